@@ -1,0 +1,1 @@
+"""The `plumbline` command: one thin file for each subcommand."""

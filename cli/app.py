@@ -1,0 +1,53 @@
+"""The subcommands, and the one place where a failure becomes a sentence and an exit status."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from cli import bench, compile, perft
+from engine.errors import PlumblineError
+from engine.version import NAME, VERSION
+
+_INTERRUPTED = 130
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for _command in (compile.compile, bench.bench, perft.perft):
+    app.command()(_command)
+
+
+@app.callback(invoke_without_command=True)
+def _plumbline(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    dev: Annotated[
+        bool,
+        typer.Option("--dev", help="Speak UCI, declaring every search parameter as an option."),
+    ] = False,
+) -> None:
+    """A chess engine. With no command it speaks UCI on standard input and output."""
+    if version:
+        print(NAME, VERSION)
+        raise typer.Exit
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        try:
+            app(arguments, prog_name="plumbline")
+        finally:
+            sys.stdout.flush()
+    except PlumblineError as error:
+        return _fail(str(error))
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except OSError as error:
+        # Python would try to flush again on the way out, and complain of it at length.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _fail(f"{error.filename or 'the output'}: {error.strerror or error}")
+    return 0
+
+
+def _fail(message: str) -> int:
+    print(f"plumbline: {message}", file=sys.stderr)
+    return 1

@@ -1,0 +1,17 @@
+import shutil
+import sys
+from pathlib import Path
+
+from cli.progress import await_build, note
+from engine.errors import PlumblineError
+from engine.native.build import build_of
+from engine.program import PROGRAM
+
+
+def compile() -> None:
+    """Compile the engine now, and print the path to give a chess GUI."""
+    await_build()
+    if build_of(PROGRAM).why_not_cached:
+        raise PlumblineError("the build could not be saved")
+    note("The engine is compiled. Give your GUI this path:")
+    print(Path(shutil.which(sys.argv[0]) or sys.argv[0]).absolute())

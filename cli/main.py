@@ -1,0 +1,28 @@
+"""The entry point. UCI mode is chosen before anything that only subcommands need is imported."""
+
+import contextlib
+import os
+import sys
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["--dev"]):
+        _speak_uci(dev=bool(arguments))
+    else:
+        from cli.app import run
+
+        sys.exit(run(arguments))
+
+
+def _speak_uci(dev: bool) -> None:
+    from uci.loop import Loop
+
+    with contextlib.suppress(KeyboardInterrupt):
+        Loop(sys.stdin.buffer, sys.stdout.buffer, dev).run()
+    # Threads may be inside compiled code or waiting on the compiler; there is nothing to save.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+"""Static exchange evaluation: what a move wins once both sides have recaptured on its square."""
+
+from engine.board.attacks import bishop_attacks, rook_attacks
+from engine.board.bitboards import bit
+from engine.board.moves import (
+    CASTLING,
+    EN_PASSANT,
+    Move,
+    is_promotion,
+    kind_of,
+    origin_of,
+    promoted_type,
+    target_of,
+)
+from engine.board.pieces import KING, PAWN, opponent, type_of
+from engine.board.position import (
+    Position,
+    attackers_of,
+    captured_type,
+    diagonal_sliders,
+    moved_piece,
+    occupied_squares,
+    straight_sliders,
+)
+from engine.native import Array, Int16, compiled, inline, lowest_bit, table
+
+# The textbook values, by piece type. The king is never captured, and the last is an empty square.
+TEXTBOOK_VALUES = (100, 325, 325, 500, 975, 0, 0)
+PIECE_VALUE: Array[Int16] = table(Int16, (7,), lambda piece_type: TEXTBOOK_VALUES[piece_type])
+
+
+@inline
+def immediate_gain(pos: Position, move: Move) -> int:
+    gain = PIECE_VALUE[captured_type(pos, move)]
+    if is_promotion(move):
+        gain += PIECE_VALUE[promoted_type(move)] - PIECE_VALUE[PAWN]
+    return gain
+
+
+@compiled
+def wins_at_least(pos: Position, move: Move, threshold: int) -> bool:
+    """Each side recaptures with its cheapest piece, and stops when it likes. Pins are ignored."""
+    if kind_of(move) == CASTLING:
+        return threshold <= 0
+    surplus = immediate_gain(pos, move) - threshold
+    if surplus < 0:
+        return False
+    at_risk = promoted_type(move) if is_promotion(move) else type_of(moved_piece(pos, move))
+    surplus -= PIECE_VALUE[at_risk]
+    return surplus >= 0 or _survives_recaptures(pos, move, surplus)
+
+
+@inline
+def _survives_recaptures(pos: Position, move: Move, surplus: int) -> bool:
+    """`surplus` is negative: what the mover is short of if its piece is simply lost."""
+    target = target_of(move)
+    occupied = occupied_squares(pos) ^ bit(origin_of(move))
+    if kind_of(move) == EN_PASSANT:
+        occupied ^= bit(target ^ 8)
+    attackers = attackers_of(pos, target, occupied) & occupied
+    ahead = pos.side
+    while candidates := attackers & pos.by_color[opponent(ahead)]:
+        cheapest = PAWN
+        while not candidates & pos.by_type[cheapest]:
+            cheapest += 1
+        if cheapest == KING and attackers & pos.by_color[ahead]:
+            break
+        ahead = opponent(ahead)
+        surplus = -surplus - 1 - PIECE_VALUE[cheapest]
+        if surplus >= 0:
+            break
+        occupied ^= bit(lowest_bit(candidates & pos.by_type[cheapest]))
+        attackers |= bishop_attacks(target, occupied) & diagonal_sliders(pos)
+        attackers |= rook_attacks(target, occupied) & straight_sliders(pos)
+        attackers &= occupied
+    return ahead == pos.side

@@ -1,0 +1,216 @@
+"""The legal move generator, shared by the search and perft.
+
+It is inlined into each of the functions at the end, where its options are constants and fold away.
+"""
+
+from engine.board.attacks import (
+    BETWEEN,
+    KING_ATTACKS,
+    KNIGHT_ATTACKS,
+    LINE,
+    PAWN_ATTACKS,
+    piece_attacks,
+)
+from engine.board.bitboards import (
+    EMPTY,
+    EVERYWHERE,
+    NO_SQUARE,
+    Bitboard,
+    Square,
+    bit,
+    contains,
+    eastward,
+    forward,
+    pawn_step,
+    rank_mask,
+    several,
+    squares,
+    westward,
+)
+from engine.board.moves import (
+    CASTLING,
+    EN_PASSANT,
+    NORMAL,
+    Move,
+    MoveList,
+    castled_squares,
+    encode_move,
+    promotion_kind,
+)
+from engine.board.pieces import BISHOP, KNIGHT, PAWN, QUEEN, ROOK, PieceType, opponent
+from engine.board.position import (
+    Position,
+    attackers_of,
+    en_passant_is_legal,
+    king_square,
+    occupied_squares,
+    pieces,
+    threatened_squares,
+)
+from engine.native import Record, Ref, compiled, inline, local, lowest_bit, popcount, record
+
+
+@record
+class _Request(Record):
+    """Which moves are wanted and where they go."""
+
+    noisy: bool  # captures and promotions
+    quiet: bool
+    count_only: bool  # perft's last ply needs no list
+    out: Ref[MoveList]
+    count: int
+
+
+@inline
+def _add(request: _Request, move: Move) -> None:
+    if not request.count_only:
+        request.out.moves[request.count] = move
+    request.count += 1
+
+
+@inline
+def _add_moves(request: _Request, origin: Square, targets: Bitboard) -> None:
+    if request.count_only:
+        request.count += popcount(targets)
+        return
+    for target in squares(targets):
+        _add(request, encode_move(origin, target, NORMAL))
+
+
+@inline
+def _add_pawn_moves(request: _Request, step: int, targets: Bitboard, last_rank: Bitboard) -> None:
+    if request.count_only:
+        request.count += popcount(targets) + 3 * popcount(targets & last_rank)
+        return
+    for target in squares(targets & last_rank):
+        for piece_type in range(QUEEN, PAWN, -1):
+            _add(request, encode_move(target - step, target, promotion_kind(piece_type)))
+    for target in squares(targets & ~last_rank):
+        _add(request, encode_move(target - step, target, NORMAL))
+
+
+@inline
+def _pawn_moves(request: _Request, pos: Position, pawns: Bitboard, allowed: Bitboard) -> None:
+    us, empty = pos.side, ~occupied_squares(pos)
+    step, last_rank, ahead = pawn_step(us), rank_mask(us, 7), forward(us, pawns)
+    pushes = ahead & empty
+    if request.noisy:
+        victims = pos.by_color[opponent(us)] & allowed
+        _add_pawn_moves(request, step - 1, westward(ahead) & victims, last_rank)
+        _add_pawn_moves(request, step + 1, eastward(ahead) & victims, last_rank)
+        _add_pawn_moves(request, step, pushes & allowed & last_rank, EVERYWHERE)
+    if request.quiet:
+        double_pushes = forward(us, pushes & rank_mask(us, 2)) & empty
+        _add_pawn_moves(request, step, pushes & allowed & ~last_rank, EMPTY)
+        _add_pawn_moves(request, 2 * step, double_pushes & allowed, EMPTY)
+
+
+@inline
+def _all_pawn_moves(request: _Request, pos: Position, king: Square, allowed: Bitboard) -> None:
+    pawns = pieces(pos, pos.side, PAWN)
+    _pawn_moves(request, pos, pawns & ~pos.pinned, allowed)
+    for origin in squares(pawns & pos.pinned):
+        _pawn_moves(request, pos, bit(origin), allowed & LINE[king][origin])
+    if request.noisy and pos.en_passant != NO_SQUARE:
+        for origin in squares(PAWN_ATTACKS[opponent(pos.side)][pos.en_passant] & pawns):
+            if en_passant_is_legal(pos, origin, pos.en_passant):
+                _add(request, encode_move(origin, pos.en_passant, EN_PASSANT))
+
+
+@inline
+def _slider_moves(
+    request: _Request, pos: Position, like: PieceType, king: Square, targets: Bitboard
+) -> None:
+    """The moves of bishops or rooks, and those of queens that move `like` them."""
+    sliders = pieces(pos, pos.side, like) | pieces(pos, pos.side, QUEEN)
+    occupied = occupied_squares(pos)
+    for origin in squares(sliders & ~pos.pinned):
+        _add_moves(request, origin, piece_attacks(like, origin, occupied) & targets)
+    for origin in squares(sliders & pos.pinned):
+        along_pin = targets & LINE[king][origin]
+        _add_moves(request, origin, piece_attacks(like, origin, occupied) & along_pin)
+
+
+@inline
+def _castling_moves(request: _Request, pos: Position, king: Square, threats: Bitboard) -> None:
+    # In Chess960 the rook itself may be all that shields the king on the back rank.
+    for rook in squares(pos.castling_rooks & pos.by_color[pos.side] & ~pos.pinned):
+        king_target, rook_target = castled_squares(king, rook)
+        king_path = BETWEEN[king][king_target] | bit(king_target)
+        rook_path = BETWEEN[rook][rook_target] | bit(rook_target)
+        others = occupied_squares(pos) ^ bit(king) ^ bit(rook)
+        if not ((king_path | rook_path) & others | king_path & threats):
+            _add(request, encode_move(king, rook, CASTLING))
+
+
+@inline
+def is_safe_for_king(pos: Position, king: Square, target: Square) -> bool:
+    attackers = attackers_of(pos, target, occupied_squares(pos) ^ bit(king))
+    return not attackers & pos.by_color[opponent(pos.side)]
+
+
+@inline
+def check_remedies(pos: Position, king: Square) -> Bitboard:
+    """Where a piece other than the king must land for its move to leave no check."""
+    if not pos.checkers:
+        return EVERYWHERE
+    if several(pos.checkers):
+        return EMPTY
+    return pos.checkers | BETWEEN[king][lowest_bit(pos.checkers)]
+
+
+@inline
+def _generate(request: _Request, pos: Position, threats: Bitboard) -> None:
+    """`threats` is read only when quiet moves are wanted: king captures are few enough to test."""
+    us, king = pos.side, king_square(pos, pos.side)
+    wanted = pos.by_color[opponent(us)] if request.noisy else EMPTY
+    wanted |= ~occupied_squares(pos) if request.quiet else EMPTY
+    allowed = check_remedies(pos, king)
+    _all_pawn_moves(request, pos, king, allowed)
+    for origin in squares(pieces(pos, us, KNIGHT) & ~pos.pinned):
+        _add_moves(request, origin, KNIGHT_ATTACKS[origin] & wanted & allowed)
+    _slider_moves(request, pos, BISHOP, king, wanted & allowed)
+    _slider_moves(request, pos, ROOK, king, wanted & allowed)
+    if request.quiet:
+        _add_moves(request, king, KING_ATTACKS[king] & wanted & ~threats)
+        if not contains(threats, king):
+            _castling_moves(request, pos, king, threats)
+    else:
+        for target in squares(KING_ATTACKS[king] & wanted):
+            if is_safe_for_king(pos, king, target):
+                _add(request, encode_move(king, target, NORMAL))
+
+
+@inline
+def _append(out: MoveList, pos: Position, noisy: bool, quiet: bool, threats: Bitboard) -> None:
+    request = local(_Request)
+    request.noisy, request.quiet, request.count_only = noisy, quiet, False
+    request.out, request.count = out, out.count
+    _generate(request, pos, threats)
+    out.count = request.count
+
+
+@compiled
+def append_noisy_moves(out: MoveList, pos: Position) -> None:
+    _append(out, pos, noisy=True, quiet=False, threats=EMPTY)
+
+
+@compiled
+def append_quiet_moves(out: MoveList, pos: Position, threats: Bitboard) -> None:
+    """`threats` must be `threatened_squares(pos)`, which the search has at hand."""
+    _append(out, pos, noisy=False, quiet=True, threats=threats)
+
+
+@compiled
+def list_legal_moves(out: MoveList, pos: Position) -> None:
+    out.count = 0
+    _append(out, pos, noisy=True, quiet=True, threats=threatened_squares(pos))
+
+
+@compiled
+def count_legal_moves(pos: Position) -> int:
+    request = local(_Request)
+    request.noisy = request.quiet = request.count_only = True
+    request.count = 0
+    _generate(request, pos, threatened_squares(pos))
+    return request.count

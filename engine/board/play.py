@@ -1,0 +1,171 @@
+"""Making moves, and completing a position that was set up piece by piece."""
+
+from engine.board.attacks import PAWN_ATTACKS
+from engine.board.bitboards import EMPTY, NO_SQUARE, Bitboard, Square, bit, rank_mask, squares
+from engine.board.moves import (
+    CASTLING,
+    EN_PASSANT,
+    Move,
+    castled_squares,
+    is_promotion,
+    kind_of,
+    origin_of,
+    promoted_type,
+    target_of,
+)
+from engine.board.pieces import (
+    BLACK,
+    KING,
+    NO_PIECE,
+    PAWN,
+    PIECE_COUNT,
+    ROOK,
+    WHITE,
+    Piece,
+    color_of,
+    make_piece,
+    opponent,
+    type_of,
+)
+from engine.board.position import Position, checks_and_pins, en_passant_is_legal, pieces
+from engine.board.zobrist import (
+    BLACK_TO_MOVE_KEY,
+    CASTLING_KEYS,
+    EN_PASSANT_KEYS,
+    PIECE_KEYS,
+    Key,
+)
+from engine.native import exported, inline, outline
+
+
+@inline
+def _toggle_keys(pos: Position, piece: Piece, square: Square) -> None:
+    key = PIECE_KEYS[piece][square]
+    pawn_part = key if type_of(piece) == PAWN else EMPTY
+    pos.key ^= key
+    pos.pawn_key ^= pawn_part
+    pos.non_pawn_key[color_of(piece)] ^= key ^ pawn_part
+
+
+@inline
+def _toggle(pos: Position, piece: Piece, square: Square) -> None:
+    pos.by_type[type_of(piece)] ^= bit(square)
+    pos.by_color[color_of(piece)] ^= bit(square)
+    _toggle_keys(pos, piece, square)
+
+
+@inline
+def _put_piece(pos: Position, piece: Piece, square: Square) -> None:
+    _toggle(pos, piece, square)
+    pos.piece_on[square] = piece
+
+
+@inline
+def _remove_piece(pos: Position, piece: Piece, square: Square) -> None:
+    _toggle(pos, piece, square)
+    pos.piece_on[square] = NO_PIECE
+
+
+@inline
+def _toggle_castling(pos: Position, rooks: Bitboard) -> None:
+    pos.castling_rooks ^= rooks
+    for rook in squares(rooks):
+        pos.key ^= CASTLING_KEYS[rook]
+
+
+@inline
+def _allow_en_passant(pos: Position, target: Square) -> None:
+    """A square where no capture is legal is left out, so that repetitions are recognised."""
+    capturers = PAWN_ATTACKS[opponent(pos.side)][target] & pieces(pos, pos.side, PAWN)
+    for origin in squares(capturers):
+        if en_passant_is_legal(pos, origin, target):
+            pos.en_passant = target
+            pos.key ^= EN_PASSANT_KEYS[target]
+            return
+
+
+@inline
+def _pass_turn(pos: Position) -> None:
+    if pos.en_passant != NO_SQUARE:
+        pos.key ^= EN_PASSANT_KEYS[pos.en_passant]
+        pos.en_passant = NO_SQUARE
+    pos.side = opponent(pos.side)
+    pos.key ^= BLACK_TO_MOVE_KEY
+    pos.checkers, pos.pinned = checks_and_pins(pos, pos.side)
+
+
+@outline
+def _castle(pos: Position, king_origin: Square, rook_origin: Square) -> None:
+    # In Chess960 either piece may land where the other stood, so both are lifted first.
+    king, rook = make_piece(pos.side, KING), make_piece(pos.side, ROOK)
+    king_target, rook_target = castled_squares(king_origin, rook_origin)
+    _remove_piece(pos, king, king_origin)
+    _remove_piece(pos, rook, rook_origin)
+    _put_piece(pos, king, king_target)
+    _put_piece(pos, rook, rook_target)
+
+
+@inline
+def _move_piece(pos: Position, piece: Piece, move: Move) -> None:
+    target = target_of(move)
+    victim_square = target ^ 8 if kind_of(move) == EN_PASSANT else target
+    victim = pos.piece_on[victim_square]
+    if victim != NO_PIECE:
+        _remove_piece(pos, victim, victim_square)
+    if (victim != NO_PIECE) | (type_of(piece) == PAWN):
+        pos.halfmove_clock = pos.reversible_plies = 0
+    _remove_piece(pos, piece, origin_of(move))
+    arriving = make_piece(pos.side, promoted_type(move)) if is_promotion(move) else piece
+    _put_piece(pos, arriving, target)
+
+
+@inline
+def make_move(pos: Position, move: Move) -> None:
+    """Play a legal move in place."""
+    origin, target = origin_of(move), target_of(move)
+    piece = pos.piece_on[origin]
+    pos.halfmove_clock += 1
+    pos.reversible_plies += 1
+    if kind_of(move) == CASTLING:
+        _castle(pos, origin, target)
+    else:
+        _move_piece(pos, piece, move)
+    touched = rank_mask(pos.side, 0) if type_of(piece) == KING else bit(origin)
+    _toggle_castling(pos, pos.castling_rooks & (touched | bit(target)))
+    _pass_turn(pos)
+    if (type_of(piece) == PAWN) & (origin ^ target == 16):
+        _allow_en_passant(pos, target ^ 8)
+
+
+@inline
+def make_null_move(pos: Position) -> None:
+    pos.reversible_plies = 0
+    _pass_turn(pos)
+
+
+@inline
+def likely_key_after(pos: Position, move: Move) -> Key:
+    """The key after an ordinary move, early enough to prefetch its table entry."""
+    piece, victim = pos.piece_on[origin_of(move)], pos.piece_on[target_of(move)]
+    key = pos.key ^ BLACK_TO_MOVE_KEY
+    key ^= PIECE_KEYS[piece][origin_of(move)] ^ PIECE_KEYS[piece][target_of(move)]
+    return key if victim == NO_PIECE else key ^ PIECE_KEYS[victim][target_of(move)]
+
+
+@exported
+def complete_position(pos: Position) -> None:
+    """Derive the rest from the bitboards, castling rooks, side, en passant square and clock."""
+    rooks, en_passant = pos.castling_rooks, pos.en_passant
+    pos.key = BLACK_TO_MOVE_KEY if pos.side == BLACK else EMPTY
+    pos.pawn_key = pos.non_pawn_key[WHITE] = pos.non_pawn_key[BLACK] = pos.castling_rooks = EMPTY
+    pos.en_passant, pos.reversible_plies = NO_SQUARE, 0
+    for square in range(64):
+        pos.piece_on[square] = NO_PIECE
+    for piece in range(PIECE_COUNT):
+        for square in squares(pieces(pos, color_of(piece), type_of(piece))):
+            pos.piece_on[square] = piece
+            _toggle_keys(pos, piece, square)
+    _toggle_castling(pos, rooks)
+    pos.checkers, pos.pinned = checks_and_pins(pos, pos.side)
+    if en_passant != NO_SQUARE:
+        _allow_en_passant(pos, en_passant)

@@ -1,0 +1,20 @@
+"""The random numbers whose exclusive-or is a position's key."""
+
+import hashlib
+from typing import TypeAlias
+
+from engine.board.pieces import PIECE_COUNT
+from engine.native import Array, UInt64, table, uint64
+
+Key: TypeAlias = UInt64
+
+
+def _random_key(*name: object) -> Key:
+    """Derived from a name, so that every build on every platform has the same keys."""
+    return uint64(int.from_bytes(hashlib.blake2b(repr(name).encode()).digest()[:8], "little"))
+
+
+PIECE_KEYS: Array[Array[Key]] = table(Key, (PIECE_COUNT, 64), _random_key)
+CASTLING_KEYS: Array[Key] = table(Key, (64,), lambda rook: _random_key("castling", rook))
+EN_PASSANT_KEYS: Array[Key] = table(Key, (64,), lambda square: _random_key("en passant", square))
+BLACK_TO_MOVE_KEY = _random_key("black to move")

@@ -1,0 +1,67 @@
+"""Between python-chess's boards and moves and those of compiled code."""
+
+import chess
+
+from engine.board import moves as codes
+from engine.board.bitboards import NO_SQUARE
+from engine.board.draws import FIFTY_MOVES
+from engine.board.pieces import BLACK, WHITE
+from engine.board.play import complete_position
+from engine.board.position import Position
+from engine.errors import PlumblineError
+from engine.fen import possible_en_passant, why_unplayable
+from engine.search.game import advance_root, set_root
+from engine.search.state import Worker
+
+
+def position_of(board: chess.Board) -> Position:
+    # Compiled code checks nothing, so this is the last line of defence.
+    if cause := why_unplayable(board):
+        raise PlumblineError(f"{board.fen()} cannot be played: {cause}")
+    pos = Position()
+    types = (board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings)
+    for piece_type, squares in enumerate(types):
+        pos.by_type[piece_type] = squares
+    pos.by_color[WHITE] = board.occupied_co[chess.WHITE]
+    pos.by_color[BLACK] = board.occupied_co[chess.BLACK]
+    pos.side = WHITE if board.turn == chess.WHITE else BLACK
+    pos.castling_rooks = board.clean_castling_rights()
+    pos.halfmove_clock = min(board.halfmove_clock, FIFTY_MOVES)
+    pos.en_passant = possible_en_passant(board) or NO_SQUARE
+    complete_position(pos)
+    return pos
+
+
+def encode(board: chess.Board, move: chess.Move) -> codes.Move:
+    """`move` must be legal on `board`."""
+    origin, target, kind = move.from_square, move.to_square, codes.NORMAL
+    if move.promotion:
+        kind = codes.promotion_kind(move.promotion - chess.PAWN)
+    elif board.is_en_passant(move):
+        kind = codes.EN_PASSANT
+    elif board.is_castling(move):
+        kind = codes.CASTLING
+        if not board.rooks >> target & 1:
+            target = target | 7 if target > origin else target & 56
+    return codes.encode_move(origin, target, kind)
+
+
+def decode(code: codes.Move, chess960: bool) -> chess.Move:
+    # Spelt out, since this runs for every move of every line reported.
+    origin, target, kind = code & 63, code >> 6 & 63, code >> 12
+    if kind == codes.CASTLING and not chess960:
+        target = codes.castled_squares(origin, target)[0]
+    promotion = chess.PIECE_TYPES[codes.promoted_type(code)] if kind >= codes.PROMOTION else None
+    return chess.Move(origin, target, promotion)
+
+
+def load_game(worker: Worker, board: chess.Board) -> None:
+    """Give the worker the position, and those before it that could be repeated."""
+    replay = board.copy(stack=min(board.halfmove_clock, FIFTY_MOVES))
+    recent = []
+    while replay.move_stack and replay.peek():  # A null move cuts the game off.
+        move = replay.pop()
+        recent.append(encode(replay, move))
+    set_root(worker, position_of(replay))
+    for code in reversed(recent):
+        advance_root(worker, code)

@@ -1,0 +1,154 @@
+"""The Engine object: the one door to the compiled search and evaluation."""
+
+import ctypes
+from typing import Any, NamedTuple
+
+import chess
+
+from engine.conversion import decode, encode, load_game, position_of
+from engine.errors import PlumblineError, quoted
+from engine.evaluation.evaluate import evaluate_with_trace, trace_all
+from engine.evaluation.tally import Trace, Weights
+from engine.limits import Control, Limits
+from engine.native import clear
+from engine.native.allocation import MEGABYTE, allocate
+from engine.native.build import build_of
+from engine.program import PROGRAM
+from engine.report import Listener, Report, game_over_report
+from engine.search import game
+from engine.search.adjudication import Adjudicator
+from engine.search.parameters import PARAMETERS, default_parameters
+from engine.search.selfplay import PlayedGame, play_out
+from engine.search.state import Shared, Worker
+from engine.search.table import Bucket, attach_buckets
+from engine.thinking import Thinking
+from engine.weights import WeightSet, load_weights
+
+DEFAULT_HASH_MEGABYTES = 16
+MAX_HASH_MEGABYTES = 1 << 20
+MAX_THREADS = 256
+
+
+class SelfPlayGame(NamedTuple):
+    moves: list[chess.Move]
+    white_scores: list[int]
+    result: int  # as in `engine.search.adjudication`
+    nodes: int
+
+
+def check_parameter(name: str, value: int) -> None:
+    if (parameter := PARAMETERS.get(name)) is None:
+        raise PlumblineError(f"there is no search parameter {quoted(name)}")
+    if not parameter.low <= value <= parameter.high:
+        raise PlumblineError(f"{name} must be from {parameter.low} to {parameter.high}")
+
+
+class Engine:
+    """Creating one waits for the compiled code. Use it from one thread at a time.
+
+    Engines share nothing but that code, so several can play each other in one process.
+    """
+
+    def __init__(
+        self, weights: WeightSet | None = None, hash_megabytes: int = DEFAULT_HASH_MEGABYTES
+    ) -> None:
+        build_of(PROGRAM).wait()
+        self._shared: Shared = allocate(Shared)
+        self._workers: list[Worker] = []
+        self._buckets: Any = ()
+        self._has_searched = False
+        self.set_threads(1)
+        self._leader = self._workers[0]
+        self._leader.params = default_parameters()
+        self.set_hash(hash_megabytes)
+        self.set_weights(weights or load_weights())
+
+    def set_hash(self, megabytes: int) -> None:
+        """Keeps the old table if the size is unchanged or the memory cannot be had."""
+        count = megabytes * MEGABYTE // ctypes.sizeof(Bucket)
+        if count != len(self._buckets):
+            self._buckets = allocate(Bucket * count)
+            clear(self._buckets)  # Page faults are better taken now than during a search.
+            attach_buckets(self._shared.table, self._buckets, count)
+
+    def set_threads(self, count: int) -> None:
+        added = [allocate(Worker) for _ in range(count - len(self._workers))]
+        for worker in added:
+            game.attach(worker, self._shared)
+        self._workers = (self._workers + added)[:count]
+
+    def set_weights(self, weights: WeightSet) -> None:
+        pairs = [(late << 32) + early for early, late in zip(*weights[:2], strict=True)]
+        self._shared.weights = Weights(tuple(pairs))
+        self.weights = weights
+        self.new_game()  # The table and the pawn caches hold scores made with the old weights.
+
+    def set_parameter(self, name: str, value: int) -> None:
+        check_parameter(name, value)
+        setattr(self._leader.params, name, value)
+
+    def set_contempt(self, centipawns: int) -> None:
+        """How much worse than equality a draw is for the side that the engine plays."""
+        self._leader.contempt = centipawns
+
+    def new_game(self) -> None:
+        """Forget everything, so that the same search gives the same result again."""
+        if self._has_searched:
+            clear(self._buckets)
+            self._shared.table.age = 0
+            for worker in self._workers:
+                game.forget_game(worker)
+        self._has_searched = False
+
+    def search(
+        self,
+        board: chess.Board,
+        limits: Limits,
+        control: Control | None = None,
+        listener: Listener | None = None,
+    ) -> Report:
+        """Search until a limit is reached or `control` is stopped; the listener hears the result."""
+        control, listener, leader = control or Control(), listener or Listener(), self._leader
+        load_game(leader, board)
+        game.begin_search(leader, limits.lines)
+        if leader.root_move_count == 0:
+            listener.report(report := game_over_report(board))
+            return report
+        if codes := {encode(board, move) for move in limits.root_moves if board.is_legal(move)}:
+            moves: Any = (ctypes.c_uint16 * len(codes))(*sorted(codes))
+            game.restrict_root(leader, moves, len(codes))
+        game.age_table(self._shared)
+        self._has_searched = True
+        return Thinking(
+            self._workers, self._shared, limits, control, listener, board.chess960
+        ).run()
+
+    def play_itself(
+        self, board: chess.Board, soft_nodes: int, fair_start: int, judge: Adjudicator
+    ) -> SelfPlayGame:
+        """A new game from `board`; it has no moves if the first score is beyond `fair_start`."""
+        self.new_game()
+        self._has_searched, self._shared.stop = True, False
+        load_game(self._leader, board)
+        played = PlayedGame()
+        result = play_out(self._leader, soft_nodes, fair_start, judge, played)
+        plies = range(played.length)
+        moves = [decode(played.moves[ply], board.chess960) for ply in plies]
+        return SelfPlayGame(
+            moves, [played.white_scores[ply] for ply in plies], result, played.nodes
+        )
+
+    def evaluate(self, board: chess.Board) -> int:
+        """The static evaluation, in centipawns for the side to move."""
+        self._has_searched = True
+        game.set_root(self._leader, position_of(board))
+        return game.evaluate_root(self._leader)
+
+    def trace(self, board: chess.Board) -> tuple[int, Trace]:
+        """The static evaluation, and every feature behind it."""
+        trace, weights, cache = Trace(), self._shared.weights, self._leader.pawn_cache
+        return evaluate_with_trace(position_of(board), weights, cache, trace), trace
+
+    def trace_all(self, positions: Any, count: int, traces: Any) -> None:
+        """The features of an array of `Position` into one of `Trace`. Any thread may call it."""
+        trace_all(positions, count, self._shared.weights, self._leader.pawn_cache, traces)

@@ -1,0 +1,102 @@
+"""Files with a position on each line, read as loosely as they are written.
+
+python-chess's strict EPD reader refuses most lines of several well-known suites.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import chess
+
+from engine.errors import PlumblineError, quoted
+from engine.fen import parse_fen
+from engine.files import read_lines
+
+T = TypeVar("T")
+
+# A counter must stand alone, or the 1 of a result such as 1-0 or 1.0 would pass for one.
+_POSITION = re.compile(
+    r"""["']?(?P<fen>(?:[1-8pnbrqk]{1,8}/){7}[1-8pnbrqk]{1,8}\s+[wb]\b
+    (?:\s+(?:-|[kqa-h]{1,4})(?![\w-])(?:\s+(?:-|[a-h][1-8])(?![\w-]))?)?
+    (?:\s+\d+\s+\d+(?![\w./-]))?)["']?""",
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+_OPERATION = re.compile(r'(?:"[^"]*"|[^;])+')
+_COMMENT_MARKS = ("#", "//", "%", ";")
+_MOST_NAMED = 5
+
+
+class Skipped:
+    """Counts the lines that could not be used, and keeps the first few causes."""
+
+    def __init__(self, most_named: int = _MOST_NAMED) -> None:
+        self.count, self._most_named = 0, most_named
+        self.causes: list[str] = []
+
+    def add(self, place: str, cause: object) -> None:
+        self.count += 1
+        if len(self.causes) < self._most_named:
+            self.causes.append(f"{place}: {cause}")
+
+
+class EpdLine(NamedTuple):
+    board: chess.Board
+    rest: str  # whatever follows the position
+
+    def operations(self) -> dict[str, str]:
+        """Each opcode, in lower case, with its operands."""
+        found = {}
+        for operation in _OPERATION.findall(self.rest):
+            if words := operation.strip(" \t,").split(maxsplit=1):
+                found[words[0].lower()] = "".join(words[1:]).strip().strip('"')
+        return found
+
+
+def parse_line(line: str, chess960: bool = False) -> EpdLine:
+    if not (match := _POSITION.match(line)):
+        raise PlumblineError(f"{quoted(line)} does not begin with a position")
+    board = parse_fen(match["fen"], chess960)
+    parsed = EpdLine(board, line[match.end() :].strip())
+    if "hmvc" in parsed.rest.lower() or "fmvn" in parsed.rest.lower():
+        counters = {
+            k: int(v) for k, v in parsed.operations().items() if re.fullmatch("[0-9]{1,9}", v)
+        }
+        board.halfmove_clock = counters.get("hmvc", board.halfmove_clock)
+        board.fullmove_number = max(counters.get("fmvn", board.fullmove_number), 1)
+    return parsed
+
+
+def read_records(
+    path: Path, convert: Callable[[EpdLine], T], skipped: Skipped, chess960: bool = False
+) -> Iterator[tuple[int, T]]:
+    """Each usable line's number and record. `convert` raises `PlumblineError` to skip one.
+
+    Blank lines, comments, and titles before the first position are passed over in silence.
+    """
+    has_begun, found = False, 0
+    for number, line in enumerate(map(str.strip, read_lines(path)), 1):
+        if not line.strip(",;\t ") or line.startswith(_COMMENT_MARKS):
+            continue
+        has_begun = has_begun or line.count("/") >= 4
+        if has_begun:
+            try:
+                record = convert(parse_line(line, chess960))
+            except PlumblineError as error:
+                skipped.add(f"{path}:{number}", error)
+                continue
+            found += 1
+            yield number, record
+    if not found:
+        cause = f" ({skipped.causes[0]})" if skipped.causes else ""
+        raise PlumblineError(f"{path} holds no usable position{cause}")
+
+
+def perft_counts(line: EpdLine) -> dict[int, int]:
+    """The counts of a perft suite's line, such as `;D1 20 ;D2 400`, by depth."""
+    pattern = r"(?i)\bd([0-9]{1,2})[\s=:]+([0-9]{1,20})(?=\s*(?:$|[;|]|,\s*d|\sd|,*$))"
+    counts = {int(depth): int(count) for depth, count in re.findall(pattern, line.rest)}
+    if not counts or len(counts) != len(re.findall(r"(?i)\bd[0-9]+\b", line.rest)):
+        raise PlumblineError(f"expected counts such as ';D1 20 ;D2 400', not {quoted(line.rest)}")
+    return counts

@@ -1,0 +1,1 @@
+"""The linear evaluation: a sum of weights, each counted as often as its feature occurs."""

@@ -1,0 +1,70 @@
+"""How terms are declared. Each weight gets a number, its slot, in the order of declaration."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from engine.native import Grid
+
+
+class Axis(NamedTuple):
+    """One dimension of a term's table, and how to say each step along it."""
+
+    size: int
+    label: Callable[[int], str]
+
+
+class Term(Grid):
+    """A named table of weights; `TERM[i, j]` is the slot of one of them."""
+
+    def __init__(self, first: int, family: str, name: str, meaning: str, axes: Sequence[Axis]):
+        super().__init__(first, tuple(axis.size for axis in axes) or (1,))
+        self.family, self.name, self.meaning, self.axes = family, name, meaning, axes
+        self.fixed: Callable[[int], int] | None = None
+
+    def describe(self, slot: int) -> str:
+        """The case that a slot stands for, such as `knight, 5 squares`."""
+        offset, labels = slot - self.first, []
+        for axis in reversed(self.axes):
+            offset, step = divmod(offset, axis.size)
+            labels.append(axis.label(step))
+        return ", ".join(label for label in reversed(labels) if label)
+
+
+TERMS: list[Term] = []
+
+
+def slot_count() -> int:
+    return TERMS[-1].first + TERMS[-1].size if TERMS else 0
+
+
+class Family:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def table(self, name: str, meaning: str, *axes: Axis) -> Term:
+        TERMS.append(Term(slot_count(), self.name, name, meaning, axes))
+        return TERMS[-1]
+
+    def single(self, name: str, meaning: str) -> int:
+        """A term with one weight; returns its slot."""
+        return self.table(name, meaning).first
+
+    def fixed(self, name: str, meaning: str, axis: Axis, weight: Callable[[int], int]) -> Term:
+        """A term that games cannot teach, being for won endings: the fitter writes `weight`."""
+        term = self.table(name, meaning, axis)
+        term.fixed = weight
+        return term
+
+
+def words(*labels: str) -> Axis:
+    return Axis(len(labels), labels.__getitem__)
+
+
+def up_to(most: int, pattern: str) -> Axis:
+    """A count from 0, whose last step also stands for anything more."""
+    return Axis(most + 1, pattern.format)
+
+
+def either_way(most: int, what: str) -> Axis:
+    """A difference from `-most` to `most`."""
+    return Axis(2 * most + 1, lambda step: f"{step - most:+} {what}" if step != most else "")

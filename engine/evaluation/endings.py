@@ -1,0 +1,155 @@
+"""Endings that the general terms misjudge: the drawish ones, and those against a bare king."""
+
+from engine.board.bitboards import (
+    DARK_SQUARES,
+    DISTANCE,
+    FILE_A,
+    FILE_H,
+    Square,
+    edge_distance,
+    file_of,
+    rank_of,
+    relative_square,
+    same_shade,
+    several,
+)
+from engine.board.pieces import BISHOP, BLACK, KNIGHT, PAWN, QUEEN, ROOK, WHITE, Color, opponent
+from engine.board.position import (
+    Position,
+    king_square,
+    occupied_squares,
+    officers,
+    pieces,
+    straight_sliders,
+)
+from engine.evaluation import terms
+from engine.evaluation.king_and_pawn import pawn_wins
+from engine.evaluation.material import count_pieces, pawn_count
+from engine.evaluation.tally import FULL_SCALE, Tally, credit, credit_side
+from engine.native import compiled, inline, lowest_bit, popcount
+
+# Out of FULL_SCALE: how much of an advantage is left in each kind of ending.
+_HOPELESS = 2
+_NO_PAWNS_TO_PROMOTE = 12
+_OPPOSITE_BISHOPS, _OPPOSITE_BISHOPS_PER_EXTRA_PAWN = 24, 8
+_OPPOSITE_BISHOPS_WITH_PIECES = 52
+_FEW_PAWNS, _PER_PAWN = 36, 7
+_MINOR_POINTS = 3
+# Beyond this many pieces, kings and pawns aside, nothing is drawish yet.
+_MOST_OFFICERS = 6
+
+
+@inline
+def _points(pos: Position, color: Color) -> int:
+    """Of the pieces other than pawns, by the beginner's count."""
+    minors = popcount(pieces(pos, color, KNIGHT) | pieces(pos, color, BISHOP))
+    rooks, queens = popcount(pieces(pos, color, ROOK)), popcount(pieces(pos, color, QUEEN))
+    return _MINOR_POINTS * minors + 5 * rooks + 9 * queens
+
+
+@inline
+def _has_opposite_bishops(pos: Position) -> bool:
+    bishops = pos.by_type[BISHOP]
+    one_each = popcount(bishops) == 2 and popcount(bishops & pos.by_color[WHITE]) == 1
+    return one_each and popcount(bishops & DARK_SQUARES) == 1
+
+
+@inline
+def _is_rook_pawn_fortress(pos: Position, strong: Color) -> bool:
+    """Rook's pawns with no bishop for the corner, and the defending king already there."""
+    pawns = pieces(pos, strong, PAWN)
+    if pawns & ~FILE_A and pawns & ~FILE_H:
+        return False
+    corner = relative_square(strong, 56 + file_of(lowest_bit(pawns)))
+    helpers = officers(pos, strong) & ~(pos.by_type[BISHOP] & ~same_shade(corner))
+    return not helpers and DISTANCE[corner][king_square(pos, opponent(strong))] <= 1
+
+
+@compiled
+def _winning_chances(pos: Position, strong: Color) -> int:
+    weak = opponent(strong)
+    pawns, points = pawn_count(pos, strong), _points(pos, strong)
+    lead = points - _points(pos, weak)
+    if not pawns:
+        only_knights = officers(pos, strong) == pieces(pos, strong, KNIGHT)
+        if points <= _MINOR_POINTS or (only_knights and points == 2 * _MINOR_POINTS):
+            return _NO_PAWNS_TO_PROMOTE if pawn_count(pos, weak) else _HOPELESS
+        return _NO_PAWNS_TO_PROMOTE if lead <= _MINOR_POINTS else FULL_SCALE
+    if _is_rook_pawn_fortress(pos, strong):
+        return _NO_PAWNS_TO_PROMOTE if pawn_count(pos, weak) else _HOPELESS
+    if lead >= _MINOR_POINTS or not points:
+        return FULL_SCALE
+    chances = min(_FEW_PAWNS + _PER_PAWN * pawns, FULL_SCALE)
+    if not _has_opposite_bishops(pos):
+        return chances
+    if points == _MINOR_POINTS and lead == 0:
+        extra_pawns = pawns - pawn_count(pos, weak)
+        return min(chances, _OPPOSITE_BISHOPS + _OPPOSITE_BISHOPS_PER_EXTRA_PAWN * extra_pawns)
+    return min(chances, _OPPOSITE_BISHOPS_WITH_PIECES)
+
+
+@inline
+def drawish_scale(pos: Position) -> int:
+    """Material says who is playing for the win; asking the score would make it non-linear."""
+    if popcount(officers(pos, WHITE) | officers(pos, BLACK)) > _MOST_OFFICERS:
+        return FULL_SCALE
+    lead = _points(pos, WHITE) - _points(pos, BLACK)
+    lead += pawn_count(pos, WHITE) - pawn_count(pos, BLACK)
+    if lead == 0:
+        return max(_winning_chances(pos, WHITE), _winning_chances(pos, BLACK))
+    return _winning_chances(pos, WHITE if lead > 0 else BLACK)
+
+
+@inline
+def _can_force_mate(pos: Position) -> bool:
+    bishops = pos.by_type[BISHOP]
+    both_shades = bishops & DARK_SQUARES != 0 and bishops & ~DARK_SQUARES != 0
+    return straight_sliders(pos) != 0 or both_shades or (bishops != 0 and pos.by_type[KNIGHT] != 0)
+
+
+@inline
+def _is_king_and_pawn(pos: Position) -> bool:
+    return popcount(occupied_squares(pos)) == 3 and pos.by_type[PAWN] != 0
+
+
+@inline
+def is_known_ending(pos: Position) -> bool:
+    if several(pos.by_color[WHITE]) and several(pos.by_color[BLACK]):
+        return False
+    return _can_force_mate(pos) or _is_king_and_pawn(pos)
+
+
+@inline
+def _count_mating_net(tally: Tally, pos: Position, strong: Color) -> None:
+    king, bare = king_square(pos, strong), king_square(pos, opponent(strong))
+    credit_side(tally, strong, terms.MATING_FORCE[0], 1)
+    for piece_type in range(PAWN, QUEEN + 1):
+        count_pieces(tally, pos, strong, piece_type)
+    apart = abs(file_of(king) - file_of(bare)) + abs(rank_of(king) - rank_of(bare))
+    credit(tally, strong, king, terms.KINGS_CLOSE[apart])
+    if popcount(pos.by_type[BISHOP]) == 1 and not straight_sliders(pos):
+        credit(tally, strong, bare, terms.KING_TO_CORNER[_cornered(pos, bare)])
+    else:
+        off_centre = 6 - edge_distance(file_of(bare)) - edge_distance(rank_of(bare))
+        credit(tally, strong, bare, terms.KING_TO_EDGE[off_centre])
+
+
+@inline
+def _cornered(pos: Position, bare: Square) -> int:
+    """Steps from the long diagonal that the bishop cannot reach: 7 in a corner that it can."""
+    file = file_of(bare) if pos.by_type[BISHOP] & DARK_SQUARES else 7 - file_of(bare)
+    return abs(7 - file - rank_of(bare))
+
+
+@inline
+def count_known_ending(tally: Tally, pos: Position) -> None:
+    """Takes the place of every other family, whose noise would drown the way to the mate."""
+    strong = WHITE if several(pos.by_color[WHITE]) else BLACK
+    if not _is_king_and_pawn(pos):
+        _count_mating_net(tally, pos, strong)
+        return
+    square = lowest_bit(pos.by_type[PAWN])
+    pawn, king = relative_square(strong, square), relative_square(strong, king_square(pos, strong))
+    defender = relative_square(strong, king_square(pos, opponent(strong)))
+    if pawn_wins(pos.side != strong, pawn, king, defender):
+        credit(tally, strong, square, terms.WINNING_PAWN[rank_of(pawn)])

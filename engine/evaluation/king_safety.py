@@ -1,0 +1,103 @@
+"""The pawns before a king, and the attack on it."""
+
+from engine.board.attacks import KNIGHT_ATTACKS, bishop_attacks, rook_attacks
+from engine.board.bitboards import Bitboard, bit, edge_distance, file_of, rank_of
+from engine.board.pieces import (
+    BISHOP,
+    KING,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    WHITE,
+    Color,
+    PieceType,
+    opponent,
+)
+from engine.board.position import Position, occupied_squares, pieces
+from engine.evaluation import terms
+from engine.evaluation.tally import Tally, credit, credit_side
+from engine.evaluation.zones import FILE_AHEAD, KING_FLANK
+from engine.native import highest_bit, inline, lowest_bit, popcount
+
+
+@inline
+def _nearest_rank(us: Color, pawns: Bitboard) -> int:
+    """The rank, from our side, of the pawn nearest to our back rank; 0 if there is none."""
+    if not pawns:
+        return 0
+    return rank_of(lowest_bit(pawns)) if us == WHITE else 7 - rank_of(highest_bit(pawns))
+
+
+@inline
+def count_shelter(tally: Tally, pos: Position, us: Color) -> None:
+    """Cached with the pawn structure."""
+    king = tally.king[us]
+    middle = max(1, min(file_of(king), 6))
+    for file in range(middle - 1, middle + 2):
+        beside = 8 * rank_of(king) + file
+        pawns = pos.by_type[PAWN] & (FILE_AHEAD[us][beside] | bit(beside))
+        own = _nearest_rank(us, pawns & pos.by_color[us])
+        enemy = _nearest_rank(us, pawns & ~pos.by_color[us])
+        credit(tally, us, king, terms.SHELTER[file == file_of(king), edge_distance(file), own])
+        resistance = (own > 0) + ((own > 0) & (enemy == own + 1))
+        credit(tally, us, king, terms.STORM[resistance, edge_distance(file), enemy])
+
+
+@inline
+def count_castling_rights(tally: Tally, pos: Position, us: Color) -> None:
+    ways = popcount(pos.castling_rooks & pos.by_color[us])
+    credit(tally, us, tally.king[us], terms.CASTLING_RIGHTS[ways])
+
+
+@inline
+def _weak_squares(tally: Tally, us: Color) -> Bitboard:
+    """What we attack and they defend with at most a king or a queen, which dare not recapture."""
+    them = opponent(us)
+    royal = tally.attacks_by[them][KING] | tally.attacks_by[them][QUEEN]
+    return tally.attacks[us] & ~tally.double_attacks[them] & (~tally.attacks[them] | royal)
+
+
+@inline
+def _count_checks(tally: Tally, pos: Position, us: Color, by: PieceType, lines: Bitboard) -> int:
+    """Returns the number of safe checks, up to 2."""
+    has_queen, officer = pieces(pos, us, QUEEN) != 0, by - KNIGHT
+    checks = lines & tally.attacks_by[us][by] & ~pos.by_color[us]
+    safe = ~tally.attacks[opponent(us)] | _weak_squares(tally, us) & tally.double_attacks[us]
+    safe_checks = min(popcount(checks & safe), 2)
+    credit_side(tally, us, terms.SAFE_CHECK[has_queen, pos.side == us, officer, safe_checks], 1)
+    credit_side(tally, us, terms.UNSAFE_CHECK[has_queen, officer], popcount(checks & ~safe))
+    return safe_checks
+
+
+@inline
+def _count_flank(tally: Tally, us: Color, has_queen: bool) -> None:
+    them = opponent(us)
+    flank = KING_FLANK[them][tally.king[them]]
+    attacks = popcount(flank & tally.attacks[us]) + popcount(flank & tally.double_attacks[us])
+    credit_side(tally, us, terms.FLANK_ATTACK[has_queen, min(attacks, 31)], 1)
+    credit_side(tally, us, terms.FLANK_DEFENCE[has_queen, popcount(flank & tally.attacks[them])], 1)
+
+
+@inline
+def count_king_attack(tally: Tally, pos: Position, us: Color) -> None:
+    them, has_queen = opponent(us), pieces(pos, us, QUEEN) != 0
+    king, blockers = tally.king[them], occupied_squares(pos) ^ pieces(pos, them, QUEEN)
+    diagonals, straights = bishop_attacks(king, blockers), rook_attacks(king, blockers)
+    checks = _count_checks(tally, pos, us, KNIGHT, KNIGHT_ATTACKS[king])
+    checks += _count_checks(tally, pos, us, BISHOP, diagonals)
+    checks += _count_checks(tally, pos, us, ROOK, straights)
+    checks += _count_checks(tally, pos, us, QUEEN, diagonals | straights)
+
+    attackers = tally.zone_attackers[us]
+    weak = popcount(_weak_squares(tally, us) & tally.king_zone[them])
+    credit_side(tally, us, terms.KING_ATTACKERS[has_queen, min(attackers, 4), min(weak, 5)], 1)
+    # Dangers compound. A table over their rough sum draws that curve and keeps the score linear.
+    pressure = tally.zone_hits[us] + 2 * (attackers + weak) + 3 * checks
+    credit_side(tally, us, terms.KING_PRESSURE[has_queen, min(pressure, 39)], 1)
+
+    flights = tally.attacks_by[them][KING] & ~pos.by_color[them] & ~tally.attacks[us]
+    credit_side(tally, us, terms.KING_FLIGHTS[checks > 0, popcount(flights)], 1)
+    open_lines = popcount((diagonals | straights) & ~pos.by_color[them])
+    credit_side(tally, us, terms.OPEN_LINES[has_queen, min(open_lines, 20)], 1)
+    _count_flank(tally, us, has_queen)

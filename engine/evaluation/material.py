@@ -1,0 +1,64 @@
+"""What is on the board, wherever it stands."""
+
+from engine.board.bitboards import several
+from engine.board.pieces import BISHOP, KNIGHT, PAWN, QUEEN, ROOK, Color, PieceType, opponent
+from engine.board.position import Position, pieces
+from engine.evaluation import terms
+from engine.evaluation.tally import MAX_PHASE, Tally, credit_each, credit_side
+from engine.native import inline, popcount
+
+
+@inline
+def game_phase(pos: Position) -> int:
+    """`MAX_PHASE` with all the pieces on, and 0 with only kings and pawns."""
+    minors = popcount(pos.by_type[KNIGHT] | pos.by_type[BISHOP])
+    phase = minors + 2 * popcount(pos.by_type[ROOK]) + 4 * popcount(pos.by_type[QUEEN])
+    return min(phase, MAX_PHASE)
+
+
+@inline
+def pawn_count(pos: Position, color: Color) -> int:
+    return min(popcount(pieces(pos, color, PAWN)), 8)
+
+
+@inline
+def _lead(pos: Position, us: Color, piece_type: PieceType, most: int) -> int:
+    """Our surplus of a piece type, as a step on an `either_way(most)` axis."""
+    lead = popcount(pieces(pos, us, piece_type)) - popcount(pieces(pos, opponent(us), piece_type))
+    return max(-most, min(lead, most)) + most
+
+
+@inline
+def _types_present(pos: Position) -> int:
+    minors = (pos.by_type[KNIGHT] != 0) + 2 * (pos.by_type[BISHOP] != 0)
+    return minors + 4 * (pos.by_type[ROOK] != 0) + 8 * (pos.by_type[QUEEN] != 0)
+
+
+@inline
+def count_pieces(tally: Tally, pos: Position, us: Color, piece_type: PieceType) -> None:
+    credit_each(tally, us, pieces(pos, us, piece_type), terms.MATERIAL[piece_type])
+
+
+@inline
+def _count_officers(tally: Tally, pos: Position, us: Color, piece_type: PieceType) -> None:
+    count_pieces(tally, pos, us, piece_type)
+    with_pawns = terms.PIECE_WITH_PAWNS[piece_type - KNIGHT, pawn_count(pos, us)]
+    credit_each(tally, us, pieces(pos, us, piece_type), with_pawns)
+
+
+@inline
+def count_material(tally: Tally, pos: Position, us: Color) -> None:
+    count_pieces(tally, pos, us, PAWN)
+    _count_officers(tally, pos, us, KNIGHT)
+    _count_officers(tally, pos, us, BISHOP)
+    _count_officers(tally, pos, us, ROOK)
+    _count_officers(tally, pos, us, QUEEN)
+    ours, theirs = pawn_count(pos, us), pawn_count(pos, opponent(us))
+    credit_side(tally, us, terms.BISHOP_PAIR[ours + theirs], several(pieces(pos, us, BISHOP)))
+    credit_side(tally, us, terms.PAWN_COUNTS[ours, theirs], 1)
+    lead = max(0, min(ours - theirs, 3))
+    credit_side(tally, us, terms.PAWN_LEAD[_types_present(pos), lead], 1)
+    knights, bishops = _lead(pos, us, KNIGHT, 2), _lead(pos, us, BISHOP, 2)
+    rooks, queens = _lead(pos, us, ROOK, 2), _lead(pos, us, QUEEN, 1)
+    credit_side(tally, us, terms.IMBALANCE[knights, bishops, rooks, queens], 1)
+    credit_side(tally, us, terms.TEMPO, pos.side == us)

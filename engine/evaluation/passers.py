@@ -1,0 +1,64 @@
+"""Passed pawns: how far they have come, who is near, and what lies in their way."""
+
+from engine.board.attacks import rook_attacks
+from engine.board.bitboards import (
+    DISTANCE,
+    Square,
+    contains,
+    edge_distance,
+    file_of,
+    pawn_step,
+    relative_rank,
+    relative_square,
+    squares,
+)
+from engine.board.pieces import Color, opponent
+from engine.board.position import Position, occupied_squares, officers, straight_sliders
+from engine.evaluation import terms
+from engine.evaluation.tally import Tally, credit
+from engine.evaluation.zones import FILE_AHEAD
+from engine.native import inline, popcount
+
+
+@inline
+def count_passer_and_kings(tally: Tally, us: Color, square: Square, connected: bool) -> None:
+    """The part that is cached with the pawn structure."""
+    rank, stop = relative_rank(us, square), square + pawn_step(us)
+    credit(tally, us, square, terms.PASSED[rank, edge_distance(file_of(square))])
+    if connected:
+        credit(tally, us, square, terms.PASSED_CONNECTED[rank])
+    own_king, enemy_king = DISTANCE[stop][tally.king[us]], DISTANCE[stop][tally.king[opponent(us)]]
+    credit(tally, us, square, terms.PASSED_OWN_KING[rank, own_king])
+    credit(tally, us, square, terms.PASSED_ENEMY_KING[rank, enemy_king])
+
+
+@inline
+def _hindrance(tally: Tally, pos: Position, us: Color, square: Square) -> int:
+    """From 0 for a free path to 3 for a blocked pawn."""
+    stop, occupied = square + pawn_step(us), occupied_squares(pos)
+    obstacles = occupied | tally.attacks[opponent(us)]
+    on_path = FILE_AHEAD[us][square] & obstacles != 0
+    return on_path + contains(obstacles, stop) + contains(occupied, stop)
+
+
+@inline
+def _outruns_king(tally: Tally, pos: Position, us: Color, square: Square) -> bool:
+    """The rule of the square; a pawn at home may start with a double step."""
+    promotion = relative_square(us, 56 + file_of(square))
+    king_steps = DISTANCE[promotion][tally.king[opponent(us)]] - (pos.side != us)
+    return min(7 - relative_rank(us, square), 5) < king_steps
+
+
+@inline
+def count_passers_and_pieces(tally: Tally, pos: Position, us: Color) -> None:
+    them = opponent(us)
+    for square in squares(tally.passed_pawns & pos.by_color[us]):
+        rank, hindrance = relative_rank(us, square), _hindrance(tally, pos, us, square)
+        covered = contains(tally.attacks[us], square + pawn_step(us))
+        credit(tally, us, square, terms.PASSED_ADVANCE[pos.side == us, rank, hindrance, covered])
+        behind = rook_attacks(square, occupied_squares(pos)) & FILE_AHEAD[them][square]
+        if heavy := behind & straight_sliders(pos):
+            credit(tally, us, square, terms.PASSED_ROOK[heavy & pos.by_color[them] != 0, rank])
+        if _outruns_king(tally, pos, us, square):
+            defenders = min(popcount(officers(pos, them)), 2)
+            credit(tally, us, square, terms.PASSED_RUNS[defenders, rank])

@@ -1,0 +1,59 @@
+"""Where a piece stands: on the board, relative to each king, and among the pawns."""
+
+from engine.board.attacks import KING_ATTACKS
+from engine.board.bitboards import Bitboard, Square, file_of, rank_of, relative_square
+from engine.board.pieces import BLACK, KING, PAWN, WHITE, Color, PieceType, opponent
+from engine.board.position import Position
+from engine.evaluation import terms
+from engine.evaluation.tally import Tally, credit
+from engine.native import Array, UInt8, inline, rotate_left, table
+
+_MIRROR_FILES = 7
+
+
+@inline
+def view_of(color: Color, king: Square) -> int:
+    """The xor that puts `color`'s back rank first and its king on the right-hand half."""
+    return relative_square(color, _MIRROR_FILES if file_of(king) < 4 else 0)
+
+
+def _offset(king: Square, square: Square) -> int:
+    return 8 * (rank_of(square) - rank_of(king) + 7) + abs(file_of(square) - file_of(king))
+
+
+def _pattern_in_view(view: int, block: int) -> int:
+    """From a 3 by 3 block as it lies on the board to a step of the pattern axis."""
+    rows = (2, 1, 0) if view & 2 else (0, 1, 2)
+    columns = (2, 1, 0) if view & 1 else (0, 1, 2)
+    around = [3 * row + column for row in rows for column in columns if (row, column) != (1, 1)]
+    return sum((block >> place & 1) << index for index, place in enumerate(around))
+
+
+_OFFSET: Array[Array[UInt8]] = table(UInt8, (64, 64), _offset)
+_PATTERN: Array[Array[UInt8]] = table(UInt8, (4, 512), _pattern_in_view)
+
+
+@inline
+def _pattern(tally: Tally, us: Color, square: Square, pawns: Bitboard) -> int:
+    corner = rotate_left(pawns & KING_ATTACKS[square], 9 - square)
+    # The multiplication slides the three rows of three bits together at the top of the word.
+    block = corner * (1 << 55 | 1 << 50 | 1 << 45) >> 55
+    return _PATTERN[2 * us + (tally.view[us] & 1)][block]
+
+
+@inline
+def place(tally: Tally, pos: Position, us: Color, piece_type: PieceType, square: Square) -> None:
+    them, view = opponent(us), tally.view[us]
+    seen = square ^ view
+    credit(tally, us, square, terms.PIECE_SQUARE[piece_type, seen])
+    if (tally.view[WHITE] ^ tally.view[BLACK]) & _MIRROR_FILES:
+        credit(tally, us, square, terms.OPPOSITE_WINGS[piece_type, seen])
+    if piece_type != KING:
+        offset = _OFFSET[tally.king[us] ^ view][seen]
+        credit(tally, us, square, terms.NEAR_OWN_KING[piece_type, offset])
+    offset = _OFFSET[tally.king[them] ^ view][seen]
+    credit(tally, us, square, terms.NEAR_ENEMY_KING[piece_type, offset])
+    own = _pattern(tally, us, square, pos.by_type[PAWN] & pos.by_color[us])
+    credit(tally, us, square, terms.OWN_PAWNS_AROUND[piece_type, own])
+    enemy = _pattern(tally, us, square, pos.by_type[PAWN] & pos.by_color[them])
+    credit(tally, us, square, terms.ENEMY_PAWNS_AROUND[piece_type, enemy])

@@ -1,0 +1,239 @@
+"""Every term of the evaluation: its name in the weights file, its meaning and its shape.
+
+Squares are seen from the owner's side, mirrored so that the owner's king is on files e to h.
+"""
+
+import chess
+
+from engine.evaluation.declaration import Axis, Family, either_way, slot_count, up_to, words
+
+PIECE_NAMES = ("pawn", "knight", "bishop", "rook", "queen", "king")
+# The eight squares around a piece, in the order of the bits of a pawn pattern.
+_AROUND = (
+    "behind left",
+    "behind",
+    "behind right",
+    "left",
+    "right",
+    "ahead left",
+    "ahead",
+    "ahead right",
+)
+
+
+def _members(names: tuple[str, ...], bits: int) -> str:
+    return " and ".join(name for index, name in enumerate(names) if bits >> index & 1)
+
+
+_PIECE = words(*PIECE_NAMES)
+_NON_KING = words(*PIECE_NAMES[:5])
+_OFFICER = words(*PIECE_NAMES[1:5])
+_SQUARE = Axis(64, lambda square: chess.SQUARE_NAMES[square])
+_RANK = Axis(8, lambda rank: f"rank {rank + 1}")
+_FILE_PAIR = words("a or h file", "b or g file", "c or f file", "d or e file")
+_OFFSET = Axis(15 * 8, lambda step: f"{step // 8 - 7:+} ranks and {step % 8} files away")
+_PATTERN = Axis(256, lambda bits: _members(_AROUND, bits) or "none")
+_ATTACKERS = Axis(
+    32, lambda bits: "by " + _members(("pawn", "minor", "rook", "queen", "king"), bits)
+)
+_TO_MOVE = words("waiting", "to move")
+_QUEEN = words("attacker has no queen", "attacker has a queen")
+_OPPOSED = words("open file", "opposed")
+_PAWNS = up_to(8, "{} own pawns")
+_ENEMY_PAWNS = up_to(8, "{} enemy pawns")
+
+_material = Family("Material")
+MATERIAL = _material.table("material", "a piece on the board", _NON_KING)
+PIECE_WITH_PAWNS = _material.table(
+    "piece_with_pawns", "a piece, by its side's pawns", _OFFICER, _PAWNS
+)
+BISHOP_PAIR = _material.table("bishop_pair", "two bishops", up_to(16, "{} pawns on the board"))
+PAWN_COUNTS = _material.table("pawn_counts", "the number of pawns", _PAWNS, _ENEMY_PAWNS)
+IMBALANCE = _material.table(
+    "imbalance",
+    "unlike pieces traded for each other",
+    either_way(2, "knights"),
+    either_way(2, "bishops"),
+    either_way(2, "rooks"),
+    either_way(1, "queens"),
+)
+PAWN_LEAD = _material.table(
+    "pawn_lead",
+    "extra pawns, by the pieces left",
+    words(*(_members(PIECE_NAMES[1:5], bits) or "no pieces" for bits in range(16))),
+    up_to(3, "{} ahead"),
+)
+TEMPO = _material.single("tempo", "having the move")
+
+_placement = Family("Placement")
+PIECE_SQUARE = _placement.table("piece_square", "a piece on a square", _PIECE, _SQUARE)
+OPPOSITE_WINGS = _placement.table(
+    "opposite_wings", "a piece on a square when the kings are on opposite wings", _PIECE, _SQUARE
+)
+NEAR_OWN_KING = _placement.table("near_own_king", "offset from its own king", _NON_KING, _OFFSET)
+NEAR_ENEMY_KING = _placement.table("near_enemy_king", "offset from the enemy king", _PIECE, _OFFSET)
+OWN_PAWNS_AROUND = _placement.table("own_pawns_around", "own pawns next to it", _PIECE, _PATTERN)
+ENEMY_PAWNS_AROUND = _placement.table(
+    "enemy_pawns_around", "enemy pawns next to it", _PIECE, _PATTERN
+)
+
+_activity = Family("Piece activity")
+MOBILITY = _activity.table("mobility", "useful squares in reach", _OFFICER, up_to(27, "{} squares"))
+FORWARD_MOBILITY = _activity.table(
+    "forward_mobility", "useful squares in the enemy half", _OFFICER, up_to(15, "{} squares")
+)
+FILE_AND_HOLE = _activity.table(
+    "file_and_hole",
+    "open files and outposts",
+    _OFFICER,
+    words("no own pawn ahead", "own pawn ahead"),
+    words("no enemy pawn ahead", "enemy pawn ahead"),
+    words("a pawn can chase it", "no pawn can chase it", "outpost held by a pawn"),
+)
+REACHES_OUTPOST = _activity.single("reaches_outpost", "a knight can move to an outpost")
+BISHOP_PAWNS = _activity.table(
+    "bishop_pawns", "own pawns on the bishop's shade", _PAWNS, up_to(3, "{} blocked")
+)
+BISHOP_TARGETS = _activity.table(
+    "bishop_targets", "enemy pawns on the bishop's shade", _ENEMY_PAWNS
+)
+LONG_DIAGONAL = _activity.single("long_diagonal", "a bishop sees across the centre")
+ROOKS_CONNECTED = _activity.single("rooks_connected", "a rook backs up a rook or queen")
+PINNED = _activity.table("pinned", "a piece pinned to its king", _TO_MOVE, _NON_KING)
+SPACE = _activity.table("space", "safe central squares behind own pawns", up_to(7, "{} pieces"))
+RESTRICTED = _activity.single(
+    "restricted", "a contested square that the enemy does not hold firmly"
+)
+
+_pawns = Family("Pawn structure")
+WEAK_PAWN = _pawns.table(
+    "weak_pawn",
+    "a pawn that no other can support",
+    words("isolated", "backward", "ahead of its neighbours"),
+    _OPPOSED,
+    _FILE_PAIR,
+)
+DOUBLED = _pawns.table("doubled", "a pawn behind another", words("", "isolated"), _FILE_PAIR)
+CONNECTED = _pawns.table(
+    "connected",
+    "a pawn with a neighbour",
+    words("supported", "side by side", "supported and side by side"),
+    _OPPOSED,
+    _RANK,
+)
+BLOCKED_PAWN = _pawns.table("blocked_pawn", "a pawn facing an enemy pawn", _RANK)
+CANDIDATE = _pawns.table("candidate", "a pawn that can force its way past", _RANK)
+
+_passers = Family("Passed pawns")
+PASSED = _passers.table("passed", "a passed pawn", _RANK, _FILE_PAIR)
+PASSED_CONNECTED = _passers.table("passed_connected", "a passed pawn with a neighbour", _RANK)
+PASSED_OWN_KING = _passers.table("passed_own_king", "its own king", _RANK, up_to(7, "{} away"))
+PASSED_ENEMY_KING = _passers.table(
+    "passed_enemy_king", "the enemy king", _RANK, up_to(7, "{} away")
+)
+PASSED_ADVANCE = _passers.table(
+    "passed_advance",
+    "the way ahead of a passed pawn",
+    _TO_MOVE,
+    _RANK,
+    words("free path", "free step", "next square attacked", "blocked"),
+    words("step not covered", "step covered"),
+)
+PASSED_ROOK = _passers.table(
+    "passed_rook", "a rook or queen behind a passed pawn", words("own", "enemy"), _RANK
+)
+PASSED_RUNS = _passers.table(
+    "passed_runs",
+    "a passed pawn that the king cannot catch",
+    words("no enemy pieces", "one enemy piece", "several enemy pieces"),
+    _RANK,
+)
+
+_threats = Family("Threats")
+THREAT = _threats.table(
+    "threat",
+    "an enemy piece under attack",
+    _TO_MOVE,
+    _NON_KING,
+    _ATTACKERS,
+    words("undefended", "outnumbered", "defended", "defended by a pawn"),
+)
+HANGING = _threats.table(
+    "hanging", "enemy pieces that stand to be lost", _TO_MOVE, up_to(2, "{} of them")
+)
+PAWN_PUSH_THREAT = _threats.table("pawn_push_threat", "a safe pawn push attacks a piece", _TO_MOVE)
+QUEEN_HARASSED = _threats.table(
+    "queen_harassed", "a safe move attacks the queen", _TO_MOVE, words(*PIECE_NAMES[1:4])
+)
+UNDEFENDED = _threats.table("undefended", "an own piece without a defender", words("pawn", "minor"))
+
+_king = Family("King safety")
+SHELTER = _king.table(
+    "shelter",
+    "the nearest own pawn before the king (rank 1 for none)",
+    words("next file", "king's file"),
+    _FILE_PAIR,
+    _RANK,
+)
+STORM = _king.table(
+    "storm",
+    "the nearest enemy pawn before the king (rank 1 for none)",
+    words("no own pawn", "free to advance", "blocked"),
+    _FILE_PAIR,
+    _RANK,
+)
+CASTLING_RIGHTS = _king.table("castling_rights", "the right to castle", up_to(2, "{} ways"))
+ZONE_ATTACK = _king.table(
+    "zone_attack", "a piece bears on the enemy king", _QUEEN, _OFFICER, up_to(4, "{} squares")
+)
+KING_ATTACKERS = _king.table(
+    "king_attackers",
+    "pieces bearing on the enemy king",
+    _QUEEN,
+    up_to(4, "{} attackers"),
+    up_to(5, "{} weak squares"),
+)
+SAFE_CHECK = _king.table(
+    "safe_check", "a check from a safe square", _QUEEN, _TO_MOVE, _OFFICER, up_to(2, "{} squares")
+)
+UNSAFE_CHECK = _king.table("unsafe_check", "a check from a guarded square", _QUEEN, _OFFICER)
+KING_PRESSURE = _king.table(
+    "king_pressure", "attackers, checks and weak squares together", _QUEEN, up_to(39, "level {}")
+)
+FLANK_ATTACK = _king.table(
+    "flank_attack", "attacks on the enemy king's wing", _QUEEN, up_to(31, "{} attacks")
+)
+FLANK_DEFENCE = _king.table(
+    "flank_defence", "squares covered on the enemy king's wing", _QUEEN, up_to(20, "{} squares")
+)
+OPEN_LINES = _king.table(
+    "open_lines", "lines open to the enemy king", _QUEEN, up_to(20, "{} squares")
+)
+KING_FLIGHTS = _king.table(
+    "king_flights",
+    "free squares for the enemy king",
+    words("no safe check", "a safe check"),
+    up_to(8, "{} squares"),
+)
+
+_endings = Family("Known endings")
+MATING_FORCE = _endings.fixed(
+    "mating_force", "enough to mate a bare king", words(""), lambda _: 1000
+)
+KING_TO_EDGE = _endings.fixed(
+    "king_to_edge", "the bare king is off centre", up_to(6, "{} steps"), lambda steps: 30 * steps
+)
+KING_TO_CORNER = _endings.fixed(
+    "king_to_corner",
+    "the bare king nears the bishop's corner",
+    up_to(7, "{} steps"),
+    lambda steps: 90 * steps,
+)
+KINGS_CLOSE = _endings.fixed(
+    "kings_close", "the kings' distance", up_to(14, "{} apart"), lambda steps: 12 * (14 - steps)
+)
+WINNING_PAWN = _endings.fixed(
+    "winning_pawn", "king and pawn beat king", _RANK, lambda rank: 400 + 40 * rank
+)
+
+SLOT_COUNT = slot_count()

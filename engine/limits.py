@@ -1,0 +1,62 @@
+"""What a search is asked to do, and how it is steered while it runs."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+import chess
+
+
+class Limits(NamedTuple):
+    """Times are seconds. Whichever limit is reached first ends the search."""
+
+    clock: float | None = None
+    increment: float = 0.0
+    moves_to_go: int | None = None
+    move_time: float | None = None
+    depth: int | None = None
+    nodes: int | None = None
+    soft_nodes: int | None = None  # no new depth is begun after this many
+    mate: int | None = None  # in moves
+    root_moves: tuple[chess.Move, ...] = ()  # all legal moves, if empty
+    lines: int = 1
+    overhead: float = 0.0  # lost on the way to the client at each move
+
+    @property
+    def is_timed(self) -> bool:
+        return self.clock is not None or self.move_time is not None
+
+
+class Control:
+    """Lets other threads stop one search, or end its pondering, even before it has begun."""
+
+    def __init__(self, pondering: bool = False) -> None:
+        self.started = self.clock_started = time.perf_counter()
+        self.pondering = pondering
+        self.stopped = False
+        self._changed = threading.Condition()
+
+    def stop(self) -> None:
+        self.stopped = True
+        self.wake()
+
+    def ponderhit(self) -> None:
+        if self.pondering:
+            self.clock_started, self.pondering = time.perf_counter(), False
+            self.wake()
+
+    def wake(self) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    def wait_for(self, condition: Callable[[], bool], seconds: float | None = None) -> bool:
+        with self._changed:
+            return self._changed.wait_for(condition, seconds)
+
+    def elapsed(self) -> float:
+        return time.perf_counter() - self.started
+
+    def on_the_clock(self) -> float:
+        """Pondering is done in the opponent's time."""
+        return 0.0 if self.pondering else time.perf_counter() - self.clock_started

@@ -1,0 +1,46 @@
+"""Large zeroed blocks straight from the system: page-aligned, and returned when dropped."""
+
+import contextlib
+import ctypes
+import mmap
+import os
+import sys
+from typing import Any
+
+from engine.errors import PlumblineError
+
+MEGABYTE = 1 << 20
+_HUGE_PAGE = 2 * MEGABYTE
+
+
+def allocate(kind: Any) -> Any:
+    """A zeroed instance of a record class or a ctypes array type."""
+    size = ctypes.sizeof(kind)
+    padding = _HUGE_PAGE if size >= _HUGE_PAGE else 0
+    try:
+        block = _map(size + padding)
+    except (OSError, MemoryError, OverflowError):
+        raise PlumblineError(f"there is not {size // MEGABYTE} MB of memory to be had") from None
+    start = ctypes.addressof(ctypes.c_char.from_buffer(block))
+    return kind.from_buffer(block, -start % _HUGE_PAGE if padding else 0)
+
+
+def _map(size: int) -> mmap.mmap:
+    if sys.platform == "win32":
+        return mmap.mmap(-1, size)
+    # The system would promise more than it has, and kill the process when it is used.
+    if size > _available_bytes():
+        raise MemoryError
+    block = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS)
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            block.madvise(mmap.MADV_HUGEPAGE)
+    return block
+
+
+def _available_bytes() -> int:
+    with contextlib.suppress(OSError), open("/proc/meminfo", encoding="ascii") as report:
+        for line in report:
+            if line.startswith("MemAvailable:"):
+                return int(line.split()[1]) * 1024
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")

@@ -1,0 +1,1 @@
+"""Turns kernels into machine code with numba and LLVM. Only the compiling process imports it."""

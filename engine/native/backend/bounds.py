@@ -1,0 +1,24 @@
+"""Index checks, present only in the checked build that the tests use."""
+
+from llvmlite import ir
+from numba.core import cgutils
+
+from engine.native.target import OVERRUN_SYMBOL, Target
+
+ENABLED = Target.from_environment().checked
+
+
+def checked_index(builder: ir.IRBuilder, index: ir.Value, length: int | None) -> ir.Value:
+    """On an overrun, note the function's name for the loader to raise, and go on with index 0."""
+    if not ENABLED:
+        return index
+    module = builder.module
+    overrun = builder.icmp_unsigned(">=", index, index.type(length or 1 << 62))
+    with builder.if_then(overrun, likely=False):
+        text = cgutils.make_bytearray(module.name.encode() + b"\0")
+        name = cgutils.global_constant(module, "overrun.site", text)
+        note = module.globals.get(OVERRUN_SYMBOL) or ir.GlobalVariable(
+            module, cgutils.voidptr_t, OVERRUN_SYMBOL
+        )
+        builder.store(builder.bitcast(name, cgutils.voidptr_t), note)
+    return builder.select(overrun, index.type(0), index)

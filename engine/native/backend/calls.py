@@ -1,0 +1,75 @@
+"""Calls between kernels.
+
+A call is typed from the callee's annotations and emitted as a call to its symbol. So each kernel
+is compiled exactly once, alone, in any order, and recursion needs nothing special.
+"""
+
+import functools
+import inspect
+from typing import Any, get_args, get_origin
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.errors import TypingError
+from numba.core.typing.templates import Signature
+from numba.extending import lower_builtin, models, register_model, typeof_impl
+
+from engine.native.backend.memory import type_of
+from engine.native.kernels import Kernel
+from engine.native.records import layout_of
+
+
+def _annotated_type(annotation: Any) -> types.Type:
+    if annotation is None:
+        return types.none
+    if get_origin(annotation) is tuple:
+        return types.BaseTuple.from_types([_annotated_type(x) for x in get_args(annotation)])
+    return type_of(layout_of(annotation))
+
+
+@functools.cache
+def signature_of(kernel: Kernel) -> Signature:
+    python = inspect.signature(kernel.function)
+    args = tuple(_annotated_type(p.annotation) for p in python.parameters.values())
+    return Signature(_annotated_type(python.return_annotation), args, None, python)
+
+
+def declare(context: Any, module: ir.Module, kernel: Kernel) -> ir.Function:
+    """The kernel's symbol: a plain function, without numba's status codes."""
+    signature = signature_of(kernel)
+    returns_nothing = signature.return_type == types.none
+    result = ir.VoidType() if returns_nothing else context.get_value_type(signature.return_type)
+    kind = ir.FunctionType(result, [context.get_value_type(arg) for arg in signature.args])
+    return cgutils.get_or_insert_function(module, kind, kernel.symbol)
+
+
+class KernelType(types.Callable, types.Dummy):
+    def __init__(self, kernel: Kernel) -> None:
+        self.kernel = kernel
+        super().__init__(kernel.symbol)
+
+    def get_call_type(self, context: Any, args: Any, keywords: Any) -> Signature:
+        signature = signature_of(self.kernel)
+        given = signature.pysig.bind(*args, **dict(keywords)).arguments
+        for (name, actual), wanted in zip(given.items(), signature.args, strict=True):
+            truncates = isinstance(actual, types.Float) and not isinstance(wanted, types.Float)
+            if truncates or context.can_convert(actual, wanted) is None:
+                raise TypingError(f"{self.name} takes {name} as {wanted}, not {actual}")
+        # As the receiver, this type reaches `_call`, which needs it to know the symbol.
+        return signature.replace(recvr=self)
+
+    def get_call_signatures(self) -> tuple[list[Signature], bool]:
+        return [signature_of(self.kernel)], False
+
+    def get_impl_key(self, signature: Signature) -> type:
+        return KernelType
+
+
+register_model(KernelType)(models.OpaqueModel)
+typeof_impl.register(Kernel)(lambda kernel, context: KernelType(kernel))
+
+
+@lower_builtin(KernelType, KernelType, types.VarArg(types.Any))
+def _call(context: Any, builder: Any, call: Signature, args: Any) -> ir.Value | None:
+    result = builder.call(declare(context, builder.module, call.args[0].kernel), args[1:])
+    return None if call.return_type == types.none else result

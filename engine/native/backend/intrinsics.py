@@ -1,0 +1,111 @@
+"""The machine instructions behind `engine.native.primitives`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typing.templates import signature
+from numba.extending import lower_builtin, models, register_model, type_callable, typeof_impl
+
+from engine.native import primitives
+from engine.native.backend.memory import ADDRESS, BYTE, Place, RecordPlace
+from engine.native.backend.unsigned import I64, set_bits_iterator, unsigned
+from engine.native.records import Record
+
+I32 = ir.IntType(32)
+I128 = ir.IntType(128)
+
+
+class RecordClass(types.Dummy):
+    """A record's class itself, as the argument of `local`."""
+
+    def __init__(self, cls: type[Record]) -> None:
+        self.cls = cls
+        super().__init__(f"type[{cls.__module__}.{cls.__name__}]")
+
+
+register_model(RecordClass)(models.OpaqueModel)
+typeof_impl.register(type(Record))(lambda cls, context: RecordClass(cls))
+
+
+def _instruction(primitive: Any, result: Any, *operands: Any) -> Callable[..., None]:
+    """Define `primitive` with a fixed signature by a function of the builder and the operands."""
+    fixed = signature(result, *operands)
+
+    def define(emit: Callable[..., ir.Value]) -> None:
+        typers = (lambda a: fixed, lambda a, b: fixed)
+        type_callable(primitive)(lambda context: typers[len(operands) - 1])
+        lower_builtin(primitive, *operands)(lambda context, builder, _, args: emit(builder, *args))
+
+    return define
+
+
+def _call(builder: Any, name: str, result: ir.Type, *args: ir.Value) -> ir.Value:
+    kind = ir.FunctionType(result, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+
+@_instruction(primitives.uint64, unsigned, unsigned)
+def _uint64(builder: Any, value: Any) -> ir.Value:
+    return value
+
+
+@_instruction(primitives.popcount, types.int64, unsigned)
+def _popcount(builder: Any, bits: Any) -> ir.Value:
+    return builder.ctpop(bits)
+
+
+@_instruction(primitives.lowest_bit, types.int64, unsigned)
+def _lowest_bit(builder: Any, bits: Any) -> ir.Value:
+    return builder.cttz(bits, cgutils.true_bit)
+
+
+@_instruction(primitives.highest_bit, types.int64, unsigned)
+def _highest_bit(builder: Any, bits: Any) -> ir.Value:
+    return builder.xor(builder.ctlz(bits, cgutils.true_bit), I64(63))
+
+
+@_instruction(primitives.set_bits, set_bits_iterator, unsigned)
+def _set_bits(builder: Any, bits: Any) -> ir.Value:
+    return cgutils.alloca_once_value(builder, bits)
+
+
+@_instruction(primitives.rotate_left, unsigned, unsigned, types.int64)
+def _rotate_left(builder: Any, bits: Any, distance: Any) -> ir.Value:
+    return _call(builder, "llvm.fshl.i64", I64, bits, bits, distance)
+
+
+@_instruction(primitives.multiply_high, types.int64, unsigned, unsigned)
+def _multiply_high(builder: Any, a: Any, b: Any) -> ir.Value:
+    product = builder.mul(builder.zext(a, I128), builder.zext(b, I128))
+    return builder.trunc(builder.lshr(product, I128(64)), I64)
+
+
+@_instruction(primitives.exp, types.float64, types.float64)
+def _exp(builder: Any, x: Any) -> ir.Value:
+    return _call(builder, "llvm.exp.f64", x.type, x)
+
+
+type_callable(primitives.prefetch)(lambda context: lambda place: types.none)
+type_callable(primitives.clear)(lambda context: lambda place: types.none)
+type_callable(primitives.local)(lambda context: lambda kind: RecordPlace(kind.cls))
+
+
+@lower_builtin(primitives.prefetch, Place)
+def _prefetch(context: Any, builder: Any, call: Any, args: Any) -> None:
+    read, keep_in_all_levels, data_cache = I32(0), I32(3), I32(1)
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), args[0], read, keep_in_all_levels, data_cache)
+
+
+@lower_builtin(primitives.clear, Place)
+def _clear(context: Any, builder: Any, call: Any, args: Any) -> None:
+    cgutils.memset(builder, args[0], I64(call.args[0].size), 0)
+
+
+@lower_builtin(primitives.local, RecordClass)
+def _local(context: Any, builder: Any, call: Any, args: Any) -> ir.Value:
+    with builder.goto_entry_block():
+        slot = builder.alloca(ir.ArrayType(BYTE, call.return_type.size))
+    slot.align = 8
+    return builder.bitcast(slot, ADDRESS)

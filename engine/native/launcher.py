@@ -1,0 +1,74 @@
+"""Getting a missing build compiled, by a child of ours or by whoever is already at it."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+import filelock
+
+from engine.errors import PlumblineError
+from engine.native.cache import CacheSlot
+from engine.native.compiler import ALREADY_COMPILING, FAILED
+from engine.native.program import SOURCE_ROOT, Program
+
+_POLL_SECONDS = 0.1
+_MOST_DEATHS = 3
+
+
+def why_unwritable(slot: CacheSlot) -> str | None:
+    try:
+        slot.folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=slot.folder).close()
+    except OSError as error:
+        return f"cannot write {slot.folder}: {error.strerror}"
+    return None
+
+
+def obtain(program: Program, slot: CacheSlot) -> tuple[bytes, str | None]:
+    """The machine code, and the reason if it could not be saved."""
+    deaths = 0
+    while (code := slot.read()) is None:
+        if _is_being_compiled(slot):
+            time.sleep(_POLL_SECONDS)
+            continue
+        child = _start_compiler(program, slot)
+        code, errors = child.communicate()
+        remark = errors.decode(errors="replace").strip().rpartition("\n")[2]
+        if child.returncode == 0:
+            return code, None if slot.read() else remark
+        deaths += child.returncode != ALREADY_COMPILING
+        if child.returncode == FAILED or deaths == _MOST_DEATHS:
+            raise PlumblineError(remark or f"the compiler died with status {child.returncode}")
+    return code, None
+
+
+def _is_being_compiled(slot: CacheSlot) -> bool:
+    """The system releases the lock of a killed compiler, so nothing stale is left to clear."""
+    try:
+        with filelock.FileLock(slot.lock_path, timeout=0):
+            return False
+    except filelock.Timeout:
+        return True
+    except OSError:
+        return False
+
+
+def _start_compiler(program: Program, slot: CacheSlot) -> subprocess.Popen[bytes]:
+    """Detached, so that it outlives a GUI that only probes the engine."""
+    # -P keeps the working directory, where a user may have an `engine.py`, off the path.
+    module = ["-P", "-m", "engine.native.compiler", program.module, str(slot.folder), slot.name]
+    path = os.pathsep.join(filter(None, [str(SOURCE_ROOT), os.environ.get("PYTHONPATH")]))
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    return subprocess.Popen(
+        [sys.executable, *module],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env={**os.environ, "PYTHONPATH": path, "NUMBA_OPT": "0", "NUMBA_DISABLE_JIT": "0"},
+        start_new_session=True,
+        creationflags=flags,
+    )

@@ -1,0 +1,66 @@
+"""Operations that compile to single instructions. The Python bodies say what they compute."""
+
+import ctypes
+import math
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from engine.native.records import Record, UInt64
+
+R = TypeVar("R", bound=Record)
+ALL_BITS = (1 << 64) - 1
+
+
+class UnsignedConstant(int):
+    """A global integer that compiled code sees as a `UInt64`."""
+
+
+def uint64(value: int) -> UInt64:
+    return UnsignedConstant(value & ALL_BITS)
+
+
+def popcount(bits: UInt64) -> int:
+    return bits.bit_count()
+
+
+def lowest_bit(bits: UInt64) -> int:
+    """The index of the lowest set bit; `bits` must not be zero."""
+    return (bits & -bits).bit_length() - 1
+
+
+def highest_bit(bits: UInt64) -> int:
+    """The index of the highest set bit; `bits` must not be zero."""
+    return bits.bit_length() - 1
+
+
+def set_bits(bits: UInt64) -> Iterator[int]:
+    """The index of each set bit, lowest first."""
+    return (index for index in range(64) if bits >> index & 1)
+
+
+def rotate_left(bits: UInt64, distance: int) -> UInt64:
+    """A negative distance rotates right, so one expression serves both colours."""
+    distance %= 64
+    return uint64(bits << distance | bits >> (64 - distance))
+
+
+def multiply_high(a: UInt64, b: UInt64) -> int:
+    return a * b >> 64
+
+
+def exp(x: float) -> float:
+    return math.exp(x)
+
+
+def prefetch(place: Record) -> None:
+    """Hint that `place` is about to be read."""
+
+
+def local(cls: type[R]) -> R:
+    """A record on the calling function's stack. In compiled code its fields start undefined."""
+    return cls()
+
+
+def clear(place: Any) -> None:
+    """Zero a record or a sized array."""
+    ctypes.memset(ctypes.addressof(place), 0, ctypes.sizeof(place))

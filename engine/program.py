@@ -1,0 +1,8 @@
+"""The compiled part of the engine."""
+
+from engine.board import perft, play  # noqa: F401  (importing declares their exports)
+from engine.evaluation import evaluate  # noqa: F401
+from engine.native.program import Program
+from engine.search import deepening, game, selfplay, table  # noqa: F401
+
+PROGRAM = Program(__name__, ("engine/native", "engine/board", "engine/evaluation", "engine/search"))

@@ -1,0 +1,1 @@
+"""The search in plain Python: what the compiled search computes, and the oracle for it."""

@@ -1,0 +1,58 @@
+"""What a search has found so far."""
+
+from typing import NamedTuple
+
+import chess
+
+from engine.search.scores import EXACT, MATE, is_mate
+
+
+class Variation(NamedTuple):
+    """A line of play, with its score for the side to move. It is empty if the game is over."""
+
+    moves: list[chess.Move]
+    score: int
+    depth: int = 0
+    seldepth: int = 0
+    bound: int = EXACT
+
+    @property
+    def mate(self) -> int | None:
+        """Moves to mate; negative, or zero, when the side to move is the one mated."""
+        if not is_mate(self.score):
+            return None
+        plies = MATE - abs(self.score)
+        return (plies + 1) // 2 if self.score > 0 else -(plies // 2)
+
+
+class Report(NamedTuple):
+    lines: list[Variation]  # best first, and never empty
+    nodes: int = 0
+    seconds: float = 0.0
+    hashfull: int = 0
+    tbhits: int = 0
+
+    @property
+    def best(self) -> Variation:
+        return self.lines[0]
+
+    @property
+    def move(self) -> chess.Move | None:
+        return self.best.moves[0] if self.best.moves else None
+
+
+def game_over_report(board: chess.Board) -> Report:
+    return Report([Variation([], -MATE if board.is_check() else 0)])
+
+
+class Listener:
+    """Hears of a search's progress, on the search's threads. This one ignores it."""
+
+    def report(self, report: Report) -> None:
+        pass
+
+    def current_move(self, depth: int, move: chess.Move, number: int) -> None:
+        pass
+
+    def remark(self, text: str) -> None:
+        pass

@@ -1,0 +1,1 @@
+"""The compiled search. Start reading at `deepening`, then `alphabeta`."""

@@ -1,0 +1,91 @@
+"""Iterative deepening with aspiration windows, one window at a time.
+
+`advance` returns after each window, so that Python can report and watch the clock between calls
+without the compiled code ever calling back.
+"""
+
+from engine.native import exported, inline
+from engine.search.parameters import UNIT
+from engine.search.root import promote, search_root
+from engine.search.scores import EXACT, INFINITE, MAX_DEPTH, Score, is_mate
+from engine.search.state import Worker
+
+FAILED_LOW, FAILED_HIGH, LINE_DONE, DEPTH_DONE, STOPPED = range(5)
+
+_MOST_FAIL_HIGH_REDUCTION = 3
+# A large score moves about more, so its window is wider by score squared over this.
+_WINDOW_SCALE = 12000
+
+
+@inline
+def _open_window(worker: Worker) -> None:
+    """The score is probably close to the last one, and a narrow window cuts off more."""
+    progress, params = worker.progress, worker.params
+    expected = worker.root_moves[progress.line].score
+    progress.window_is_open, progress.fail_highs, worker.seldepth = True, 0, 0
+    progress.margin = params.aspiration_window + expected * expected // _WINDOW_SCALE
+    if not params.aspiration or progress.depth < params.aspiration_depth or is_mate(expected):
+        progress.margin = 2 * INFINITE
+    progress.alpha = max(expected - progress.margin, -INFINITE)
+    progress.beta = min(expected + progress.margin, INFINITE)
+
+
+@inline
+def _widen_window(worker: Worker, score: Score) -> int:
+    progress = worker.progress
+    progress.margin += progress.margin * worker.params.aspiration_growth // UNIT + 1
+    if score >= progress.beta:
+        progress.beta = min(score + progress.margin, INFINITE)
+        progress.fail_highs += 1
+        return FAILED_HIGH
+    progress.beta = (progress.alpha + progress.beta >> 1) + 1
+    progress.alpha = max(score - progress.margin, -INFINITE)
+    progress.fail_highs = 0
+    return FAILED_LOW
+
+
+@inline
+def _finish_line(worker: Worker) -> int:
+    progress, lines = worker.progress, worker.root_moves
+    lines[progress.line].bound = EXACT
+    place = progress.line
+    while place > 0 and lines[place - 1].score < lines[progress.line].score:
+        place -= 1
+    promote(worker, progress.line, place)
+    progress.window_is_open = False
+    progress.line += 1
+    if progress.line < progress.line_count:
+        return LINE_DONE
+    progress.line, progress.completed_depth = 0, progress.depth
+    progress.depth += 1
+    return DEPTH_DONE
+
+
+@exported
+def advance(worker: Worker) -> int:
+    """Search one window, and say what came of it."""
+    progress = worker.progress
+    if not progress.window_is_open:
+        _open_window(worker)
+    depth = progress.depth
+    if worker.params.aspiration_reduction and not is_mate(progress.score):
+        # A move that keeps failing high is good whatever its exact score, so confirm it cheaply.
+        depth = max(1, depth - min(progress.fail_highs, _MOST_FAIL_HIGH_REDUCTION))
+    score = search_root(worker, depth, progress.alpha, progress.beta)
+    if worker.stopped:
+        return STOPPED
+    progress.score = score
+    if progress.alpha < score < progress.beta:
+        return _finish_line(worker)
+    return _widen_window(worker, score)
+
+
+@exported
+def deepen(worker: Worker, last_depth: int, soft_node_limit: int) -> None:
+    """Search silently until stopped, or until a depth ends at or past either limit."""
+    while (outcome := advance(worker)) != STOPPED:
+        spent = worker.nodes >= soft_node_limit or worker.progress.depth > min(
+            last_depth, MAX_DEPTH
+        )
+        if outcome == DEPTH_DONE and spent:
+            return

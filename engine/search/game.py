@@ -1,0 +1,128 @@
+"""Bringing a worker to the position that it is to search, along the moves of the game."""
+
+from engine.board.draws import is_draw
+from engine.board.movegen import list_legal_moves
+from engine.board.moves import NO_MOVE, Move, MoveList
+from engine.board.play import make_move
+from engine.board.position import Position
+from engine.evaluation.evaluate import evaluate
+from engine.native import Array, UInt16, clear, exported, inline, local
+from engine.search.path import forget_move
+from engine.search.scores import MAX_PLY, NO_BOUND, NO_SCORE, Score
+from engine.search.state import MAX_GAME_KEYS, Line, Node, Shared, Worker
+from engine.search.table import next_age
+
+NO_NODE_LIMIT = 1 << 62
+# Enough to finish depth 1 in any real position, so that there is a searched move to play.
+_GRACE_NODES = 4096
+
+
+@exported
+def attach(worker: Worker, shared: Shared) -> None:
+    """Set the pointers of a new, zeroed worker."""
+    worker.shared = shared
+    before = worker.before_root
+    before.parent, before.evaluation = before, NO_SCORE
+    forget_move(worker, before)
+    for ply in range(MAX_PLY + 2):
+        node = worker.stack[ply]
+        node.ply, node.parent = ply, worker.stack[ply - 1] if ply else before
+        node.child = worker.stack[min(ply + 1, MAX_PLY + 1)]
+
+
+@exported
+def forget_game(worker: Worker) -> None:
+    clear(worker.histories)
+    clear(worker.pawn_cache)
+
+
+@exported
+def set_root(worker: Worker, pos: Position) -> None:
+    worker.stack[0].pos = pos
+    worker.root_index, worker.keys[0] = 0, pos.key
+
+
+@exported
+def advance_root(worker: Worker, move: Move) -> None:
+    """Play a legal move of the game, keeping the keys that could still be repeated."""
+    pos = worker.stack[0].pos
+    make_move(pos, move)
+    kept = min(pos.reversible_plies, worker.root_index + 1, MAX_GAME_KEYS - 1)
+    for index in range(kept):
+        worker.keys[index] = worker.keys[worker.root_index + 1 - kept + index]
+    worker.root_index, worker.keys[kept] = kept, pos.key
+
+
+@inline
+def root_is_drawn(worker: Worker) -> bool:
+    return is_draw(worker.stack[0].pos, worker.keys, worker.root_index, 0)
+
+
+@exported
+def evaluate_root(worker: Worker) -> Score:
+    return evaluate(worker.stack[0].pos, worker.shared.weights, worker.pawn_cache)
+
+
+@exported
+def begin_search(worker: Worker, line_count: int) -> None:
+    """List the root's moves, and reset everything that belongs to one search."""
+    legal = local(MoveList)
+    list_legal_moves(legal, worker.stack[0].pos)
+    restrict_root(worker, legal.moves, legal.count)
+    worker.root_is_restricted, worker.root_side = False, worker.stack[0].pos.side
+    worker.nodes, worker.node_limit, worker.stopped = 0, NO_NODE_LIMIT, False
+    worker.grace_nodes = _GRACE_NODES
+    clear(worker.progress)
+    worker.progress.depth, worker.progress.line_count = 1, min(line_count, legal.count)
+    for ply in range(MAX_PLY + 2):
+        node = worker.stack[ply]
+        node.killer, node.cutoffs, node.double_extensions = NO_MOVE, 0, 0
+
+
+@exported
+def restrict_root(worker: Worker, moves: Array[UInt16], count: int) -> None:
+    """Search only these legal moves."""
+    worker.root_move_count, worker.root_is_restricted = count, True
+    worker.progress.line_count = min(worker.progress.line_count, count)
+    for index in range(count):
+        entry = worker.root_moves[index]
+        entry.move, entry.score, entry.bound = moves[index], 0, NO_BOUND
+        entry.depth = entry.seldepth = entry.nodes = 0
+        entry.pv.length, entry.pv.moves[0] = 1, moves[index]
+
+
+@exported
+def join_search(helper: Worker, leader: Worker) -> None:
+    """Set a helper thread to the search that `leader` is about to begin."""
+    helper.stack[0].pos, helper.keys = leader.stack[0].pos, leader.keys
+    helper.root_index, helper.params, helper.contempt = (
+        leader.root_index,
+        leader.params,
+        leader.contempt,
+    )
+    begin_search(helper, 1)
+    helper.root_move_count, helper.root_is_restricted = (
+        leader.root_move_count,
+        leader.root_is_restricted,
+    )
+    for index in range(leader.root_move_count):
+        helper.root_moves[index] = leader.root_moves[index]
+    helper.grace_nodes = 0
+
+
+@exported
+def age_table(shared: Shared) -> None:
+    next_age(shared.table)
+
+
+@exported
+def plies_until_draw(worker: Worker, line: Line) -> int:
+    """How much of a line from the root is played before a draw could be claimed."""
+    scratch = local(Node)
+    scratch.pos = worker.stack[0].pos
+    for played in range(1, line.length):
+        make_move(scratch.pos, line.moves[played - 1])
+        worker.keys[worker.root_index + played] = scratch.pos.key
+        if is_draw(scratch.pos, worker.keys, worker.root_index + played, 0):
+            return played
+    return line.length

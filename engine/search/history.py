@@ -1,0 +1,131 @@
+"""Statistics of which moves have worked, used to order, prune and reduce."""
+
+from engine.board.bitboards import contains
+from engine.board.moves import Move, origin_of, target_of
+from engine.board.position import captured_type, is_noisy, moved_piece
+from engine.native import Array, Int16, compiled, inline
+from engine.search.parameters import UNIT
+from engine.search.scores import NO_SCORE
+from engine.search.state import MAX_TRIED, NULL_MOVE, Node, Tried, Visit, Worker
+
+_LIMIT_BITS = 14
+HISTORY_LIMIT = 1 << _LIMIT_BITS
+
+
+@inline
+def nudge(values: Array[Int16], index: int, bonus: int) -> None:
+    """Move towards the limit by less the nearer it is, so that old lessons fade."""
+    value = values[index]
+    values[index] = value + bonus - (value * abs(bonus) >> _LIMIT_BITS)
+
+
+@inline
+def _quiet_row(worker: Worker, node: Node, move: Move) -> Array[Int16]:
+    danger = 2 * contains(node.threats, origin_of(move)) + contains(node.threats, target_of(move))
+    return worker.histories.quiet[node.pos.side][danger]
+
+
+@inline
+def _square_pair(move: Move) -> int:
+    return move & 0xFFF
+
+
+@inline
+def _noisy_row(worker: Worker, node: Node, move: Move) -> Array[Int16]:
+    piece, victim = moved_piece(node.pos, move), captured_type(node.pos, move)
+    return worker.histories.noisy[piece][target_of(move)][victim]
+
+
+@inline
+def noisy_history(worker: Worker, node: Node, move: Move) -> int:
+    return _noisy_row(worker, node, move)[contains(node.threats, target_of(move))]
+
+
+@inline
+def quiet_history(worker: Worker, node: Node, move: Move) -> int:
+    """How the move has fared in general, and after the moves one, two and four plies ago."""
+    piece, target = moved_piece(node.pos, move), target_of(move)
+    two_ago = node.parent.parent
+    return (
+        _quiet_row(worker, node, move)[_square_pair(move)]
+        + node.parent.replies.by_move[piece][target]
+        + two_ago.replies.by_move[piece][target]
+        + (two_ago.parent.parent.replies.by_move[piece][target] >> 1)
+    )
+
+
+@inline
+def _nudge_reply(earlier: Node, piece: int, move: Move, bonus: int) -> None:
+    if earlier.move != NULL_MOVE:
+        nudge(earlier.replies.by_move[piece], target_of(move), bonus)
+
+
+@compiled
+def _nudge_quiet(worker: Worker, node: Node, move: Move, bonus: int) -> None:
+    nudge(_quiet_row(worker, node, move), _square_pair(move), bonus)
+    piece, two_ago = moved_piece(node.pos, move), node.parent.parent
+    _nudge_reply(node.parent, piece, move, bonus)
+    _nudge_reply(two_ago, piece, move, bonus)
+    _nudge_reply(two_ago.parent.parent, piece, move, bonus)
+
+
+@inline
+def _nudge_noisy(worker: Worker, node: Node, move: Move, bonus: int) -> None:
+    nudge(_noisy_row(worker, node, move), contains(node.threats, target_of(move)), bonus)
+
+
+@inline
+def _bonus(worker: Worker, depth: int) -> int:
+    params = worker.params
+    bonus = params.history_bonus_per_ply * depth - params.history_bonus_offset
+    return max(0, min(bonus, params.history_bonus_limit))
+
+
+@inline
+def _penalty(worker: Worker, depth: int) -> int:
+    params = worker.params
+    penalty = params.history_penalty_per_ply * depth - params.history_bonus_offset
+    return -max(0, min(penalty, params.history_penalty_limit))
+
+
+@inline
+def note_tried(tried: Tried, move: Move) -> None:
+    if tried.count < MAX_TRIED:
+        tried.moves[tried.count] = move
+        tried.count += 1
+
+
+@inline
+def learn_from_cutoff(worker: Worker, node: Node, visit: Visit) -> None:
+    """Reward the move that refuted this position, at the expense of those tried before it."""
+    depth = visit.depth + (visit.best_score > visit.beta + worker.params.history_surprise_margin)
+    bonus, penalty = _bonus(worker, depth), _penalty(worker, depth)
+    if is_noisy(node.pos, visit.best_move):
+        _nudge_noisy(worker, node, visit.best_move, bonus)
+    else:
+        node.killer = visit.best_move
+        _nudge_quiet(worker, node, visit.best_move, bonus)
+        for index in range(visit.quiets.count):
+            _nudge_quiet(worker, node, visit.quiets.moves[index], penalty)
+    for index in range(visit.noisies.count):
+        _nudge_noisy(worker, node, visit.noisies.moves[index], penalty)
+
+
+@inline
+def learn_from_failing_low(worker: Worker, node: Node, visit: Visit) -> None:
+    """Nothing works here, against expectation, so the move that led here was a good one."""
+    parent = node.parent
+    if parent.move_is_quiet and (visit.is_pv or visit.cut_node):
+        bonus = _bonus(worker, visit.depth) * worker.params.refutation_bonus // UNIT
+        _nudge_quiet(worker, parent, parent.move, bonus)
+
+
+@inline
+def learn_from_evaluation(worker: Worker, node: Node) -> None:
+    """A quiet move that raised the static evaluation is worth trying earlier."""
+    parent, params = node.parent, worker.params
+    if params.history and parent.move_is_quiet and parent.evaluation != NO_SCORE:
+        gain = -(node.evaluation + parent.evaluation) * params.evaluation_history
+        limit = params.evaluation_history_limit
+        bonus = max(-limit, min(gain + limit // 3, limit))
+        nudge(_quiet_row(worker, parent, parent.move), _square_pair(parent.move), bonus)

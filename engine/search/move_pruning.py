@@ -1,0 +1,58 @@
+"""Ways to skip a move that is unlikely to matter."""
+
+from engine.board.exchange import wins_at_least
+from engine.board.moves import Move
+from engine.board.position import is_noisy, officers
+from engine.native import inline
+from engine.search.history import quiet_history
+from engine.search.ordering import GOOD_NOISY, Picker
+from engine.search.parameters import UNIT
+from engine.search.reductions import base_reduction
+from engine.search.scores import is_loss
+from engine.search.state import Node, Visit, Worker
+
+
+@inline
+def _is_too_late(worker: Worker, visit: Visit) -> bool:
+    """With good ordering, the move that refutes a shallow node is among the first."""
+    params = worker.params
+    allowance = params.late_move_base + params.late_move_growth * visit.depth * visit.depth
+    spent = visit.moves_seen * UNIT * (2 - visit.improving)
+    return params.late_move_pruning != 0 and spent > allowance
+
+
+@inline
+def _is_futile(worker: Worker, node: Node, visit: Visit, depth: int) -> bool:
+    """A quiet move gains little, and here little is not enough."""
+    params = worker.params
+    if not params.futility or node.pos.checkers or depth > params.futility_depth:
+        return False
+    gain = params.futility_margin + params.futility_margin_per_ply * depth
+    return node.evaluation + gain <= visit.alpha
+
+
+@inline
+def _prune_quiet(worker: Worker, node: Node, visit: Visit, picker: Picker, move: Move) -> bool:
+    params, history = worker.params, quiet_history(worker, node, move)
+    # Judge the move by the depth that it would really get.
+    depth = max(0, visit.depth - base_reduction(worker, visit, True, history) // UNIT)
+    if _is_too_late(worker, visit) or _is_futile(worker, node, visit, depth):
+        picker.skip_quiets = True
+        return True
+    shallow = params.history_pruning != 0 and depth < params.history_pruning_depth
+    if shallow and history < -params.history_pruning_margin * visit.depth:
+        return True
+    affordable = params.quiet_exchange_margin * depth * depth
+    return params.exchange_pruning != 0 and not wins_at_least(node.pos, move, -affordable)
+
+
+@inline
+def prune_move(worker: Worker, node: Node, visit: Visit, picker: Picker, move: Move) -> bool:
+    # Until some move avoids mate, skipping one could make a false claim of mate.
+    if is_loss(visit.best_score) or not officers(node.pos, node.pos.side):
+        return False
+    if not is_noisy(node.pos, move):
+        return _prune_quiet(worker, node, visit, picker, move)
+    if not worker.params.exchange_pruning or picker.stage == GOOD_NOISY:
+        return False
+    return not wins_at_least(node.pos, move, -worker.params.noisy_exchange_margin * visit.depth)

@@ -1,0 +1,192 @@
+"""Handing out moves, likeliest first, in stages: a cut-off spares generating the rest."""
+
+from engine.board.attacks import (
+    KNIGHT_ATTACKS,
+    PAWN_ATTACKS,
+    bishop_attacks,
+    pawn_attacks,
+    rook_attacks,
+)
+from engine.board.bitboards import Bitboard, contains
+from engine.board.exchange import immediate_gain, wins_at_least
+from engine.board.legality import is_legal
+from engine.board.movegen import append_noisy_moves, append_quiet_moves
+from engine.board.moves import (
+    MAX_MOVES,
+    NO_MOVE,
+    Move,
+    MoveList,
+    is_promotion,
+    origin_of,
+    promoted_type,
+    target_of,
+)
+from engine.board.pieces import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, opponent, type_of
+from engine.board.position import (
+    Position,
+    is_noisy,
+    king_square,
+    moved_piece,
+    occupied_squares,
+    pieces,
+)
+from engine.native import Array, Int32, Record, array, compiled, inline, local, record
+from engine.search.history import noisy_history, quiet_history
+from engine.search.parameters import UNIT
+from engine.search.state import Node, Worker
+
+TABLE_MOVE, LIST_NOISY, GOOD_NOISY, KILLER, LIST_QUIET, QUIET, BAD_NOISY = range(7)
+
+# A rank is a move's priority above its place in the list, so that one `max` finds both.
+_PLACE_BITS = 9
+
+
+@record
+class Picker(Record):
+    stage: int
+    table_move: Move
+    killer: Move
+    skip_quiets: bool
+    next: int  # the first of `ranks` not yet handed out
+    bad_count: int  # losing captures wait at the front of `ranks`
+    next_bad: int
+    listed: MoveList
+    ranks: Array[Int32] = array(MAX_MOVES)
+
+
+@record
+class _CheckSquares(Record):
+    by_type: Array[Bitboard] = array(6)
+
+
+@inline
+def start_picking(picker: Picker, table_move: Move, killer: Move, skip_quiets: bool) -> None:
+    picker.stage, picker.skip_quiets = TABLE_MOVE, skip_quiets
+    picker.table_move, picker.killer = table_move, killer
+    picker.next = picker.bad_count = picker.next_bad = picker.listed.count = 0
+
+
+@inline
+def _take_best(picker: Picker) -> int:
+    """Selection beats sorting, since most nodes use only their first few moves."""
+    ranks, best = picker.ranks, picker.ranks[picker.next]
+    for index in range(picker.next + 1, picker.listed.count):
+        rank = ranks[index]
+        ranks[index], best = min(rank, best), max(rank, best)
+    picker.next += 1
+    return best
+
+
+@inline
+def _move_at(picker: Picker, rank: int) -> Move:
+    return picker.listed.moves[rank & MAX_MOVES - 1]
+
+
+@compiled
+def _list_noisy(worker: Worker, node: Node, picker: Picker) -> None:
+    append_noisy_moves(picker.listed, node.pos)
+    for place in range(picker.listed.count):
+        move = picker.listed.moves[place]
+        priority = worker.params.victim_weight * immediate_gain(node.pos, move)
+        picker.ranks[place] = priority + noisy_history(worker, node, move) << _PLACE_BITS | place
+
+
+@inline
+def _find_check_squares(checks: _CheckSquares, pos: Position) -> None:
+    them = opponent(pos.side)
+    king, occupied, by_type = king_square(pos, them), occupied_squares(pos), checks.by_type
+    by_type[PAWN], by_type[KNIGHT], by_type[KING] = (
+        PAWN_ATTACKS[them][king],
+        KNIGHT_ATTACKS[king],
+        0,
+    )
+    by_type[BISHOP], by_type[ROOK] = bishop_attacks(king, occupied), rook_attacks(king, occupied)
+    by_type[QUEEN] = by_type[BISHOP] | by_type[ROOK]
+
+
+@compiled
+def _list_quiet(worker: Worker, node: Node, picker: Picker) -> None:
+    pos, params, checks = node.pos, worker.params, local(_CheckSquares)
+    append_quiet_moves(picker.listed, pos, node.threats)
+    _find_check_squares(checks, pos)
+    by_pawns = pawn_attacks(opponent(pos.side), pieces(pos, opponent(pos.side), PAWN))
+    for place in range(picker.next, picker.listed.count):
+        move = picker.listed.moves[place]
+        piece_type, target = type_of(moved_piece(pos, move)), target_of(move)
+        safe_check = contains(checks.by_type[piece_type] & ~node.threats, target)
+        escape = contains(by_pawns, origin_of(move)) - contains(by_pawns, target)
+        priority = quiet_history(worker, node, move) + params.check_order_bonus * safe_check
+        priority += params.pawn_threat_order * escape * (piece_type != PAWN)
+        picker.ranks[place] = priority << _PLACE_BITS | place
+
+
+@inline
+def _is_good_noisy(worker: Worker, node: Node, move: Move) -> bool:
+    if is_promotion(move) and promoted_type(move) != QUEEN:
+        return False
+    params = worker.params
+    slack = noisy_history(worker, node, move) * params.capture_history_slack // UNIT
+    return wins_at_least(node.pos, move, -slack - params.quiescence_exchange)
+
+
+@inline
+def _next_good_noisy(worker: Worker, node: Node, picker: Picker) -> Move:
+    while picker.next < picker.listed.count:
+        rank = _take_best(picker)
+        move = _move_at(picker, rank)
+        if move == picker.table_move:
+            continue
+        if _is_good_noisy(worker, node, move):
+            return move
+        picker.ranks[picker.bad_count] = rank
+        picker.bad_count += 1
+    return NO_MOVE
+
+
+@inline
+def _next_quiet(picker: Picker) -> Move:
+    while not picker.skip_quiets and picker.next < picker.listed.count:
+        move = _move_at(picker, _take_best(picker))
+        if move != picker.table_move and move != picker.killer:
+            return move
+    return NO_MOVE
+
+
+@inline
+def _is_usable_killer(pos: Position, picker: Picker) -> bool:
+    killer = picker.killer
+    if picker.skip_quiets or killer == NO_MOVE or killer == picker.table_move:
+        return False
+    return not is_noisy(pos, killer) and is_legal(pos, killer)
+
+
+@inline
+def next_move(worker: Worker, node: Node, picker: Picker) -> Move:
+    """Each legal move once, then `NO_MOVE`. Quiet moves need `node.threats` to be set."""
+    if picker.stage == TABLE_MOVE:
+        picker.stage = LIST_NOISY
+        if picker.table_move != NO_MOVE and is_legal(node.pos, picker.table_move):
+            return picker.table_move
+    if picker.stage == LIST_NOISY:
+        picker.stage = GOOD_NOISY
+        _list_noisy(worker, node, picker)
+    if picker.stage == GOOD_NOISY:
+        if move := _next_good_noisy(worker, node, picker):
+            return move
+        picker.stage = KILLER
+    if picker.stage == KILLER:
+        picker.stage = LIST_QUIET
+        if _is_usable_killer(node.pos, picker):
+            return picker.killer
+    if picker.stage == LIST_QUIET:
+        picker.stage = QUIET
+        if not picker.skip_quiets:
+            _list_quiet(worker, node, picker)
+    if picker.stage == QUIET:
+        if move := _next_quiet(picker):
+            return move
+        picker.stage = BAD_NOISY
+    if picker.next_bad == picker.bad_count:
+        return NO_MOVE
+    picker.next_bad += 1
+    return _move_at(picker, picker.ranks[picker.next_bad - 1])

@@ -1,0 +1,156 @@
+"""Every number that shapes the search, with its range and its step for tuning.
+
+They are data: `setoption` changes any of them at run time, and `plumbline --dev` lists them all.
+Margins are centipawns. Reductions and other fractions are in 1024ths.
+"""
+
+from typing import Any, NamedTuple
+
+from engine.native import Int32, Record, record
+
+UNIT = 1024
+
+
+class Parameter(NamedTuple):
+    default: int
+    low: int
+    high: int
+    step: int  # 0 for one that SPSA should leave alone
+    exact: bool = True  # False for a switch that can make the search differ from the reference
+
+
+def tunable(default: int, low: int, high: int, step: int) -> Any:
+    return Parameter(default, low, high, step)
+
+
+def switch(*, exact: bool = False) -> Any:
+    return Parameter(1, 0, 1, 0, exact)
+
+
+class Parameters(Record):
+    quiescence: Int32 = switch(exact=True)
+    principal_variation_search: Int32 = switch(exact=True)
+    mate_distance_pruning: Int32 = switch(exact=True)
+    table_moves: Int32 = switch(exact=True)
+    table_scores: Int32 = switch()
+    fifty_move_damping: Int32 = switch()
+    damping_horizon: Int32 = tunable(220, 120, 500, 20)
+
+    aspiration: Int32 = switch(exact=True)
+    aspiration_depth: Int32 = tunable(4, 2, 8, 0)
+    aspiration_window: Int32 = tunable(11, 4, 40, 2)
+    aspiration_growth: Int32 = tunable(450, 200, 1200, 60)
+    aspiration_reduction: Int32 = switch()
+
+    history: Int32 = switch(exact=True)
+    history_bonus_per_ply: Int32 = tunable(210, 50, 500, 25)
+    history_bonus_offset: Int32 = tunable(90, 0, 300, 25)
+    history_bonus_limit: Int32 = tunable(2000, 500, 4000, 200)
+    history_penalty_per_ply: Int32 = tunable(240, 50, 600, 25)
+    history_penalty_limit: Int32 = tunable(1600, 500, 4000, 200)
+    history_surprise_margin: Int32 = tunable(60, 10, 200, 12)
+    refutation_bonus: Int32 = tunable(600, 0, 2048, 100)
+    evaluation_history: Int32 = tunable(8, 0, 30, 2)
+    evaluation_history_limit: Int32 = tunable(900, 200, 2500, 120)
+    victim_weight: Int32 = tunable(18, 4, 40, 2)
+    capture_history_slack: Int32 = tunable(24, 0, 80, 4)
+    check_order_bonus: Int32 = tunable(6000, 0, 20000, 1000)
+    pawn_threat_order: Int32 = tunable(8000, 0, 20000, 1000)
+
+    correction: Int32 = switch()
+    correction_rate: Int32 = tunable(300, 50, 900, 35)
+    pawn_correction: Int32 = tunable(300, 0, 800, 35)
+    piece_correction: Int32 = tunable(240, 0, 800, 35)
+    continuation_correction: Int32 = tunable(240, 0, 800, 35)
+
+    reverse_futility: Int32 = switch()
+    reverse_futility_depth: Int32 = tunable(9, 3, 14, 1)
+    reverse_futility_margin: Int32 = tunable(68, 25, 160, 7)
+    reverse_futility_improving: Int32 = tunable(60, 0, 160, 10)
+
+    razoring: Int32 = switch()
+    razoring_depth: Int32 = tunable(4, 1, 7, 0)
+    razoring_margin: Int32 = tunable(260, 100, 600, 25)
+
+    null_move: Int32 = switch()
+    null_move_depth: Int32 = tunable(3, 1, 6, 0)
+    null_move_margin: Int32 = tunable(130, 0, 300, 18)
+    null_move_margin_per_ply: Int32 = tunable(16, 0, 50, 3)
+    null_move_reduction: Int32 = tunable(4200, 2000, 7000, 300)
+    null_move_reduction_per_ply: Int32 = tunable(310, 100, 600, 30)
+    null_move_surplus: Int32 = tunable(170, 60, 400, 20)
+
+    probcut: Int32 = switch()
+    probcut_depth: Int32 = tunable(5, 3, 9, 0)
+    probcut_reduction: Int32 = tunable(4, 2, 6, 0)
+    probcut_margin: Int32 = tunable(170, 60, 400, 18)
+
+    internal_reduction: Int32 = switch()
+    internal_reduction_depth: Int32 = tunable(4, 2, 9, 0)
+
+    late_move_pruning: Int32 = switch()
+    late_move_base: Int32 = tunable(3300, 1000, 8000, 400)
+    late_move_growth: Int32 = tunable(1000, 400, 2000, 100)
+
+    futility: Int32 = switch()
+    futility_depth: Int32 = tunable(8, 2, 14, 1)
+    futility_margin: Int32 = tunable(95, 0, 300, 15)
+    futility_margin_per_ply: Int32 = tunable(85, 30, 200, 10)
+
+    history_pruning: Int32 = switch()
+    history_pruning_depth: Int32 = tunable(5, 1, 9, 0)
+    history_pruning_margin: Int32 = tunable(3200, 800, 9000, 400)
+
+    exchange_pruning: Int32 = switch()
+    quiet_exchange_margin: Int32 = tunable(22, 5, 80, 4)
+    noisy_exchange_margin: Int32 = tunable(95, 30, 220, 10)
+
+    singular_extension: Int32 = switch()
+    singular_depth: Int32 = tunable(6, 2, 10, 1)
+    singular_table_slack: Int32 = tunable(3, 1, 6, 0)
+    singular_margin: Int32 = tunable(1000, 300, 4000, 130)
+    double_extension: Int32 = switch()
+    double_extension_margin: Int32 = tunable(14, 0, 80, 4)
+    triple_extension_margin: Int32 = tunable(80, 20, 300, 15)
+    double_extension_limit: Int32 = tunable(8, 1, 16, 0)
+    negative_extension: Int32 = switch()
+    multi_cut: Int32 = switch()
+
+    late_move_reductions: Int32 = switch()
+    quiet_reduction_base: Int32 = tunable(800, -500, 2000, 100)
+    quiet_reduction_growth: Int32 = tunable(430, 200, 800, 25)
+    noisy_reduction_base: Int32 = tunable(-100, -1500, 1500, 120)
+    noisy_reduction_growth: Int32 = tunable(330, 100, 700, 30)
+    reduce_cut_node: Int32 = tunable(1600, 0, 3000, 160)
+    reduce_not_improving: Int32 = tunable(800, 0, 2000, 130)
+    reduce_noisy_table_move: Int32 = tunable(850, 0, 2000, 130)
+    reduce_after_cutoffs: Int32 = tunable(750, 0, 2000, 130)
+    spare_pv: Int32 = tunable(800, 0, 2500, 130)
+    spare_former_pv: Int32 = tunable(800, 0, 2500, 130)
+    spare_check: Int32 = tunable(900, 0, 2500, 130)
+    spare_quiet_history: Int32 = tunable(105, 20, 300, 12)
+    spare_noisy_history: Int32 = tunable(130, 20, 400, 18)
+    deeper_margin: Int32 = tunable(45, 10, 150, 8)
+    shallower_margin: Int32 = tunable(8, 0, 40, 2)
+
+    quiescence_pruning: Int32 = switch()
+    quiescence_margin: Int32 = tunable(130, 30, 400, 18)
+    quiescence_exchange: Int32 = tunable(30, 0, 150, 12)
+    quiescence_moves: Int32 = tunable(2, 1, 8, 0)
+
+    clock_horizon: Int32 = tunable(20, 8, 50, 2)
+    clock_increment_share: Int32 = tunable(800, 300, 1024, 50)
+    clock_soft_share: Int32 = tunable(700, 300, 1400, 50)
+    clock_hard_factor: Int32 = tunable(4600, 2000, 8000, 300)
+    clock_unstable: Int32 = tunable(750, 0, 2000, 100)
+    clock_falling: Int32 = tunable(12, 0, 40, 2)
+    clock_node_share: Int32 = tunable(1500, 0, 2500, 120)
+
+
+# Read before `record` replaces the declarations with fields.
+PARAMETERS = {name: p for name, p in vars(Parameters).items() if isinstance(p, Parameter)}
+record(Parameters)
+
+
+def default_parameters() -> Parameters:
+    return Parameters(**{name: parameter.default for name, parameter in PARAMETERS.items()})

@@ -1,0 +1,73 @@
+"""Walking the tree: stepping into a child, noticing that a line ends, and keeping the best line."""
+
+from engine.board.draws import is_draw
+from engine.board.moves import Move, target_of
+from engine.board.play import likely_key_after, make_move, make_null_move
+from engine.board.position import is_noisy, moved_piece
+from engine.native import compiled, inline, prefetch
+from engine.search.scores import MAX_PLY, Score
+from engine.search.state import NULL_MOVE, Line, Node, Worker
+from engine.search.table import bucket_for
+
+
+@compiled
+def play(worker: Worker, node: Node, move: Move) -> None:
+    """Put the position after `move` in the child node. This is where nodes are counted."""
+    prefetch(bucket_for(worker.shared.table, likely_key_after(node.pos, move)))
+    piece, target, noisy = moved_piece(node.pos, move), target_of(move), is_noisy(node.pos, move)
+    node.move, node.piece, node.move_is_quiet = move, piece, not noisy
+    node.replies = worker.histories.continuation[noisy][piece][target]
+    node.reply_corrections = worker.histories.continuation_correction[piece][target]
+    child = node.child
+    child.pos = node.pos
+    make_move(child.pos, move)
+    worker.keys[worker.root_index + child.ply] = child.pos.key
+    worker.nodes += 1
+
+
+@inline
+def forget_move(worker: Worker, node: Node) -> None:
+    node.move, node.piece, node.move_is_quiet = NULL_MOVE, 0, False
+    node.replies = node.reply_corrections = worker.histories.after_no_move
+
+
+@inline
+def pass_turn(worker: Worker, node: Node) -> None:
+    forget_move(worker, node)
+    child = node.child
+    child.pos = node.pos
+    make_null_move(child.pos)
+    prefetch(bucket_for(worker.shared.table, child.pos.key))
+    worker.keys[worker.root_index + child.ply] = child.pos.key
+
+
+@inline
+def must_stop(worker: Worker) -> bool:
+    if worker.shared.stop | (worker.nodes >= worker.node_limit):
+        worker.stopped = worker.progress.completed_depth > 0 or worker.nodes >= worker.grace_nodes
+    return worker.stopped
+
+
+@inline
+def ends_here(worker: Worker, node: Node) -> bool:
+    """Whether the line is drawn, or as long as the stack allows."""
+    now = worker.root_index + node.ply
+    return node.ply >= MAX_PLY - 1 or is_draw(node.pos, worker.keys, now, node.ply)
+
+
+@inline
+def draw_score(worker: Worker, node: Node) -> Score:
+    return -worker.contempt if node.pos.side == worker.root_side else worker.contempt
+
+
+@inline
+def begin_line(worker: Worker, node: Node) -> None:
+    node.pv.length = 0
+    worker.seldepth = max(worker.seldepth, node.ply)
+
+
+@compiled
+def join_line(line: Line, first: Move, rest: Line) -> None:
+    line.moves[0], line.length = first, rest.length + 1
+    for index in range(rest.length):
+        line.moves[index + 1] = rest.moves[index]

@@ -1,0 +1,79 @@
+"""The search at the root, which never prunes and keeps a line and a score for its best moves."""
+
+from engine.board.moves import NO_MOVE, Move
+from engine.native import Record, compiled, inline, local, outline, record
+from engine.search import alphabeta  # noqa: F401  (importing gives `search` its body)
+from engine.search.ordering import Picker, next_move, start_picking
+from engine.search.path import join_line
+from engine.search.reductions import search_move
+from engine.search.scores import LOWER, Score
+from engine.search.state import RootMove, Tried, Visit, Worker
+from engine.search.visit import assess, cuts_off, learn, open_visit, prepare_moves, probe_table
+
+_NOT_LISTED = -1
+
+
+@record
+class _Spare(Record):
+    root_move: RootMove
+
+
+@compiled
+def promote(worker: Worker, index: int, place: int) -> None:
+    """Move a root move up the list to `place`, keeping the order of the rest."""
+    spare = local(_Spare)
+    spare.root_move = worker.root_moves[index]
+    for later in range(index, place, -1):
+        worker.root_moves[later] = worker.root_moves[later - 1]
+    worker.root_moves[place] = spare.root_move
+
+
+@inline
+def _index_of(worker: Worker, move: Move) -> int:
+    """Moves that lead a better line, or that the user left out, are not listed."""
+    for index in range(worker.progress.line, worker.root_move_count):
+        if worker.root_moves[index].move == move:
+            return index
+    return _NOT_LISTED
+
+
+@inline
+def _take_lead(worker: Worker, index: int, score: Score) -> None:
+    """Until every move has been searched, the leader's score is only a lower bound."""
+    leader = worker.root_moves[index]
+    leader.score, leader.bound = score, LOWER
+    leader.depth, leader.seldepth = worker.progress.depth, worker.seldepth
+    join_line(leader.pv, leader.move, worker.stack[1].pv)
+    promote(worker, index, worker.progress.line)
+
+
+@outline
+def search_root(worker: Worker, depth: int, alpha: Score, beta: Score) -> Score:
+    node, progress = worker.stack[0], worker.progress
+    visit, picker = local(Visit), local(Picker)
+    open_visit(visit, depth, alpha, beta, cut_node=False)
+    probe_table(worker, node, visit)
+    if progress.completed_depth:
+        visit.memory.move = worker.root_moves[progress.line].move
+    assess(worker, node, visit)
+
+    prepare_moves(node, visit, local(Tried), local(Tried))
+    start_picking(picker, visit.memory.move, NO_MOVE, skip_quiets=False)
+    while move := next_move(worker, node, picker):
+        if (index := _index_of(worker, move)) == _NOT_LISTED:
+            continue
+        visit.moves_seen += 1
+        progress.current_move, progress.current_move_number = move, progress.line + visit.moves_seen
+        nodes_before = worker.nodes
+        score = search_move(worker, node, visit, move, extension=0)
+        worker.root_moves[index].nodes += worker.nodes - nodes_before
+        if worker.stopped:
+            return 0
+        if score > visit.alpha:
+            _take_lead(worker, index, score)
+        if cuts_off(node, visit, move, score):
+            break
+
+    if progress.line == 0 and not worker.root_is_restricted:
+        learn(worker, node, visit)
+    return visit.best_score

@@ -1,0 +1,45 @@
+"""Scores: centipawns for the side to move, with mates at the two ends of the scale."""
+
+from typing import TypeAlias
+
+from engine.native import inline
+
+Score: TypeAlias = int
+
+MAX_PLY = 160
+MAX_DEPTH = 120
+
+MATE = 32000
+INFINITE = MATE + 1
+NO_SCORE = MATE + 2
+# Wider than MAX_PLY, since a mate read from the table may lie beyond the stack.
+MATE_THRESHOLD = MATE - 1000
+
+# What a score says about the true value. EXACT is both bounds at once.
+NO_BOUND, UPPER, LOWER, EXACT = range(4)
+
+
+@inline
+def mate_in(ply: int) -> Score:
+    return MATE - ply
+
+
+@inline
+def mated_in(ply: int) -> Score:
+    return ply - MATE
+
+
+@inline
+def is_mate(score: Score) -> bool:
+    return abs(score) >= MATE_THRESHOLD
+
+
+@inline
+def is_loss(score: Score) -> bool:
+    return score <= -MATE_THRESHOLD
+
+
+@inline
+def settles(bound: int, score: Score, target: Score) -> bool:
+    """Whether a bounded score shows on which side of `target` the true value lies."""
+    return bound & (LOWER if score >= target else UPPER) != 0

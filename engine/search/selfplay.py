@@ -1,0 +1,56 @@
+"""A whole game against itself without leaving compiled code."""
+
+from engine.board.pieces import WHITE
+from engine.native import Array, Int16, Record, UInt16, array, exported, record
+from engine.search.adjudication import (
+    BLACK_WON,
+    DRAWN,
+    UNDECIDED,
+    WHITE_WON,
+    Adjudicator,
+    adjudicate,
+)
+from engine.search.deepening import deepen
+from engine.search.game import advance_root, begin_search, root_is_drawn
+from engine.search.scores import MAX_DEPTH, Score
+from engine.search.state import Worker
+from engine.search.table import next_age
+
+MAX_GAME_PLIES = 1024
+# An iteration that has begun may run to this multiple of the soft node limit.
+_HARD_NODE_FACTOR = 20
+
+
+@record
+class PlayedGame(Record):
+    length: int
+    nodes: int
+    moves: Array[UInt16] = array(MAX_GAME_PLIES)
+    white_scores: Array[Int16] = array(MAX_GAME_PLIES)
+
+
+@exported
+def play_out(
+    worker: Worker, soft_nodes: int, fair_start: Score, judge: Adjudicator, game: PlayedGame
+) -> int:
+    """Play from the root to a result. A first score beyond `fair_start` leaves it undecided."""
+    pos, best = worker.stack[0].pos, worker.root_moves[0]
+    while game.length < MAX_GAME_PLIES:
+        begin_search(worker, 1)
+        if worker.root_move_count == 0 and pos.checkers:
+            return BLACK_WON if pos.side == WHITE else WHITE_WON
+        if worker.root_move_count == 0 or root_is_drawn(worker):
+            return DRAWN
+        next_age(worker.shared.table)
+        worker.node_limit = _HARD_NODE_FACTOR * soft_nodes
+        deepen(worker, MAX_DEPTH, soft_nodes)
+        game.nodes += worker.nodes
+        score = best.score if pos.side == WHITE else -best.score
+        if game.length == 0 and abs(score) > fair_start:
+            return UNDECIDED
+        game.moves[game.length], game.white_scores[game.length] = best.move, score
+        game.length += 1
+        if (result := adjudicate(judge, score)) != UNDECIDED:
+            return result
+        advance_root(worker, best.move)
+    return DRAWN

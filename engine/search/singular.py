@@ -1,0 +1,63 @@
+"""Singular extensions: if one move is far better than all the others, look deeper at it."""
+
+from engine.board.moves import NO_MOVE, Move
+from engine.board.position import is_noisy
+from engine.native import inline
+from engine.search.parameters import UNIT
+from engine.search.recursion import search
+from engine.search.scores import LOWER, NO_SCORE, Score, is_mate
+from engine.search.state import Node, Visit, Worker
+
+
+@inline
+def may_be_singular(worker: Worker, node: Node, visit: Visit, move: Move) -> bool:
+    """The table move qualifies if a search nearly this deep found it good."""
+    params, memory = worker.params, visit.memory
+    if move != memory.move or visit.depth < params.singular_depth or node.excluded != NO_MOVE:
+        return False
+    # Extensions feed on each other, so a line may not grow past twice the nominal depth.
+    if not params.singular_extension or node.ply >= 2 * worker.progress.depth:
+        return False
+    deep_enough = memory.depth >= visit.depth - params.singular_table_slack
+    return deep_enough and memory.bound & LOWER != 0 and not is_mate(memory.score)
+
+
+@inline
+def search_without(
+    worker: Worker, node: Node, move: Move, depth: int, bar: Score, cut: bool
+) -> Score:
+    """Whether any other move reaches `bar`."""
+    node.excluded = move
+    score = search(worker, node, depth, bar - 1, bar, cut)
+    node.excluded, node.pv.length = NO_MOVE, 0
+    return score
+
+
+@inline
+def _extension_for(worker: Worker, node: Node, visit: Visit, shortfall: int) -> int:
+    """More, the further the other moves fall short."""
+    params = worker.params
+    if visit.is_pv or not params.double_extension or shortfall <= params.double_extension_margin:
+        return 1
+    if node.parent.double_extensions >= params.double_extension_limit:
+        return 1
+    quiet = not is_noisy(node.pos, visit.memory.move)
+    return 3 if quiet and shortfall > params.triple_extension_margin else 2
+
+
+@inline
+def test_singularity(worker: Worker, node: Node, visit: Visit) -> tuple[int, Score]:
+    """The table move's extension, and a score to cut off with, or `NO_SCORE`."""
+    params, memory = worker.params, visit.memory
+    bar = memory.score - max(1, params.singular_margin * visit.depth // UNIT)
+    depth = max(1, visit.depth - 1 >> 1)
+    others = search_without(worker, node, memory.move, depth, bar, visit.cut_node)
+    if others < bar:
+        return _extension_for(worker, node, visit, bar - others), NO_SCORE
+    # Multi-cut: two moves beat beta, so one of them will hold at full depth.
+    if params.multi_cut and not visit.is_pv and others >= visit.beta and not is_mate(others):
+        return 0, others
+    # It has rivals, so it needs less attention than usual.
+    if params.negative_extension and (memory.score >= visit.beta or visit.cut_node):
+        return -2, NO_SCORE
+    return 0, NO_SCORE

@@ -1,0 +1,162 @@
+"""Everything that a search thread owns, in one record."""
+
+from engine.board.bitboards import Bitboard
+from engine.board.draws import FIFTY_MOVES
+from engine.board.moves import MAX_MOVES, Move
+from engine.board.pieces import PIECE_COUNT, Color
+from engine.board.position import Position
+from engine.board.zobrist import Key
+from engine.evaluation.evaluate import PawnCache
+from engine.evaluation.tally import Weights
+from engine.native import Array, AtomicFlag, Int16, Record, Ref, UInt16, array, record
+from engine.search.parameters import Parameters
+from engine.search.scores import MAX_PLY, Score
+from engine.search.table import Memory, Table
+
+CORRECTION_SIZE = 1 << 14
+MAX_TRIED = 32
+# The positions of the game that the search could still repeat.
+MAX_GAME_KEYS = FIFTY_MOVES + 1
+# Stands in for the move that a node is searching when that is a pass.
+NULL_MOVE = 65
+
+
+@record
+class Replies(Record):
+    """A number for each move, by piece and target, that can follow one particular move."""
+
+    by_move: Array[Array[Int16]] = array(PIECE_COUNT, 64)
+
+
+@record
+class Histories(Record):
+    """What the search has learnt during this game."""
+
+    # By side, whether the origin and the target are attacked, and the two squares.
+    quiet: Array[Array[Array[Int16]]] = array(2, 4, 64 * 64)
+    # By piece, target, victim and whether the target is defended.
+    noisy: Array[Array[Array[Array[Int16]]]] = array(PIECE_COUNT, 64, 7, 2)
+    # By an earlier move: whether it was noisy, its piece and its target.
+    continuation: Array[Array[Array[Replies]]] = array(2, PIECE_COUNT, 64)
+    continuation_correction: Array[Array[Replies]] = array(PIECE_COUNT, 64)
+    after_no_move: Replies  # stays zero
+    pawn_correction: Array[Array[Int16]] = array(2, CORRECTION_SIZE)
+    piece_correction: Array[Array[Array[Int16]]] = array(2, 2, CORRECTION_SIZE)
+
+
+@record
+class Line(Record):
+    length: int
+    moves: Array[UInt16] = array(MAX_PLY)
+
+
+@record
+class Node(Record):
+    """One ply of the path from the root to the position being searched."""
+
+    pos: Position
+    parent: Ref["Node"]
+    child: Ref["Node"]
+    ply: int
+    evaluation: Score  # static and corrected; NO_SCORE in check
+    threats: Bitboard  # squares attacked by the side that is not to move
+    killer: Move
+    excluded: Move
+    cutoffs: int  # how often nodes at this ply have failed high lately
+    double_extensions: int
+    # The move being searched from here.
+    move: Move
+    move_is_quiet: bool
+    piece: int
+    replies: Ref[Replies]
+    reply_corrections: Ref[Replies]
+    pv: Line
+
+
+@record
+class Tried(Record):
+    """Moves that were searched and were not the best."""
+
+    count: int
+    moves: Array[UInt16] = array(MAX_TRIED)
+
+
+@record
+class Visit(Record):
+    """One call of the search. A node is visited again by the singular search, and by re-searches."""
+
+    depth: int
+    alpha: Score
+    beta: Score
+    is_pv: bool
+    cut_node: bool  # expected to fail high
+    memory: Memory
+    raw_evaluation: Score
+    estimate: Score  # the evaluation, or the table's score where that knows better
+    improving: bool
+    moves_seen: int
+    best_score: Score
+    best_move: Move
+    quiets: Ref[Tried]
+    noisies: Ref[Tried]
+
+
+@record
+class RootMove(Record):
+    move: Move
+    score: Score
+    bound: int
+    depth: int
+    seldepth: int
+    nodes: int
+    pv: Line
+
+
+@record
+class Deepening(Record):
+    """How far iterative deepening has come."""
+
+    depth: int
+    completed_depth: int
+    line: int  # which of the best lines is being searched
+    line_count: int
+    window_is_open: bool
+    alpha: Score
+    beta: Score
+    margin: int
+    fail_highs: int
+    score: Score  # of the last window searched
+    current_move: Move
+    current_move_number: int
+
+
+@record
+class Shared(Record):
+    """What all threads of one engine have in common."""
+
+    stop: AtomicFlag
+    table: Table
+    weights: Weights
+
+
+@record
+class Worker(Record):
+    stack: Array[Node] = array(MAX_PLY + 2)
+    before_root: Node  # its own parent, so that looking back never needs a test
+    shared: Ref[Shared]
+    params: Parameters
+    nodes: int
+    node_limit: int
+    grace_nodes: int  # for this long, the first iteration ignores a stop
+    stopped: bool
+    seldepth: int
+    contempt: int
+    root_side: Color
+    progress: Deepening
+    root_index: int  # the root's place in `keys`
+    keys: Array[Key] = array(MAX_GAME_KEYS + MAX_PLY + 2)
+    root_is_restricted: bool  # only some of the legal moves are in `root_moves`
+    root_move_count: int
+    root_moves: Array[RootMove] = array(MAX_MOVES)
+    histories: Histories
+    pawn_cache: PawnCache

@@ -1,0 +1,132 @@
+"""The bookkeeping of one visit to a node, shared by the root, the main search and quiescence."""
+
+from engine.board.moves import NO_MOVE, Move
+from engine.board.position import threatened_squares
+from engine.native import inline, local
+from engine.search.correction import corrected, learn_correction, raw_evaluation
+from engine.search.history import (
+    learn_from_cutoff,
+    learn_from_evaluation,
+    learn_from_failing_low,
+    note_tried,
+)
+from engine.search.path import join_line
+from engine.search.scores import EXACT, INFINITE, LOWER, NO_BOUND, NO_SCORE, UPPER, Score, settles
+from engine.search.state import Node, Tried, Visit, Worker
+from engine.search.table import Memory, recall, remember
+
+# From here on the fifty-move rule, which the key ignores, makes stored scores unreliable.
+_LAST_TRUSTED_HALFMOVE = 90
+
+
+@inline
+def open_visit(visit: Visit, depth: int, alpha: Score, beta: Score, cut_node: bool) -> None:
+    visit.depth, visit.alpha, visit.beta = depth, alpha, beta
+    visit.is_pv, visit.cut_node = beta - alpha > 1, cut_node
+    visit.moves_seen, visit.best_score, visit.best_move = 0, -INFINITE, NO_MOVE
+
+
+@inline
+def probe_table(worker: Worker, node: Node, visit: Visit) -> None:
+    memory = visit.memory
+    recall(worker.shared.table, node.pos.key, node.ply, node.pos.halfmove_clock, memory)
+    memory.was_pv |= visit.is_pv
+    if not worker.params.table_moves:
+        memory.move = NO_MOVE
+
+
+@inline
+def table_decides(worker: Worker, node: Node, visit: Visit) -> bool:
+    """Never on the principal variation, which is therefore always complete."""
+    memory = visit.memory
+    if visit.is_pv or node.excluded != NO_MOVE or not worker.params.table_scores:
+        return False
+    trusted = memory.depth >= visit.depth and node.pos.halfmove_clock < _LAST_TRUSTED_HALFMOVE
+    return trusted and settles(memory.bound, memory.score, visit.beta)
+
+
+@inline
+def evaluate_node(worker: Worker, node: Node, visit: Visit) -> None:
+    """A position in check has no static value."""
+    memory = visit.memory
+    if node.pos.checkers:
+        node.evaluation = visit.raw_evaluation = visit.estimate = NO_SCORE
+        return
+    visit.raw_evaluation = raw_evaluation(worker, node, memory.evaluation)
+    node.evaluation = visit.estimate = corrected(worker, node, visit.raw_evaluation)
+    if worker.params.table_scores and settles(memory.bound, memory.score, node.evaluation):
+        visit.estimate = memory.score
+
+
+@inline
+def _is_improving(node: Node) -> bool:
+    """Whether the evaluation is higher than at this side's last turn out of check."""
+    earlier = node.parent.parent
+    if earlier.evaluation == NO_SCORE:
+        earlier = earlier.parent.parent
+    return earlier.evaluation == NO_SCORE or node.evaluation > earlier.evaluation
+
+
+@inline
+def assess(worker: Worker, node: Node, visit: Visit) -> None:
+    """Form a first opinion of the position, and make ready to visit its children."""
+    evaluate_node(worker, node, visit)
+    visit.improving = not node.pos.checkers and _is_improving(node)
+    node.child.killer, node.child.child.cutoffs = NO_MOVE, 0
+    if not node.pos.checkers and node.excluded == NO_MOVE:
+        learn_from_evaluation(worker, node)
+        if visit.memory.evaluation == NO_SCORE:
+            # Kept now, since pruning may end the visit before there is a score to store.
+            store(worker, node, visit, 0, NO_SCORE, NO_BOUND)
+
+
+@inline
+def prepare_moves(node: Node, visit: Visit, quiets: Tried, noisies: Tried) -> None:
+    node.threats = threatened_squares(node.pos)
+    visit.quiets, visit.noisies = quiets, noisies
+    quiets.count = noisies.count = 0
+
+
+@inline
+def raises_alpha(node: Node, visit: Visit, move: Move, score: Score) -> bool:
+    visit.best_score = max(visit.best_score, score)
+    if score <= visit.alpha:
+        return False
+    visit.best_move, visit.alpha = move, score
+    if visit.is_pv:
+        join_line(node.pv, move, node.child.pv)
+    return True
+
+
+@inline
+def cuts_off(node: Node, visit: Visit, move: Move, score: Score) -> bool:
+    """Take in a move's score. At beta or above, the opponent will never allow this position."""
+    if not raises_alpha(node, visit, move, score):
+        note_tried(visit.quiets if node.move_is_quiet else visit.noisies, move)
+    return score >= visit.beta
+
+
+@inline
+def store(worker: Worker, node: Node, visit: Visit, depth: int, score: Score, bound: int) -> None:
+    memory = local(Memory)
+    memory.move, memory.depth, memory.score, memory.bound = visit.best_move, depth, score, bound
+    memory.evaluation, memory.was_pv = visit.raw_evaluation, visit.memory.was_pv
+    remember(worker.shared.table, node.pos.key, node.ply, memory)
+
+
+@inline
+def learn(worker: Worker, node: Node, visit: Visit) -> None:
+    """Record the outcome of a finished visit in the histories and the table."""
+    bound = EXACT if visit.best_move != NO_MOVE else UPPER
+    if visit.best_score >= visit.beta:
+        bound = LOWER
+        node.cutoffs += 1
+    if worker.params.history and bound == LOWER:
+        learn_from_cutoff(worker, node, visit)
+    # With a move left out, the result is not that of the position.
+    if node.excluded != NO_MOVE:
+        return
+    if worker.params.history and bound == UPPER:
+        learn_from_failing_low(worker, node, visit)
+    store(worker, node, visit, visit.depth, visit.best_score, bound)
+    learn_correction(worker, node, visit, bound)

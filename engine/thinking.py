@@ -1,0 +1,191 @@
+"""One search from start to finish: its threads, its limits and its reports.
+
+The first worker deepens a window at a time under Python's eye. The others (lazy SMP) search the
+same position in compiled code, and help only through what they leave in the table. The calling
+thread is the timer.
+"""
+
+import threading
+from collections.abc import Callable, Sequence
+
+from engine.clock import Budget
+from engine.conversion import decode
+from engine.limits import Control, Limits
+from engine.report import Listener, Report, Variation
+from engine.search.deepening import DEPTH_DONE, FAILED_LOW, LINE_DONE, STOPPED, advance, deepen
+from engine.search.game import NO_NODE_LIMIT, evaluate_root, join_search, plies_until_draw
+from engine.search.scores import EXACT, LOWER, MATE, MAX_DEPTH, UPPER, is_mate
+from engine.search.state import Shared, Worker
+from engine.search.table import permille_full
+
+# Before this many seconds, bounds and the current move would only be noise in a GUI.
+_CHATTY_AFTER = 2.5
+_TICK_SECONDS = 0.5
+# A mate is taken as settled once the depth passes its length by this much.
+_MATE_CONFIRMATION_PLIES = 6
+_STACK_BYTES = 16 << 20
+
+
+def start_thread(target: Callable[..., None], *args: object) -> threading.Thread:
+    """With a stack that is deep enough for the search on every platform."""
+    threading.stack_size(_STACK_BYTES)
+    thread = threading.Thread(target=target, args=args, daemon=True)
+    thread.start()
+    return thread
+
+
+class Thinking:
+    """`workers[0]` must be ready to search a position that has a legal move."""
+
+    def __init__(
+        self,
+        workers: Sequence[Worker],
+        shared: Shared,
+        limits: Limits,
+        control: Control,
+        listener: Listener,
+        chess960: bool,
+    ) -> None:
+        self._workers, self._leader, self._shared = workers, workers[0], shared
+        self._limits, self._control, self._listener = limits, control, listener
+        self._chess960 = chess960
+        self._budget = Budget(limits, self._leader.params)
+        self._lines: list[Variation] = []
+        self._finished = self._satisfied = self._interrupted = False
+        self._failure: BaseException | None = None
+
+    def run(self) -> Report:
+        self._shared.stop = False
+        for helper in self._workers[1:]:
+            join_search(helper, self._leader)
+        if self._limits.nodes is not None:
+            for worker in self._workers:
+                worker.node_limit = min(self._limits.nodes // len(self._workers), NO_NODE_LIMIT)
+        threads = [start_thread(self._guard, self._lead)]
+        try:
+            if len(self._workers) > 1:
+                threads.append(start_thread(self._guard, self._run_helpers))
+            self._keep_time()
+        finally:
+            self._shared.stop = True
+            for thread in threads:
+                thread.join()
+        if self._failure:
+            raise self._failure
+        return self._conclude()
+
+    def _guard(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except BaseException as error:
+            self._failure, self._finished = error, True
+        self._control.wake()
+
+    def _run_helpers(self) -> None:
+        """On a thread of its own, since starting hundreds must not keep the timer waiting."""
+        threads = []
+        try:
+            for helper in self._workers[1:]:
+                if not self._shared.stop:
+                    threads.append(start_thread(deepen, helper, MAX_DEPTH, NO_NODE_LIMIT))
+        except RuntimeError:
+            self._listener.remark(f"the system allowed only {len(threads) + 1} threads")
+        for thread in threads:
+            thread.join()
+
+    def _keep_time(self) -> None:
+        control = self._control
+        while not self._should_end():
+            was_pondering = control.pondering
+            left = _TICK_SECONDS if was_pondering else self._budget.hard - control.on_the_clock()
+            woken = control.wait_for(
+                lambda: self._should_end() or control.pondering != was_pondering,  # noqa: B023
+                min(left, _TICK_SECONDS),
+            )
+            if not woken and control.elapsed() > _CHATTY_AFTER:
+                progress = self._leader.progress
+                move = decode(progress.current_move, self._chess960)
+                self._listener.current_move(progress.depth, move, progress.current_move_number)
+
+    def _should_end(self) -> bool:
+        control = self._control
+        if self._finished or control.stopped:
+            return True
+        return not control.pondering and (
+            self._satisfied or control.on_the_clock() >= self._budget.hard
+        )
+
+    def _lead(self) -> None:
+        while (outcome := advance(self._leader)) != STOPPED:
+            if outcome == DEPTH_DONE:
+                self._lines = self._current_lines(self._leader)
+                self._listener.report(self._report(self._lines))
+                if self._review_depth():
+                    break
+            elif outcome != LINE_DONE and self._control.elapsed() > _CHATTY_AFTER:
+                self._report_bound(UPPER if outcome == FAILED_LOW else LOWER)
+        self._interrupted |= outcome == STOPPED
+        self._finished = True
+
+    def _review_depth(self) -> bool:
+        """Whether to end the search now that a depth is complete."""
+        leader, limits, best = self._leader, self._limits, self._lines[0]
+        node_share = leader.root_moves[0].nodes / max(leader.nodes, 1)
+        self._budget.review(best.depth, best.moves[0], best.score, node_share)
+        self._interrupted = False
+        self._satisfied = limits.is_timed and (
+            self._control.elapsed() >= self._budget.soft or self._is_obvious(best)
+        )
+        return (
+            (self._satisfied and not self._control.pondering)
+            or best.depth >= min(limits.depth or MAX_DEPTH, MAX_DEPTH)
+            or (limits.soft_nodes is not None and leader.nodes >= limits.soft_nodes)
+            or (limits.mate is not None and 0 < (best.mate or 0) <= limits.mate)
+        )
+
+    def _is_obvious(self, best: Variation) -> bool:
+        if self._leader.root_move_count == 1 and not self._leader.root_is_restricted:
+            return best.depth >= _MATE_CONFIRMATION_PLIES  # Deep enough for a score worth showing.
+        settled = best.depth >= MATE - abs(best.score) + _MATE_CONFIRMATION_PLIES
+        return settled and self._limits.lines == 1
+
+    def _report_bound(self, bound: int) -> None:
+        progress = self._leader.progress
+        if progress.line_count == 1:
+            line = self._current_lines(self._leader)[0]
+            line = line._replace(score=progress.score, bound=bound, depth=progress.depth)
+            self._listener.report(self._report([line]))
+            self._interrupted = True
+
+    def _current_lines(self, worker: Worker) -> list[Variation]:
+        lines = []
+        for index in range(worker.progress.line_count):
+            entry = worker.root_moves[index]
+            length = plies_until_draw(worker, entry.pv)
+            moves = [decode(entry.pv.moves[ply], self._chess960) for ply in range(length)]
+            score = entry.score if entry.depth else evaluate_root(worker)
+            # A move that leads mid-depth has a usable score, but a mate is not yet proven shortest.
+            bound = entry.bound if is_mate(score) else EXACT
+            lines.append(Variation(moves, score, entry.depth, entry.seldepth, bound))
+        return lines
+
+    def _conclude(self) -> Report:
+        """A move that took the lead in an unfinished depth, or on a deeper helper, is better."""
+        wisest = self._leader
+        if self._limits.lines == 1 and self._limits.depth is None:
+            wisest = max(self._workers, key=self._wisdom)
+        lines = self._current_lines(wisest)
+        if self._lines and lines[0].moves[0] == self._lines[0].moves[0]:
+            lines = self._lines
+        report = self._report(lines)
+        if self._interrupted or lines is not self._lines:
+            self._listener.report(report)
+        return report
+
+    def _wisdom(self, worker: Worker) -> int:
+        no_worse = worker.root_moves[0].score >= self._leader.root_moves[0].score
+        return worker.progress.completed_depth * no_worse
+
+    def _report(self, lines: list[Variation]) -> Report:
+        nodes = sum(worker.nodes for worker in self._workers)
+        return Report(lines, nodes, self._control.elapsed(), permille_full(self._shared.table))

@@ -1,0 +1,1 @@
+"""The Universal Chess Interface: parsing, options, the loop and formatting."""

@@ -1,0 +1,54 @@
+"""The pipes to the client, and the log of what passes through them."""
+
+import contextlib
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from engine.files import MAX_LINE_LENGTH, decode, naming_failures
+
+
+class Channel:
+    def __init__(self, source: BinaryIO, sink: BinaryIO) -> None:
+        self._source, self._sink = source, sink
+        self._log: BinaryIO | None = None
+        self._lock = threading.Lock()
+
+    def lines(self) -> Iterator[tuple[str, bool]]:
+        """Each line of input, and whether it is whole: one over the limit is cut short."""
+        with contextlib.suppress(OSError):
+            while data := self._source.readline(MAX_LINE_LENGTH + 1):
+                is_whole, rest = len(data) <= MAX_LINE_LENGTH, data
+                while len(rest) > MAX_LINE_LENGTH and not rest.endswith(b"\n"):
+                    rest = self._source.readline(MAX_LINE_LENGTH + 1)
+                line = decode(data).replace("\0", "").strip()
+                with self._lock:
+                    self._note(">> ", line)
+                yield line, is_whole
+
+    def send(self, *lines: str) -> None:
+        """A client that has stopped listening is no reason to die; its input ends soon."""
+        with self._lock:
+            with contextlib.suppress(OSError):
+                self._sink.write(("\n".join(lines) + "\n").encode(errors="replace"))
+                self._sink.flush()
+            self._note("<< ", *lines)
+
+    def remark(self, text: str) -> None:
+        self.send("info string " + " ".join(text.split()))
+
+    def log_to(self, name: str) -> None:
+        """Append to this file from now on; an empty name ends logging."""
+        path = Path(name).expanduser()
+        with naming_failures("write", path):
+            log = open(path, "ab", buffering=0) if name else None  # noqa: SIM115
+        with self._lock:
+            if self._log:
+                self._log.close()
+            self._log = log
+
+    def _note(self, prefix: str, *lines: str) -> None:
+        if self._log:
+            with contextlib.suppress(OSError):
+                self._log.write("".join(f"{prefix}{x}\n" for x in lines).encode(errors="replace"))

@@ -1,0 +1,61 @@
+"""What the engine says, as text."""
+
+import chess
+
+from engine.explanation import Explanation
+from engine.report import Report, Variation
+from engine.search.scores import LOWER, UPPER
+
+_BOUNDS = {LOWER: " lowerbound", UPPER: " upperbound"}
+_GRID_LINE = " +---+---+---+---+---+---+---+---+"
+
+
+def _score(line: Variation) -> str:
+    value = f"cp {line.score}" if line.mate is None else f"mate {line.mate}"
+    return f"score {value}{_BOUNDS.get(line.bound, '')}"
+
+
+def info_lines(report: Report) -> list[str]:
+    speed = round(report.nodes / max(report.seconds, 0.001))
+    effort = (
+        f"nodes {report.nodes} nps {speed} hashfull {report.hashfull} tbhits {report.tbhits} "
+        f"time {round(report.seconds * 1000)}"
+    )
+    return [
+        f"info depth {line.depth} seldepth {line.seldepth} multipv {number} {_score(line)} {effort}"
+        + (" pv " + " ".join([move.uci() for move in line.moves]) if line.moves else "")
+        for number, line in enumerate(report.lines, 1)
+    ]
+
+
+def bestmove(report: Report | None) -> str:
+    moves = report.best.moves if report else []
+    ponder = f" ponder {moves[1].uci()}" if len(moves) > 1 else ""
+    return f"bestmove {moves[0].uci() if moves else '(none)'}{ponder}"
+
+
+def diagram(board: chess.Board) -> list[str]:
+    """In the layout that wrappers written for Stockfish expect."""
+    from chess.polyglot import zobrist_hash
+
+    lines = ["", _GRID_LINE]
+    for rank, row in zip(range(8, 0, -1), str(board).splitlines(), strict=True):
+        cells = " | ".join(row.split()).replace(".", " ")
+        lines += [f" | {cells} | {rank}", _GRID_LINE]
+    return [
+        *lines,
+        "   a   b   c   d   e   f   g   h",
+        "",
+        f"Fen: {board.fen(shredder=board.chess960)}",
+        f"Key: {zobrist_hash(board):016X}",
+        "Checkers: " + " ".join(map(chess.square_name, board.checkers())),
+    ]
+
+
+def evaluation_table(explanation: Explanation) -> list[str]:
+    rows = [f"{'Family':<16}{'White':>9}{'Black':>9}{'Net':>9}"]
+    for family, (white, black) in explanation.sums(lambda feature: feature.term.family).items():
+        rows.append(
+            f"{family:<16}{white / 100:9.2f}{black / 100:9.2f}{(white - black) / 100:+9.2f}"
+        )
+    return [*rows, "", f"Final evaluation {explanation.score / 100:+.2f} (white side)"]

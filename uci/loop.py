@@ -1,0 +1,151 @@
+"""The UCI loop. One thread reads and never waits; another carries out the commands in order.
+
+So `stop`, `ponderhit` and `isready` take effect during a search, and everything else after it.
+"""
+
+import contextlib
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from typing import BinaryIO
+
+from engine.errors import describe, quoted
+from engine.files import MAX_LINE_LENGTH
+from engine.limits import Control
+from uci import formatting
+from uci.channel import Channel
+from uci.parsing import Go, parse_go, split_command
+from uci.session import Session
+
+# Scripts send `go perft` and `quit` in one breath, and a short count should still be printed.
+_PERFT_GRACE_SECONDS = 0.8
+_QUIT_SECONDS = 2.0
+
+
+class Loop:
+    def __init__(self, source: BinaryIO, sink: BinaryIO, dev: bool = False) -> None:
+        self._channel = Channel(source, sink)
+        self._session = Session(self._channel, dev)
+        self._tasks: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._searches: dict[Control, Go] = {}  # sent and not yet answered
+        self._readiness = Control()  # of the last `isready`
+        self._quitting = Control()
+        self._worker = threading.Thread(target=self._work, name="commands", daemon=True)
+
+    def run(self) -> None:
+        """Until `quit` or the end of input."""
+        self._worker.start()
+        for line, is_whole in self._channel.lines():
+            command, rest = split_command(line) or ("", "")
+            if not is_whole:
+                self._refuse_long_line(command)
+            elif command == "quit":
+                self._quit()
+                return
+            elif command:
+                self._dispatch(command, rest)
+            elif line:
+                self._channel.remark(f"unknown command {quoted(line)}")
+        self._finish_input()
+
+    def _dispatch(self, command: str, rest: str) -> None:
+        session = self._session
+        if command == "go":
+            self._go(parse_go(rest))
+        elif command == "stop":
+            self._signal(Control.stop)
+        elif command == "ponderhit":
+            self._signal(Control.ponderhit)
+        elif command == "isready":
+            self._is_ready()
+        elif command == "debug":
+            session.debug = rest.lower() != "off"
+        elif command == "uci" and self._is_searching():
+            session.identify()
+        elif command != "register":
+            in_turn: dict[str, Callable[[], None]] = {
+                "uci": session.identify,
+                "setoption": lambda: session.set_option(rest),
+                "ucinewgame": session.new_game,
+                "position": lambda: session.set_position(rest),
+                "d": session.show_board,
+                "eval": lambda: session.show_evaluation(self._quitting),
+            }
+            self._tasks.put(in_turn[command])
+
+    def _work(self) -> None:
+        while task := self._tasks.get():
+            with self._reporting_errors():
+                task()
+
+    @contextlib.contextmanager
+    def _reporting_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._channel.remark(describe(error))
+
+    def _is_searching(self) -> bool:
+        return not all(control.stopped for control in list(self._searches))
+
+    def _signal(self, signal: Callable[[Control], None]) -> None:
+        for control in list(self._searches):
+            signal(control)
+
+    def _is_ready(self) -> None:
+        if self._is_searching():
+            self._channel.send("readyok")
+            return
+        self._readiness.stop()
+        self._readiness = control = Control()
+        self._tasks.put(lambda: self._session.get_ready(control))
+        self._tasks.put(lambda: self._channel.send("readyok"))
+
+    def _go(self, go: Go) -> None:
+        self._readiness.stop()  # The client has stopped waiting, and its clock is running.
+        control = Control(pondering=go.ponder)
+        self._searches[control] = go
+        self._tasks.put(lambda: self._answer(go, control))
+
+    def _answer(self, go: Go, control: Control) -> None:
+        for complaint in go.complaints:
+            self._channel.remark(complaint)
+        answer = None if "perft" in go.numbers else formatting.bestmove(None)
+        with self._reporting_errors():
+            if "perft" in go.numbers:
+                answer = self._session.perft(go.numbers["perft"], control)
+            else:
+                answer = formatting.bestmove(self._session.search(go, control))
+                control.wait_for(lambda: control.stopped or not _is_endless(go, control))
+        del self._searches[control]
+        if answer:
+            self._channel.send(answer)
+
+    def _refuse_long_line(self, command: str) -> None:
+        self._channel.remark(f"a line over the limit of {MAX_LINE_LENGTH} bytes was refused")
+        if command == "position":
+            self._tasks.put(self._session.forget_position)
+        elif command == "go":
+            self._go(parse_go("depth 1"))
+
+    def _finish_input(self) -> None:
+        """Work that ends by itself is finished; nobody is left to stop the rest."""
+        self._readiness.stop()
+        for control, go in list(self._searches.items()):
+            if _is_endless(go, control):
+                control.stop()
+        self._tasks.put(None)
+        self._worker.join()
+
+    def _quit(self) -> None:
+        self._tasks.put(None)
+        self._readiness.stop()
+        self._quitting.stop()
+        if all("perft" in go.numbers for go in list(self._searches.values())):
+            self._worker.join(_PERFT_GRACE_SECONDS)
+        self._signal(Control.stop)
+        self._worker.join(_QUIT_SECONDS)
+
+
+def _is_endless(go: Go, control: Control) -> bool:
+    return go.infinite or control.pondering

@@ -1,0 +1,133 @@
+"""From a line of input to a command and its arguments."""
+
+import re
+from typing import NamedTuple
+
+import chess
+
+from engine.errors import PlumblineError, quoted
+from engine.fen import parse_fen, parse_move, push_moves
+from engine.limits import Limits
+
+COMMANDS = frozenset(
+    "uci debug isready setoption register ucinewgame position go stop ponderhit quit d eval".split()
+)
+# The fifty-move rule ends any game before 12,000 plies, and the seventy-five-move rule by 18,000.
+MAX_GAME_PLIES = 20_000
+_LARGEST_NUMBER = 10**15
+_GO_NUMBERS = frozenset("wtime btime winc binc movestogo movetime depth nodes mate perft".split())
+_GO_WORDS = _GO_NUMBERS | {"ponder", "infinite", "searchmoves"}
+
+
+def split_command(line: str) -> tuple[str, str] | None:
+    """The first known command and the rest of the line; unknown words before it are skipped."""
+    for word in re.finditer(r"\S+", line):
+        if word.group().lower() in COMMANDS:
+            return word.group().lower(), line[word.end() :].strip()
+    return None
+
+
+def parse_setoption(text: str) -> tuple[str, str]:
+    """The name with single spaces, and the value as it was written."""
+    name, *value = re.split(r"(?i)(?<=\s)value(?:\s|$)", text, maxsplit=1)
+    words = name.split()
+    if len(words) < 2 or words[0].lower() != "name":
+        raise PlumblineError("setoption needs the form: setoption name NAME value VALUE")
+    return " ".join(words[1:]), "".join(value).strip()
+
+
+def whole_number(text: str) -> int | None:
+    """Some clients write clocks with a fraction, which is dropped."""
+    if match := re.fullmatch(r"([+-]?[0-9]{1,40})(\.[0-9]*)?", text):
+        return max(-_LARGEST_NUMBER, min(int(match[1]), _LARGEST_NUMBER))
+    return None
+
+
+class PositionReader:
+    """Clients resend the whole game at each move; only the new moves are played."""
+
+    def __init__(self) -> None:
+        self._setup: tuple[list[str], bool] | None = None
+        self._moves: list[str] = []
+        self._board = chess.Board()
+
+    def read(self, text: str, chess960: bool) -> chess.Board:
+        words = text.split()
+        split = next((i for i, word in enumerate(words) if word.lower() == "moves"), len(words))
+        setup, moves = (words[:split], chess960), words[split + 1 :]
+        if len(moves) > MAX_GAME_PLIES:
+            raise PlumblineError(f"the game is over the limit of {MAX_GAME_PLIES} plies")
+        known, self._setup = self._setup, None  # Nothing is known if what follows fails.
+        if setup != known or moves[: len(self._moves)] != self._moves:
+            self._board, self._moves = _starting_board(*setup), []
+        push_moves(self._board, moves[len(self._moves) :])
+        self._setup, self._moves = setup, moves
+        return self._board
+
+
+def _starting_board(words: list[str], chess960: bool) -> chess.Board:
+    if [word.lower() for word in words] == ["startpos"]:
+        return chess.Board(chess960=chess960)
+    if words and words[0].lower() == "fen":
+        return parse_fen(" ".join(words[1:]), chess960)
+    raise PlumblineError("position needs the form: position startpos|fen FEN [moves MOVE...]")
+
+
+class Go(NamedTuple):
+    numbers: dict[str, int]
+    root_moves: list[str]
+    ponder: bool
+    infinite: bool
+    complaints: list[str]
+
+    def limits(self, board: chess.Board) -> Limits:
+        if self.infinite:
+            return Limits(root_moves=self._legal_root_moves(board))
+        numbers, side = self.numbers, "w" if board.turn == chess.WHITE else "b"
+        # Given only the opponent's clock, it is a better guide than none.
+        clock = numbers.get(side + "time", numbers.get("wtime", numbers.get("btime")))
+        positive = {name: max(value, 1) for name, value in numbers.items()}
+        return Limits(
+            clock=None if clock is None else clock / 1000,
+            increment=max(numbers.get(side + "inc", 0), 0) / 1000,
+            moves_to_go=max(numbers.get("movestogo", 0), 0) or None,
+            move_time=max(numbers["movetime"], 0) / 1000 if "movetime" in numbers else None,
+            depth=positive.get("depth"),
+            nodes=positive.get("nodes"),
+            mate=positive.get("mate"),
+            root_moves=self._legal_root_moves(board),
+        )
+
+    def _legal_root_moves(self, board: chess.Board) -> tuple[chess.Move, ...]:
+        moves = []
+        for text in dict.fromkeys(self.root_moves):
+            try:
+                moves.append(parse_move(board, text))
+            except PlumblineError:
+                continue
+        return tuple(moves)
+
+
+def parse_go(text: str) -> Go:
+    """Whatever is unreadable is left out with a complaint, since `go` must always be answered."""
+    numbers: dict[str, int] = {}
+    root_moves, flags, unread = [], set(), []
+    keyword = ""
+    for word in text.lower().split():
+        if word in _GO_WORDS:
+            flags.add(keyword := word)
+        elif keyword == "searchmoves":
+            root_moves.append(word)
+        elif keyword in _GO_NUMBERS and (number := whole_number(word)) is not None:
+            numbers[keyword], keyword = number, ""
+        else:
+            unread.append(word)
+    missing = sorted(flags & _GO_NUMBERS - numbers.keys())
+    complaints = [f"go {name} needs a number" for name in missing]
+    if unread:
+        complaints.append(f"go ignores {quoted(' '.join(unread))}")
+    has_limit = bool(numbers.keys() - {"winc", "binc", "movestogo"})
+    if missing and not has_limit:
+        numbers["depth"] = 1  # A limit was meant, so the client is not going to send `stop`.
+    infinite = "infinite" in flags or not (has_limit or missing or "ponder" in flags)
+    return Go(numbers, root_moves, "ponder" in flags, infinite, complaints)
