@@ -6,14 +6,22 @@ from typing import Annotated
 
 import typer
 
-from cli import bench, compile, perft
+from cli import bench, compile, datagen, match, perft, spsa, tune
 from engine.errors import PlumblineError
 from engine.version import NAME, VERSION
 
 _INTERRUPTED = 130
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _command in (compile.compile, bench.bench, perft.perft):
+for _command in (
+    compile.compile,
+    bench.bench,
+    perft.perft,
+    match.match,
+    datagen.datagen,
+    tune.tune,
+    spsa.spsa,
+):
     app.command()(_command)
 
 

@@ -4,7 +4,8 @@ from typing import Annotated
 import chess
 import typer
 
-from cli.progress import await_build, note, progress
+from cli import common
+from cli.progress import await_build, progress
 from engine.core import MAX_THREADS
 from engine.counting import Counter
 from engine.epd import Skipped, perft_counts, read_records
@@ -21,7 +22,7 @@ def perft(
     suite: Annotated[
         Path | None, typer.Option(help="Check the counts in a file of lines like 'FEN ;D1 20'.")
     ] = None,
-    chess960: Annotated[bool, typer.Option("--chess960", help="Use Chess960 castling.")] = False,
+    chess960: common.Chess960 = False,
     threads: Annotated[int, typer.Option(min=1, max=MAX_THREADS, help="Threads to use.")] = 1,
     hash: Annotated[int, typer.Option(min=0, help="Megabytes for remembering counts.")] = 0,
     bulk: Annotated[bool, typer.Option(help="Count the last ply without making its moves.")] = True,
@@ -64,8 +65,7 @@ def _check_suite(counter: Counter, path: Path, most_depth: int | None, chess960:
                         f"line {line}: depth {depth} gives {count}, not {expected}: {board.fen()}"
                     )
             advance(done, f"{wrong} wrong")
-    for cause in skipped.causes:
-        note(f"skipped {cause}")
+    common.report_skipped(skipped)
     print(f"{checked - wrong} of {checked} counts right in {len(cases)} positions")
     if wrong or skipped.count or not checked:
         raise PlumblineError(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import chess
 
+from engine.board.moves import MoveList
 from engine.board.perft import (
     MAX_PERFT_DEPTH,
     PerftEntry,
@@ -13,7 +14,6 @@ from engine.board.perft import (
     list_root_moves,
     perft_after,
 )
-from engine.board.moves import MoveList
 from engine.conversion import decode, position_of
 from engine.errors import PlumblineError
 from engine.limits import Control

@@ -11,6 +11,7 @@ class Axis(NamedTuple):
 
     size: int
     label: Callable[[int], str]
+    is_count: bool = False  # neighbouring steps are alike, which the fitter makes use of
 
 
 class Term(Grid):
@@ -62,7 +63,7 @@ def words(*labels: str) -> Axis:
 
 def up_to(most: int, pattern: str) -> Axis:
     """A count from 0, whose last step also stands for anything more."""
-    return Axis(most + 1, pattern.format)
+    return Axis(most + 1, pattern.format, is_count=True)
 
 
 def either_way(most: int, what: str) -> Axis:

@@ -21,14 +21,16 @@ def load(code: bytes, exports: list[Kernel], target: Target) -> None:
     engine.finalize_object()
     overrun = ctypes.c_char_p.from_address(engine.get_global_value_address(OVERRUN_SYMBOL))
     for kernel in exports:
-        function = _prototype(kernel)(engine.get_function_address(kernel.symbol))
-        kernel.call = _raising_overruns(function, overrun) if target.checked else function
+        bind(kernel, engine.get_function_address(kernel.symbol))
+        if target.checked:
+            kernel.call = _raising_overruns(kernel.call, overrun)
 
 
-def _prototype(kernel: Kernel) -> Any:
+def bind(kernel: Kernel, address: int) -> None:
     annotations = dict(kernel.function.__annotations__)
     result = annotations.pop("return")
-    return ctypes.CFUNCTYPE(result and _ctype(result), *map(_ctype, annotations.values()))
+    prototype = ctypes.CFUNCTYPE(result and _ctype(result), *map(_ctype, annotations.values()))
+    kernel.call = prototype(address)
 
 
 def _ctype(annotation: Any) -> Any:

@@ -1,0 +1,32 @@
+"""Run any `plumbline` command on a shared library that profilers can name the functions of.
+
+    perf record python benchmarks/profiled.py bench --depth 15 && perf report
+
+The library is linked, with the system's C compiler, from the very object that the engine loads.
+"""
+
+import ctypes
+import subprocess
+
+from cli.main import main
+from engine.native.build import build_of
+from engine.native.cache import CacheSlot, cache_folder
+from engine.native.loader import bind
+from engine.native.target import Target
+from engine.program import PROGRAM
+
+
+def switch_to_shared_library() -> None:
+    build_of(PROGRAM).wait()
+    slot = CacheSlot(cache_folder(), PROGRAM.build_name(Target.from_environment()))
+    object_file, library_file = slot.folder / "profiled.o", slot.folder / "profiled.so"
+    object_file.write_bytes(slot.read() or b"")
+    subprocess.run(["cc", "-shared", "-Wl,-Bsymbolic", "-o", library_file, object_file], check=True)
+    library = ctypes.CDLL(str(library_file))
+    for kernel in PROGRAM.exports():
+        bind(kernel, ctypes.cast(library[kernel.symbol], ctypes.c_void_p).value or 0)
+
+
+if __name__ == "__main__":
+    switch_to_shared_library()
+    main()

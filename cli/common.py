@@ -1,0 +1,56 @@
+"""Options and habits that several subcommands share."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.progress import note
+from engine.epd import Skipped
+from engine.errors import PlumblineError
+
+Chess960 = Annotated[bool, typer.Option("--chess960", help="Use the castling rules of Chess960.")]
+Seed = Annotated[int, typer.Option(min=0, help="Sets every random choice.")]
+Concurrency = Annotated[
+    int | None, typer.Option(min=1, max=1024, help="Games at a time. [default: one for each core]")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+]
+Checkpoint = Annotated[
+    Path | None,
+    typer.Option(help="Where to keep finished games. [default: in the cache, until the run ends]"),
+]
+Openings = Annotated[
+    Path | None, typer.Option(help="EPD or PGN file of openings. [default: generated ones]")
+]
+TimeControl = Annotated[
+    str | None,
+    typer.Option("--tc", help="Clock, as [MOVES/]SECONDS[+INCREMENT]. [default: 1+0.01]"),
+]
+MoveTime = Annotated[
+    int | None, typer.Option(min=1, metavar="MS", help="Milliseconds a move, instead of a clock.")
+]
+Nodes = Annotated[int | None, typer.Option(min=1, help="Nodes a move, instead of a clock.")]
+
+
+def command_line() -> str:
+    return shlex.join(["plumbline", *sys.argv[1:]])
+
+
+def report_skipped(skipped: Skipped) -> None:
+    for cause in skipped.causes:
+        note(f"skipped {cause}")
+    if skipped.count > len(skipped.causes):
+        note(f"skipped {skipped.count} in all")
+
+
+def check_output(path: Path, *inputs: Path) -> None:
+    """Before the work, not after it."""
+    if path.is_dir() or not path.parent.is_dir():
+        cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+        raise PlumblineError(f"cannot write {path}: {cause}")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise PlumblineError(f"cannot write {path}: it is also an input")

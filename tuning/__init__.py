@@ -1,0 +1,1 @@
+"""Everything that produces or judges weights: games, data, the fit, statistics and SPSA."""

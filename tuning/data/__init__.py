@@ -1,0 +1,1 @@
+"""Labelled positions, and the files that hold them."""

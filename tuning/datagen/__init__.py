@@ -1,0 +1,1 @@
+"""Generating labelled positions from games."""

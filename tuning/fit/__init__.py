@@ -1,0 +1,1 @@
+"""Fitting the weights to labelled positions."""

@@ -1,0 +1,82 @@
+"""Between centipawns and expected results, and what keeps a centipawn a hundredth of a pawn."""
+
+import random
+
+import chess
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import expit
+
+from engine.search.adjudication import WHITE_WON
+from tuning.data import samples
+from tuning.fit.dataset import Dataset, Floats, Indices
+from tuning.fit.model import Model
+
+# For data with no results to fit it to: a lead of this many centipawns scores 73%.
+USUAL_SCALE = 130.0
+_SCALE_RANGE = (20.0, 2000.0)
+_MOST_FOR_SCALE = 500_000
+_PAWNS_REMOVED = 4000
+
+
+def expected(scores: Floats, scale: float) -> Floats:
+    results: Floats = expit(scores.astype(np.float32) / np.float32(scale))
+    return results
+
+
+def results_of(data: Dataset, chosen: Indices) -> Floats:
+    halves: Floats = data.samples["result"][chosen].astype(np.float32)
+    return halves / np.float32(WHITE_WON)
+
+
+def fit_scale(data: Dataset, model: Model, weights: Floats) -> float:
+    """The scale at which the data's scores, or failing those `weights`, best predict its results."""
+    chosen = np.ascontiguousarray(data.training[:: 1 + len(data.training) // _MOST_FOR_SCALE])
+    chosen = chosen[data.samples["result"][chosen] != samples.NO_RESULT]
+    if len(chosen) == 0:
+        return USUAL_SCALE
+    scored = chosen[data.samples["score"][chosen] != samples.NO_SCORE]
+    if len(scored):
+        scores, results = data.samples["score"][scored], results_of(data, scored)
+    else:
+        scores, results = model.scores(data.samples, chosen, weights), results_of(data, chosen)
+    best = minimize_scalar(
+        lambda scale: np.mean((expected(scores, scale) - results) ** 2, dtype=np.float64),
+        bounds=_SCALE_RANGE,
+        method="bounded",
+        options={"xatol": 0.05},
+    )
+    return round(float(best.x), 1)
+
+
+def blend_targets(data: Dataset, scale: float, result_share: float) -> Floats:
+    """A position with only one kind of label is given that one."""
+    scores, results = data.samples["score"], data.samples["result"]
+    share = np.where(scores == samples.NO_SCORE, np.float32(1), np.float32(result_share))
+    share[results == samples.NO_RESULT] = 0
+    blended: Floats = share * results / np.float32(WHITE_WON) + (1 - share) * expected(
+        scores, scale
+    )
+    return blended.astype(np.float32)
+
+
+def pawn_worth(data: Dataset, model: Model, weights: Floats) -> float | None:
+    """What taking a random pawn off the board typically costs its owner; `None` without pawns.
+
+    The pawn's own weight would not do, since its worth is spread over many terms.
+    """
+    rng, pairs, signs = random.Random(0), bytearray(), []
+    for index in data.training[:: 1 + len(data.training) // _PAWNS_REMOVED]:
+        board = samples.unpack(data.samples[index].tobytes()).board
+        if board.pawns.bit_count() > 1:
+            pairs += samples.pack(board)
+            square = rng.choice(list(chess.SquareSet(board.pawns)))
+            signs.append(1 if board.color_at(square) == chess.WHITE else -1)
+            board.remove_piece_at(square)
+            board.ep_square = None
+            pairs += samples.pack(board)
+    if not signs:
+        return None
+    both = np.frombuffer(pairs, data.samples.dtype)
+    scores = model.scores(both, np.arange(len(both)), weights)
+    return float(np.median((scores[0::2] - scores[1::2]) * signs))

@@ -1,0 +1,13 @@
+"""The choices in a fit. `plumbline tune --help` explains each."""
+
+from typing import NamedTuple
+
+
+class Settings(NamedTuple):
+    seed: int = 1
+    result_share: float = 0.15
+    regularisation: float = 1.0
+    epochs: int = 16
+    patience: int = 5
+    rate: float = 2.0  # centipawns a step, at first
+    pawn: int = 100  # what a pawn is made to be worth; 0 leaves the labels' own scale

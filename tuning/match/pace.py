@@ -1,0 +1,70 @@
+"""How long players may think, and the clocks that hold them to it."""
+
+import re
+from typing import NamedTuple
+
+import chess
+import chess.engine
+
+from engine.errors import PlumblineError, quoted
+
+_NUMBER = r"[0-9]{1,6}(?:\.[0-9]+)?"
+_TIME_CONTROL = re.compile(
+    rf"(?:([1-9][0-9]{{0,3}})/)?(?:([0-9]{{1,4}}):)?({_NUMBER})(?:\+({_NUMBER}))?"
+)
+
+
+class Pace(NamedTuple):
+    """Times are seconds. A player may overstep by `margin` before it loses."""
+
+    base: float | None = None
+    increment: float = 0.0
+    moves: int | None = None  # in each period of `base`
+    move_time: float | None = None
+    nodes: int | None = None
+    margin: float = 0.1
+
+    def tag(self) -> str:
+        """As PGN's TimeControl tag has it."""
+        if self.base is None:
+            return "-"
+        period = f"{self.moves}/" if self.moves else ""
+        return f"{period}{self.base:g}" + (f"+{self.increment:g}" if self.increment else "")
+
+
+def parse_time_control(text: str) -> Pace:
+    """`[MOVES/][MINUTES:]SECONDS[+INCREMENT]`, as in `8+0.08`, `40/60` and `2:30+1`."""
+    match = _TIME_CONTROL.fullmatch(text.replace(" ", ""))
+    if not match or (base := 60 * int(match[2] or 0) + float(match[3])) <= 0:
+        raise PlumblineError(f"{quoted(text)} is not a time control such as 8+0.08 or 40/60")
+    return Pace(base, float(match[4] or 0), int(match[1]) if match[1] else None)
+
+
+class Clocks:
+    def __init__(self, pace: Pace) -> None:
+        self._pace = pace
+        self._left = dict.fromkeys(chess.COLORS, pace.base or 0.0)
+        self._moves = dict.fromkeys(chess.COLORS, 0)
+
+    def limit(self, color: chess.Color) -> chess.engine.Limit:
+        pace = self._pace
+        if pace.base is None:
+            return chess.engine.Limit(time=pace.move_time, nodes=pace.nodes)
+        return chess.engine.Limit(
+            white_clock=self._left[chess.WHITE],
+            black_clock=self._left[chess.BLACK],
+            white_inc=pace.increment,
+            black_inc=pace.increment,
+            remaining_moves=pace.moves and pace.moves - self._moves[color] % pace.moves,
+        )
+
+    def charge(self, color: chess.Color, seconds: float) -> bool:
+        """Whether the move came in time."""
+        pace = self._pace
+        if pace.base is None:
+            return pace.move_time is None or seconds <= pace.move_time + pace.margin
+        left = self._left[color] - seconds
+        self._moves[color] += 1
+        new_period = pace.moves is not None and self._moves[color] % pace.moves == 0
+        self._left[color] = max(left, 0) + pace.increment + pace.base * new_period
+        return left >= -pace.margin

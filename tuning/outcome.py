@@ -1,0 +1,21 @@
+"""The end of a game by the rules, with draws claimed as soon as they can be."""
+
+import chess
+
+from engine.board.draws import FIFTY_MOVES
+from engine.search.adjudication import BLACK_WON, DRAWN, WHITE_WON
+
+
+def loss_for(color: chess.Color) -> int:
+    return BLACK_WON if color == chess.WHITE else WHITE_WON
+
+
+def ending_of(board: chess.Board) -> tuple[int, str] | None:
+    """The result and its cause. python-chess's own claim looks a move ahead, and is slow."""
+    if not any(board.generate_legal_moves()):
+        return (loss_for(board.turn), "checkmate") if board.is_check() else (DRAWN, "stalemate")
+    if board.halfmove_clock >= FIFTY_MOVES:
+        return DRAWN, "fifty moves"
+    if board.is_insufficient_material():
+        return DRAWN, "insufficient material"
+    return (DRAWN, "repetition") if board.is_repetition(3) else None
