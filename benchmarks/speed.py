@@ -98,14 +98,18 @@ MEASURES: dict[str, tuple[str, Callable[[str], float]]] = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("engines", nargs="+", metavar="COMMAND[,OPTION=VALUE...]")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
     arguments = parser.parse_args()
     for name in arguments.only:
         unit, measure = MEASURES[name]
-        rounds = [[measure(engine) for engine in arguments.engines] for _ in range(arguments.rounds)]
+        rounds = [
+            [measure(engine) for engine in arguments.engines] for _ in range(arguments.rounds)
+        ]
         medians = [statistics.median(results) for results in zip(*rounds, strict=True)]
         print(f"{name} ({unit})")
         for engine, median in zip(arguments.engines, medians, strict=True):

@@ -1,6 +1,7 @@
 """The entry point. UCI mode is chosen before anything that only subcommands need is imported."""
 
 import contextlib
+import gc
 import os
 import sys
 
@@ -16,8 +17,12 @@ def main() -> None:
 
 
 def _speak_uci(dev: bool) -> None:
+    # Importing makes many objects and no garbage; looking for some would only delay `uciok`.
+    gc.disable()
     from uci.loop import Loop
 
+    gc.freeze()
+    gc.enable()
     with contextlib.suppress(KeyboardInterrupt):
         Loop(sys.stdin.buffer, sys.stdout.buffer, dev).run()
     # Threads may be inside compiled code or waiting on the compiler; there is nothing to save.

@@ -1,6 +1,5 @@
 """Static exchange evaluation: what a move wins once both sides have recaptured on its square."""
 
-from engine.board.attacks import bishop_attacks, rook_attacks
 from engine.board.bitboards import bit
 from engine.board.moves import (
     CASTLING,
@@ -22,6 +21,7 @@ from engine.board.position import (
     occupied_squares,
     straight_sliders,
 )
+from engine.board.sliders import bishop_attacks, rook_attacks
 from engine.native import Array, Int16, compiled, inline, lowest_bit, table
 
 # The textbook values, by piece type. The king is never captured, and the last is an empty square.

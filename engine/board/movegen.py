@@ -14,11 +14,12 @@ from engine.board.attacks import (
 from engine.board.bitboards import (
     EMPTY,
     EVERYWHERE,
+    FILE_A,
+    FILE_H,
     NO_SQUARE,
     Bitboard,
     Square,
     bit,
-    contains,
     eastward,
     forward,
     pawn_step,
@@ -37,7 +38,16 @@ from engine.board.moves import (
     encode_move,
     promotion_kind,
 )
-from engine.board.pieces import BISHOP, KNIGHT, PAWN, QUEEN, ROOK, PieceType, opponent
+from engine.board.pieces import (
+    BISHOP,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    Color,
+    PieceType,
+    opponent,
+)
 from engine.board.position import (
     Position,
     attackers_of,
@@ -45,7 +55,7 @@ from engine.board.position import (
     king_square,
     occupied_squares,
     pieces,
-    threatened_squares,
+    threats_on,
 )
 from engine.native import Record, Ref, compiled, inline, local, lowest_bit, popcount, record
 
@@ -54,6 +64,7 @@ from engine.native import Record, Ref, compiled, inline, local, lowest_bit, popc
 class _Request(Record):
     """Which moves are wanted and where they go."""
 
+    us: Color  # the side to move
     noisy: bool  # captures and promotions
     quiet: bool
     count_only: bool  # perft's last ply needs no list
@@ -78,41 +89,47 @@ def _add_moves(request: _Request, origin: Square, targets: Bitboard) -> None:
 
 
 @inline
-def _add_pawn_moves(request: _Request, step: int, targets: Bitboard, last_rank: Bitboard) -> None:
+def _add_pawn_moves(request: _Request, step: int, targets: Bitboard) -> None:
     if request.count_only:
-        request.count += popcount(targets) + 3 * popcount(targets & last_rank)
+        request.count += popcount(targets)
         return
-    for target in squares(targets & last_rank):
-        for piece_type in range(QUEEN, PAWN, -1):
-            _add(request, encode_move(target - step, target, promotion_kind(piece_type)))
-    for target in squares(targets & ~last_rank):
+    for target in squares(targets):
         _add(request, encode_move(target - step, target, NORMAL))
 
 
 @inline
+def _add_promotions(request: _Request, step: int, targets: Bitboard) -> None:
+    for target in squares(targets):
+        for piece_type in range(QUEEN, PAWN, -1):
+            _add(request, encode_move(target - step, target, promotion_kind(piece_type)))
+
+
+@inline
 def _pawn_moves(request: _Request, pos: Position, pawns: Bitboard, allowed: Bitboard) -> None:
-    us, empty = pos.side, ~occupied_squares(pos)
+    us, empty = request.us, ~occupied_squares(pos)
     step, last_rank, ahead = pawn_step(us), rank_mask(us, 7), forward(us, pawns)
-    pushes = ahead & empty
+    victims, pushes = pos.by_color[opponent(us)] & allowed, ahead & empty & ~last_rank
     if request.noisy:
-        victims = pos.by_color[opponent(us)] & allowed
-        _add_pawn_moves(request, step - 1, westward(ahead) & victims, last_rank)
-        _add_pawn_moves(request, step + 1, eastward(ahead) & victims, last_rank)
-        _add_pawn_moves(request, step, pushes & allowed & last_rank, EVERYWHERE)
+        _add_pawn_moves(request, step - 1, westward(ahead & ~last_rank) & victims)
+        _add_pawn_moves(request, step + 1, eastward(ahead & ~last_rank) & victims)
+        if promoting := ahead & last_rank:
+            _add_promotions(request, step - 1, westward(promoting) & victims)
+            _add_promotions(request, step + 1, eastward(promoting) & victims)
+            _add_promotions(request, step, promoting & empty & allowed)
     if request.quiet:
         double_pushes = forward(us, pushes & rank_mask(us, 2)) & empty
-        _add_pawn_moves(request, step, pushes & allowed & ~last_rank, EMPTY)
-        _add_pawn_moves(request, 2 * step, double_pushes & allowed, EMPTY)
+        _add_pawn_moves(request, step, pushes & allowed)
+        _add_pawn_moves(request, 2 * step, double_pushes & allowed)
 
 
 @inline
 def _all_pawn_moves(request: _Request, pos: Position, king: Square, allowed: Bitboard) -> None:
-    pawns = pieces(pos, pos.side, PAWN)
+    pawns = pieces(pos, request.us, PAWN)
     _pawn_moves(request, pos, pawns & ~pos.pinned, allowed)
     for origin in squares(pawns & pos.pinned):
         _pawn_moves(request, pos, bit(origin), allowed & LINE[king][origin])
     if request.noisy and pos.en_passant != NO_SQUARE:
-        for origin in squares(PAWN_ATTACKS[opponent(pos.side)][pos.en_passant] & pawns):
+        for origin in squares(PAWN_ATTACKS[opponent(request.us)][pos.en_passant] & pawns):
             if en_passant_is_legal(pos, origin, pos.en_passant):
                 _add(request, encode_move(origin, pos.en_passant, EN_PASSANT))
 
@@ -122,7 +139,7 @@ def _slider_moves(
     request: _Request, pos: Position, like: PieceType, king: Square, targets: Bitboard
 ) -> None:
     """The moves of bishops or rooks, and those of queens that move `like` them."""
-    sliders = pieces(pos, pos.side, like) | pieces(pos, pos.side, QUEEN)
+    sliders = pieces(pos, request.us, like) | pieces(pos, request.us, QUEEN)
     occupied = occupied_squares(pos)
     for origin in squares(sliders & ~pos.pinned):
         _add_moves(request, origin, piece_attacks(like, origin, occupied) & targets)
@@ -134,7 +151,9 @@ def _slider_moves(
 @inline
 def _castling_moves(request: _Request, pos: Position, king: Square, threats: Bitboard) -> None:
     # In Chess960 the rook itself may be all that shields the king on the back rank.
-    for rook in squares(pos.castling_rooks & pos.by_color[pos.side] & ~pos.pinned):
+    for rook in squares(pos.castling_rooks & pos.by_color[request.us] & ~pos.pinned):
+        if BETWEEN[king][rook] & occupied_squares(pos):
+            continue
         king_target, rook_target = castled_squares(king, rook)
         king_path = BETWEEN[king][king_target] | bit(king_target)
         rook_path = BETWEEN[rook][rook_target] | bit(rook_target)
@@ -162,7 +181,7 @@ def check_remedies(pos: Position, king: Square) -> Bitboard:
 @inline
 def _generate(request: _Request, pos: Position, threats: Bitboard) -> None:
     """`threats` is read only when quiet moves are wanted: king captures are few enough to test."""
-    us, king = pos.side, king_square(pos, pos.side)
+    us, king = request.us, king_square(pos, request.us)
     wanted = pos.by_color[opponent(us)] if request.noisy else EMPTY
     wanted |= ~occupied_squares(pos) if request.quiet else EMPTY
     allowed = check_remedies(pos, king)
@@ -173,7 +192,7 @@ def _generate(request: _Request, pos: Position, threats: Bitboard) -> None:
     _slider_moves(request, pos, ROOK, king, wanted & allowed)
     if request.quiet:
         _add_moves(request, king, KING_ATTACKS[king] & wanted & ~threats)
-        if not contains(threats, king):
+        if not pos.checkers:
             _castling_moves(request, pos, king, threats)
     else:
         for target in squares(KING_ATTACKS[king] & wanted):
@@ -182,10 +201,20 @@ def _generate(request: _Request, pos: Position, threats: Bitboard) -> None:
 
 
 @inline
+def _threats_to_king(pos: Position, us: Color) -> Bitboard:
+    """The attacks on the squares that the king might step to or castle across."""
+    ours = pos.by_color[us]
+    zone = KING_ATTACKS[king_square(pos, us)] & ~ours
+    if pos.castling_rooks & ours:
+        zone |= rank_mask(us, 0) & ~(FILE_A | FILE_H) & (~ours | pos.castling_rooks)
+    return threats_on(pos, opponent(us), zone) if zone else EMPTY
+
+
+@inline
 def _append(out: MoveList, pos: Position, noisy: bool, quiet: bool, threats: Bitboard) -> None:
     request = local(_Request)
     request.noisy, request.quiet, request.count_only = noisy, quiet, False
-    request.out, request.count = out, out.count
+    request.us, request.out, request.count = pos.side, out, out.count
     _generate(request, pos, threats)
     out.count = request.count
 
@@ -204,13 +233,19 @@ def append_quiet_moves(out: MoveList, pos: Position, threats: Bitboard) -> None:
 @compiled
 def list_legal_moves(out: MoveList, pos: Position) -> None:
     out.count = 0
-    _append(out, pos, noisy=True, quiet=True, threats=threatened_squares(pos))
+    _append(out, pos, noisy=True, quiet=True, threats=_threats_to_king(pos, pos.side))
+
+
+@inline
+def count_moves_of(pos: Position, us: Color) -> int:
+    """`us` is the side to move; perft passes it as a constant."""
+    request = local(_Request)
+    request.noisy = request.quiet = request.count_only = True
+    request.us, request.count = us, 0
+    _generate(request, pos, _threats_to_king(pos, us))
+    return request.count
 
 
 @compiled
 def count_legal_moves(pos: Position) -> int:
-    request = local(_Request)
-    request.noisy = request.quiet = request.count_only = True
-    request.count = 0
-    _generate(request, pos, threatened_squares(pos))
-    return request.count
+    return count_moves_of(pos, pos.side)

@@ -1,7 +1,8 @@
 """Counting the positions a given number of plies ahead."""
 
-from engine.board.movegen import count_legal_moves, list_legal_moves
+from engine.board.movegen import count_legal_moves, count_moves_of, list_legal_moves
 from engine.board.moves import Move, MoveList
+from engine.board.pieces import BLACK, WHITE, Color, opponent
 from engine.board.play import make_move
 from engine.board.position import Position
 from engine.board.zobrist import PIECE_KEYS, Key
@@ -16,6 +17,7 @@ from engine.native import (
     inline,
     local,
     multiply_high,
+    outline,
     record,
     rotate_left,
     uint64,
@@ -56,8 +58,28 @@ def _second_key(pos: Position) -> Key:
     return mixed + pos.castling_rooks * (PIECE_KEYS[0][2] | 1) + 2 * pos.en_passant + pos.side
 
 
+@inline
+def _count_replies(pos: Position, us: Color) -> int:
+    """The last two plies, where nearly all the time goes. `us` is a constant."""
+    legal, child = local(MoveList), local(_Frame)
+    list_legal_moves(legal, pos)
+    total = 0
+    for index in range(legal.count):
+        child.pos = pos
+        make_move(child.pos, legal.moves[index])
+        total += count_moves_of(child.pos, opponent(us))
+    return total
+
+
+@outline
+def _count_two_plies(pos: Position) -> int:
+    return _count_replies(pos, WHITE) if pos.side == WHITE else _count_replies(pos, BLACK)
+
+
 @compiled
 def _count_children(job: PerftJob, pos: Position, depth: int) -> int:
+    if depth == 2 and job.bulk:
+        return _count_two_plies(pos)
     legal, child = local(MoveList), local(_Frame)
     list_legal_moves(legal, pos)
     total = 0

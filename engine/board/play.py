@@ -39,8 +39,7 @@ from engine.native import exported, inline, outline
 
 
 @inline
-def _toggle_keys(pos: Position, piece: Piece, square: Square) -> None:
-    key = PIECE_KEYS[piece][square]
+def _toggle_keys(pos: Position, piece: Piece, key: Key) -> None:
     pawn_part = key if type_of(piece) == PAWN else EMPTY
     pos.key ^= key
     pos.pawn_key ^= pawn_part
@@ -48,21 +47,21 @@ def _toggle_keys(pos: Position, piece: Piece, square: Square) -> None:
 
 
 @inline
-def _toggle(pos: Position, piece: Piece, square: Square) -> None:
-    pos.by_type[type_of(piece)] ^= bit(square)
-    pos.by_color[color_of(piece)] ^= bit(square)
-    _toggle_keys(pos, piece, square)
+def _toggle(pos: Position, piece: Piece, where: Bitboard, key: Key) -> None:
+    pos.by_type[type_of(piece)] ^= where
+    pos.by_color[color_of(piece)] ^= where
+    _toggle_keys(pos, piece, key)
 
 
 @inline
 def _put_piece(pos: Position, piece: Piece, square: Square) -> None:
-    _toggle(pos, piece, square)
+    _toggle(pos, piece, bit(square), PIECE_KEYS[piece][square])
     pos.piece_on[square] = piece
 
 
 @inline
 def _remove_piece(pos: Position, piece: Piece, square: Square) -> None:
-    _toggle(pos, piece, square)
+    _toggle(pos, piece, bit(square), PIECE_KEYS[piece][square])
     pos.piece_on[square] = NO_PIECE
 
 
@@ -107,16 +106,20 @@ def _castle(pos: Position, king_origin: Square, rook_origin: Square) -> None:
 
 @inline
 def _move_piece(pos: Position, piece: Piece, move: Move) -> None:
-    target = target_of(move)
+    origin, target = origin_of(move), target_of(move)
     victim_square = target ^ 8 if kind_of(move) == EN_PASSANT else target
     victim = pos.piece_on[victim_square]
     if victim != NO_PIECE:
         _remove_piece(pos, victim, victim_square)
     if (victim != NO_PIECE) | (type_of(piece) == PAWN):
         pos.halfmove_clock = pos.reversible_plies = 0
-    _remove_piece(pos, piece, origin_of(move))
-    arriving = make_piece(pos.side, promoted_type(move)) if is_promotion(move) else piece
-    _put_piece(pos, arriving, target)
+    _toggle(
+        pos, piece, bit(origin) | bit(target), PIECE_KEYS[piece][origin] ^ PIECE_KEYS[piece][target]
+    )
+    pos.piece_on[origin], pos.piece_on[target] = NO_PIECE, piece
+    if is_promotion(move):
+        _remove_piece(pos, piece, target)
+        _put_piece(pos, make_piece(pos.side, promoted_type(move)), target)
 
 
 @inline
@@ -164,7 +167,7 @@ def complete_position(pos: Position) -> None:
     for piece in range(PIECE_COUNT):
         for square in squares(pieces(pos, color_of(piece), type_of(piece))):
             pos.piece_on[square] = piece
-            _toggle_keys(pos, piece, square)
+            _toggle_keys(pos, piece, PIECE_KEYS[piece][square])
     _toggle_castling(pos, rooks)
     pos.checkers, pos.pinned = checks_and_pins(pos, pos.side)
     if en_passant != NO_SQUARE:

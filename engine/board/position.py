@@ -1,17 +1,7 @@
 """A position, and the questions that can be asked of it without moving."""
 
-from engine.board.attacks import (
-    BETWEEN,
-    BISHOP_RAYS,
-    KING_ATTACKS,
-    KNIGHT_ATTACKS,
-    PAWN_ATTACKS,
-    ROOK_RAYS,
-    bishop_attacks,
-    pawn_attacks,
-    rook_attacks,
-)
-from engine.board.bitboards import EMPTY, Bitboard, Square, bit, several, squares
+from engine.board.attacks import BETWEEN, KING_ATTACKS, KNIGHT_ATTACKS, PAWN_ATTACKS, pawn_attacks
+from engine.board.bitboards import EMPTY, EVERYWHERE, Bitboard, Square, bit, several, squares
 from engine.board.moves import CASTLING, EN_PASSANT, Move, kind_of, origin_of, target_of
 from engine.board.pieces import (
     BISHOP,
@@ -30,6 +20,7 @@ from engine.board.pieces import (
     opponent,
     type_of,
 )
+from engine.board.sliders import bishop_attacks, bishop_rays, rook_attacks, rook_rays
 from engine.board.zobrist import Key
 from engine.native import Array, Record, UInt8, UInt16, array, inline, lowest_bit, record
 
@@ -118,18 +109,27 @@ def attackers_of(pos: Position, square: Square, occupied: Bitboard) -> Bitboard:
 
 
 @inline
-def threatened_squares(pos: Position) -> Bitboard:
-    """What the waiting side attacks, seeing through the king that may step away from a check."""
-    them = opponent(pos.side)
-    occupied = occupied_squares(pos) ^ pieces(pos, pos.side, KING)
+def threats_on(pos: Position, them: Color, zone: Bitboard) -> Bitboard:
+    """What a side attacks, seeing through the king that may step away from a check.
+
+    It is complete within `zone`; sliders that cannot reach there are not looked up.
+    """
+    occupied, everywhere = occupied_squares(pos) ^ pieces(pos, opponent(them), KING), ~zone == 0
     threats = pawn_attacks(them, pieces(pos, them, PAWN)) | KING_ATTACKS[king_square(pos, them)]
     for square in squares(pieces(pos, them, KNIGHT)):
         threats |= KNIGHT_ATTACKS[square]
     for square in squares(diagonal_sliders(pos) & pos.by_color[them]):
-        threats |= bishop_attacks(square, occupied)
+        if everywhere or bishop_rays(square) & zone:
+            threats |= bishop_attacks(square, occupied)
     for square in squares(straight_sliders(pos) & pos.by_color[them]):
-        threats |= rook_attacks(square, occupied)
+        if everywhere or rook_rays(square) & zone:
+            threats |= rook_attacks(square, occupied)
     return threats
+
+
+@inline
+def threatened_squares(pos: Position) -> Bitboard:
+    return threats_on(pos, opponent(pos.side), EVERYWHERE)
 
 
 @inline
@@ -138,7 +138,7 @@ def checks_and_pins(pos: Position, color: Color) -> tuple[Bitboard, Bitboard]:
     king, enemies = king_square(pos, color), pos.by_color[opponent(color)]
     checkers = PAWN_ATTACKS[color][king] & pos.by_type[PAWN]
     checkers |= KNIGHT_ATTACKS[king] & pos.by_type[KNIGHT]
-    snipers = BISHOP_RAYS[king] & diagonal_sliders(pos) | ROOK_RAYS[king] & straight_sliders(pos)
+    snipers = bishop_rays(king) & diagonal_sliders(pos) | rook_rays(king) & straight_sliders(pos)
     pinned = EMPTY
     for sniper in squares(snipers & enemies):
         blockers = BETWEEN[king][sniper] & occupied_squares(pos)

@@ -1,6 +1,6 @@
 """What knights, bishops, rooks and queens can do. Also fills in the attack maps."""
 
-from engine.board.attacks import KING_ATTACKS, bishop_attacks, pawn_attacks, piece_attacks
+from engine.board.attacks import KING_ATTACKS, pawn_attacks, piece_attacks
 from engine.board.bitboards import (
     CENTER,
     Bitboard,
@@ -34,6 +34,7 @@ from engine.board.position import (
     pieces,
     straight_sliders,
 )
+from engine.board.sliders import bishop_attacks
 from engine.evaluation import terms
 from engine.evaluation.placement import place
 from engine.evaluation.tally import Tally, credit, credit_side

@@ -1,4 +1,4 @@
-"""The evaluation from top to bottom: which families are counted, and how the sum becomes a score."""
+"""The evaluation from top to bottom: what is counted, and how the sum becomes a score."""
 
 from engine.board.bitboards import Bitboard
 from engine.board.pieces import BLACK, KING, WHITE, Color, make_piece
@@ -23,7 +23,7 @@ from engine.evaluation.tally import (
     middlegame_of,
 )
 from engine.evaluation.threats import count_threats
-from engine.native import Array, Record, array, exported, inline, local, outline, record
+from engine.native import Array, Record, array, exported, inline, local, outline, prefetch, record
 
 # Keeps a score clear of the mate scores. Only a board crowded with queens comes near it.
 MAX_EVALUATION = 20000
@@ -58,9 +58,19 @@ def _count_pawns_and_king(tally: Tally, pos: Position, us: Color) -> None:
 
 
 @inline
+def _pawns_and_kings_key(pos: Position) -> Key:
+    white_king = PIECE_KEYS[make_piece(WHITE, KING)][king_square(pos, WHITE)]
+    return pos.pawn_key ^ white_king ^ PIECE_KEYS[make_piece(BLACK, KING)][king_square(pos, BLACK)]
+
+
+@inline
+def prefetch_pawn_entry(cache: PawnCache, pos: Position) -> None:
+    prefetch(cache.entries, int(_pawns_and_kings_key(pos) & _PAWN_CACHE_SIZE - 1))
+
+
+@inline
 def _start_with_pawns_and_kings(tally: Tally, pos: Position, cache: PawnCache) -> None:
-    key = pos.pawn_key ^ PIECE_KEYS[make_piece(WHITE, KING)][tally.king[WHITE]]
-    key ^= PIECE_KEYS[make_piece(BLACK, KING)][tally.king[BLACK]]
+    key = _pawns_and_kings_key(pos)
     entry = cache.entries[key & _PAWN_CACHE_SIZE - 1]
     if not tally.tracing and entry.key == key:
         tally.total, tally.passed_pawns = entry.total, entry.passed_pawns

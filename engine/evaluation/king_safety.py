@@ -1,6 +1,6 @@
 """The pawns before a king, and the attack on it."""
 
-from engine.board.attacks import KNIGHT_ATTACKS, bishop_attacks, rook_attacks
+from engine.board.attacks import KNIGHT_ATTACKS
 from engine.board.bitboards import Bitboard, bit, edge_distance, file_of, rank_of
 from engine.board.pieces import (
     BISHOP,
@@ -15,6 +15,7 @@ from engine.board.pieces import (
     opponent,
 )
 from engine.board.position import Position, occupied_squares, pieces
+from engine.board.sliders import bishop_attacks, rook_attacks
 from engine.evaluation import terms
 from engine.evaluation.tally import Tally, credit, credit_side
 from engine.evaluation.zones import FILE_AHEAD, KING_FLANK

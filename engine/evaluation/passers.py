@@ -1,6 +1,5 @@
 """Passed pawns: how far they have come, who is near, and what lies in their way."""
 
-from engine.board.attacks import rook_attacks
 from engine.board.bitboards import (
     DISTANCE,
     Square,
@@ -14,6 +13,7 @@ from engine.board.bitboards import (
 )
 from engine.board.pieces import Color, opponent
 from engine.board.position import Position, occupied_squares, officers, straight_sliders
+from engine.board.sliders import rook_attacks
 from engine.evaluation import terms
 from engine.evaluation.tally import Tally, credit
 from engine.evaluation.zones import FILE_AHEAD

@@ -1,9 +1,10 @@
 """Pieces under attack, now or after one safe move."""
 
-from engine.board.attacks import KNIGHT_ATTACKS, bishop_attacks, pawn_attacks, rook_attacks
+from engine.board.attacks import KNIGHT_ATTACKS, pawn_attacks
 from engine.board.bitboards import Bitboard, Square, contains, forward, rank_mask, squares
 from engine.board.pieces import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, Color, opponent, type_of
 from engine.board.position import Position, occupied_squares, officers, pieces, straight_sliders
+from engine.board.sliders import bishop_attacks, rook_attacks
 from engine.evaluation import terms
 from engine.evaluation.activity import firmly_held
 from engine.evaluation.tally import Tally, credit, credit_each, credit_side

@@ -7,15 +7,20 @@ annotations are its machine signature. `docs/architecture.md` says what such cod
 from engine.native.constants import Grid, table
 from engine.native.kernels import compiled, declared, exported, implements, inline, outline
 from engine.native.primitives import (
+    BLOCK,
     clear,
     exp,
+    gather_bits,
+    has_fast_gather,
     highest_bit,
+    largest_in_block,
     local,
     lowest_bit,
     multiply_high,
     popcount,
     prefetch,
     rotate_left,
+    scatter_bits,
     set_bits,
     uint64,
 )
@@ -36,6 +41,7 @@ from engine.native.records import (
 )
 
 __all__ = [
+    "BLOCK",
     "Array",
     "AtomicFlag",
     "Float32",
@@ -54,9 +60,12 @@ __all__ = [
     "declared",
     "exp",
     "exported",
+    "gather_bits",
+    "has_fast_gather",
     "highest_bit",
     "implements",
     "inline",
+    "largest_in_block",
     "local",
     "lowest_bit",
     "multiply_high",
@@ -65,6 +74,7 @@ __all__ = [
     "prefetch",
     "record",
     "rotate_left",
+    "scatter_bits",
     "set_bits",
     "table",
     "uint64",

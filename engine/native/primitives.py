@@ -5,10 +5,11 @@ import math
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from engine.native.records import Record, UInt64
+from engine.native.records import Array, Int32, Record, UInt64
 
 R = TypeVar("R", bound=Record)
 ALL_BITS = (1 << 64) - 1
+BLOCK = 16
 
 
 class UnsignedConstant(int):
@@ -52,8 +53,28 @@ def exp(x: float) -> float:
     return math.exp(x)
 
 
-def prefetch(place: Record) -> None:
-    """Hint that `place` is about to be read."""
+def has_fast_gather() -> bool:
+    """Whether the processor does the next two quickly. Compiled code may use them only then."""
+    return False
+
+
+def gather_bits(bits: UInt64, mask: UInt64) -> UInt64:
+    """The bits under `mask`, packed together at the low end (x86's `pext`)."""
+    return sum((bits >> index & 1) << place for place, index in enumerate(set_bits(mask)))
+
+
+def scatter_bits(bits: UInt64, mask: UInt64) -> UInt64:
+    """The reverse of `gather_bits` (x86's `pdep`)."""
+    return sum((bits >> place & 1) << index for place, index in enumerate(set_bits(mask)))
+
+
+def largest_in_block(values: Array[Int32], start: int) -> int:
+    """The largest of `BLOCK` values, found by vector instructions."""
+    return max(values[start + index] for index in range(BLOCK))
+
+
+def prefetch(values: Array[Any], index: int) -> None:
+    """Hint that `values[index]` is about to be read."""
 
 
 def local(cls: type[R]) -> R:

@@ -19,6 +19,7 @@ from typing import (
 )
 
 T = TypeVar("T")
+CACHE_LINE = 64
 
 
 class Record(ctypes.Structure):

@@ -27,6 +27,15 @@ class Target(NamedTuple):
             features = ""
         return cls(llvm.get_process_triple(), llvm.get_host_cpu_name(), features, checked)
 
+    @property
+    def has_fast_gather(self) -> bool:
+        """AMD's processors before Zen 3 have the instructions, but take hundreds of cycles."""
+        return "+bmi2" in self.features.split(",") and self.cpu not in (
+            "bdver4",
+            "znver1",
+            "znver2",
+        )
+
     def machine(self) -> llvm.TargetMachine:
         llvm.initialize_native_target()
         llvm.initialize_native_asmprinter()

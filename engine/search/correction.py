@@ -5,13 +5,14 @@ from engine.board.pieces import BLACK, WHITE
 from engine.board.position import is_noisy
 from engine.board.zobrist import Key
 from engine.evaluation.evaluate import MAX_EVALUATION, evaluate
-from engine.native import compiled, inline
+from engine.native import inline, prefetch
 from engine.search.history import HISTORY_LIMIT, nudge
 from engine.search.scores import NO_SCORE, Score, settles
 from engine.search.state import CORRECTION_SIZE, NULL_MOVE, Node, Visit, Worker
 
 # With the weights in `Parameters`, a saturated entry moves the score by about 75 centipawns.
 _WEIGHT_BITS = 16
+_HALF = 1 << _WEIGHT_BITS - 1
 _RATE_BITS = 7
 
 
@@ -20,12 +21,21 @@ def _slot(key: Key) -> int:
     return int(key & CORRECTION_SIZE - 1)
 
 
-@compiled
+@inline
+def prefetch_corrections(worker: Worker, node: Node) -> None:
+    pos, last, histories = node.pos, node.parent, worker.histories
+    prefetch(histories.pawn_correction[pos.side], _slot(pos.pawn_key))
+    prefetch(histories.piece_correction[pos.side][WHITE], _slot(pos.non_pawn_key[WHITE]))
+    prefetch(histories.piece_correction[pos.side][BLACK], _slot(pos.non_pawn_key[BLACK]))
+    prefetch(last.parent.reply_corrections.by_move[last.piece], target_of(last.move))
+
+
+@inline
 def corrected(worker: Worker, node: Node, raw: Score) -> Score:
     pos, params, histories = node.pos, worker.params, worker.histories
     score = raw
     if params.fifty_move_damping:
-        score -= score * min(pos.halfmove_clock, 100) // params.damping_horizon
+        score -= score * pos.halfmove_clock * params.fifty_move_fade + _HALF >> _WEIGHT_BITS
     if params.correction:
         by_pieces, last = histories.piece_correction[pos.side], node.parent
         pieces = by_pieces[WHITE][_slot(pos.non_pawn_key[WHITE])]
@@ -34,7 +44,7 @@ def corrected(worker: Worker, node: Node, raw: Score) -> Score:
         total += params.pawn_correction * histories.pawn_correction[pos.side][_slot(pos.pawn_key)]
         by_moves = last.parent.reply_corrections.by_move[last.piece][target_of(last.move)]
         total += params.continuation_correction * by_moves
-        score += total + (1 << _WEIGHT_BITS - 1) >> _WEIGHT_BITS
+        score += total + _HALF >> _WEIGHT_BITS
     return max(-MAX_EVALUATION, min(score, MAX_EVALUATION))
 
 

@@ -1,12 +1,6 @@
 """Handing out moves, likeliest first, in stages: a cut-off spares generating the rest."""
 
-from engine.board.attacks import (
-    KNIGHT_ATTACKS,
-    PAWN_ATTACKS,
-    bishop_attacks,
-    pawn_attacks,
-    rook_attacks,
-)
+from engine.board.attacks import KNIGHT_ATTACKS, PAWN_ATTACKS, pawn_attacks
 from engine.board.bitboards import Bitboard, contains
 from engine.board.exchange import immediate_gain, wins_at_least
 from engine.board.legality import is_legal
@@ -30,7 +24,20 @@ from engine.board.position import (
     occupied_squares,
     pieces,
 )
-from engine.native import Array, Int32, Record, array, compiled, inline, local, record
+from engine.board.sliders import bishop_attacks, rook_attacks
+from engine.native import (
+    BLOCK,
+    Array,
+    Int32,
+    Record,
+    UInt16,
+    array,
+    compiled,
+    inline,
+    largest_in_block,
+    local,
+    record,
+)
 from engine.search.history import noisy_history, quiet_history
 from engine.search.parameters import UNIT
 from engine.search.state import Node, Worker
@@ -39,6 +46,7 @@ TABLE_MOVE, LIST_NOISY, GOOD_NOISY, KILLER, LIST_QUIET, QUIET, BAD_NOISY = range
 
 # A rank is a move's priority above its place in the list, so that one `max` finds both.
 _PLACE_BITS = 9
+_TAKEN = -(1 << 31)
 
 
 @record
@@ -47,11 +55,13 @@ class Picker(Record):
     table_move: Move
     killer: Move
     skip_quiets: bool
-    next: int  # the first of `ranks` not yet handed out
-    bad_count: int  # losing captures wait at the front of `ranks`
+    first: int  # where the moves of this stage begin in the list
+    left: int
+    bad_count: int
     next_bad: int
     listed: MoveList
-    ranks: Array[Int32] = array(MAX_MOVES)
+    ranks: Array[Int32] = array(MAX_MOVES + BLOCK)
+    bad: Array[UInt16] = array(MAX_MOVES)  # losing captures, which wait until last
 
 
 @record
@@ -63,23 +73,29 @@ class _CheckSquares(Record):
 def start_picking(picker: Picker, table_move: Move, killer: Move, skip_quiets: bool) -> None:
     picker.stage, picker.skip_quiets = TABLE_MOVE, skip_quiets
     picker.table_move, picker.killer = table_move, killer
-    picker.next = picker.bad_count = picker.next_bad = picker.listed.count = 0
+    picker.first = picker.bad_count = picker.next_bad = picker.listed.count = 0
 
 
 @inline
-def _take_best(picker: Picker) -> int:
+def _take_best(picker: Picker) -> Move:
     """Selection beats sorting, since most nodes use only their first few moves."""
-    ranks, best = picker.ranks, picker.ranks[picker.next]
-    for index in range(picker.next + 1, picker.listed.count):
-        rank = ranks[index]
-        ranks[index], best = min(rank, best), max(rank, best)
-    picker.next += 1
-    return best
+    if picker.left == 0:
+        return NO_MOVE
+    best = _TAKEN
+    for start in range(picker.first, picker.listed.count, BLOCK):
+        best = max(best, largest_in_block(picker.ranks, start))
+    place = best & MAX_MOVES - 1
+    picker.ranks[place] = _TAKEN
+    picker.left -= 1
+    return picker.listed.moves[place]
 
 
 @inline
-def _move_at(picker: Picker, rank: int) -> Move:
-    return picker.listed.moves[rank & MAX_MOVES - 1]
+def _close_ranks(picker: Picker) -> None:
+    """Pad the new moves to a whole number of blocks."""
+    picker.left = picker.listed.count - picker.first
+    for place in range(picker.listed.count, picker.listed.count + BLOCK):
+        picker.ranks[place] = _TAKEN
 
 
 @compiled
@@ -89,6 +105,7 @@ def _list_noisy(worker: Worker, node: Node, picker: Picker) -> None:
         move = picker.listed.moves[place]
         priority = worker.params.victim_weight * immediate_gain(node.pos, move)
         picker.ranks[place] = priority + noisy_history(worker, node, move) << _PLACE_BITS | place
+    _close_ranks(picker)
 
 
 @inline
@@ -107,10 +124,11 @@ def _find_check_squares(checks: _CheckSquares, pos: Position) -> None:
 @compiled
 def _list_quiet(worker: Worker, node: Node, picker: Picker) -> None:
     pos, params, checks = node.pos, worker.params, local(_CheckSquares)
+    picker.first = picker.listed.count
     append_quiet_moves(picker.listed, pos, node.threats)
     _find_check_squares(checks, pos)
     by_pawns = pawn_attacks(opponent(pos.side), pieces(pos, opponent(pos.side), PAWN))
-    for place in range(picker.next, picker.listed.count):
+    for place in range(picker.first, picker.listed.count):
         move = picker.listed.moves[place]
         piece_type, target = type_of(moved_piece(pos, move)), target_of(move)
         safe_check = contains(checks.by_type[piece_type] & ~node.threats, target)
@@ -118,6 +136,7 @@ def _list_quiet(worker: Worker, node: Node, picker: Picker) -> None:
         priority = quiet_history(worker, node, move) + params.check_order_bonus * safe_check
         priority += params.pawn_threat_order * escape * (piece_type != PAWN)
         picker.ranks[place] = priority << _PLACE_BITS | place
+    _close_ranks(picker)
 
 
 @inline
@@ -131,22 +150,19 @@ def _is_good_noisy(worker: Worker, node: Node, move: Move) -> bool:
 
 @inline
 def _next_good_noisy(worker: Worker, node: Node, picker: Picker) -> Move:
-    while picker.next < picker.listed.count:
-        rank = _take_best(picker)
-        move = _move_at(picker, rank)
+    while move := _take_best(picker):
         if move == picker.table_move:
             continue
         if _is_good_noisy(worker, node, move):
             return move
-        picker.ranks[picker.bad_count] = rank
+        picker.bad[picker.bad_count] = move
         picker.bad_count += 1
     return NO_MOVE
 
 
 @inline
 def _next_quiet(picker: Picker) -> Move:
-    while not picker.skip_quiets and picker.next < picker.listed.count:
-        move = _move_at(picker, _take_best(picker))
+    while not picker.skip_quiets and (move := _take_best(picker)):
         if move != picker.table_move and move != picker.killer:
             return move
     return NO_MOVE
@@ -189,4 +205,4 @@ def next_move(worker: Worker, node: Node, picker: Picker) -> Move:
     if picker.next_bad == picker.bad_count:
         return NO_MOVE
     picker.next_bad += 1
-    return _move_at(picker, picker.ranks[picker.next_bad - 1])
+    return picker.bad[picker.next_bad - 1]

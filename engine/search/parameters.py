@@ -34,7 +34,7 @@ class Parameters(Record):
     table_moves: Int32 = switch(exact=True)
     table_scores: Int32 = switch()
     fifty_move_damping: Int32 = switch()
-    damping_horizon: Int32 = tunable(220, 120, 500, 20)
+    fifty_move_fade: Int32 = tunable(300, 100, 600, 30)
 
     aspiration: Int32 = switch(exact=True)
     aspiration_depth: Int32 = tunable(4, 2, 8, 0)

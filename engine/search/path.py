@@ -4,16 +4,18 @@ from engine.board.draws import is_draw
 from engine.board.moves import Move, target_of
 from engine.board.play import likely_key_after, make_move, make_null_move
 from engine.board.position import is_noisy, moved_piece
-from engine.native import compiled, inline, prefetch
+from engine.evaluation.evaluate import prefetch_pawn_entry
+from engine.native import compiled, inline
+from engine.search.correction import prefetch_corrections
 from engine.search.scores import MAX_PLY, Score
 from engine.search.state import NULL_MOVE, Line, Node, Worker
-from engine.search.table import bucket_for
+from engine.search.table import prefetch_bucket
 
 
 @compiled
 def play(worker: Worker, node: Node, move: Move) -> None:
     """Put the position after `move` in the child node. This is where nodes are counted."""
-    prefetch(bucket_for(worker.shared.table, likely_key_after(node.pos, move)))
+    prefetch_bucket(worker.shared.table, likely_key_after(node.pos, move))
     piece, target, noisy = moved_piece(node.pos, move), target_of(move), is_noisy(node.pos, move)
     node.move, node.piece, node.move_is_quiet = move, piece, not noisy
     node.replies = worker.histories.continuation[noisy][piece][target]
@@ -21,6 +23,8 @@ def play(worker: Worker, node: Node, move: Move) -> None:
     child = node.child
     child.pos = node.pos
     make_move(child.pos, move)
+    prefetch_corrections(worker, child)
+    prefetch_pawn_entry(worker.pawn_cache, child.pos)
     worker.keys[worker.root_index + child.ply] = child.pos.key
     worker.nodes += 1
 
@@ -37,7 +41,7 @@ def pass_turn(worker: Worker, node: Node) -> None:
     child = node.child
     child.pos = node.pos
     make_null_move(child.pos)
-    prefetch(bucket_for(worker.shared.table, child.pos.key))
+    prefetch_bucket(worker.shared.table, child.pos.key)
     worker.keys[worker.root_index + child.ply] = child.pos.key
 
 

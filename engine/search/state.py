@@ -71,6 +71,7 @@ class Node(Record):
     replies: Ref[Replies]
     reply_corrections: Ref[Replies]
     pv: Line
+    padding: int  # to whole cache lines, since positions are copied by wide stores
 
 
 @record

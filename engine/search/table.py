@@ -18,9 +18,10 @@ from engine.native import (
     exported,
     inline,
     multiply_high,
+    prefetch,
     record,
 )
-from engine.search.scores import EXACT, MATE, MATE_THRESHOLD, NO_BOUND, NO_SCORE, Score, is_mate
+from engine.search.scores import EXACT, MATE, NO_BOUND, NO_SCORE, Score, is_mate
 
 _BUCKET_SIZE = 3
 _WAS_PV, _AGE_SHIFT, AGES = 4, 3, 32
@@ -68,8 +69,13 @@ class Memory(Record):
 
 
 @inline
-def bucket_for(table: Table, key: Key) -> Bucket:
+def _bucket_for(table: Table, key: Key) -> Bucket:
     return table.buckets[multiply_high(key, table.bucket_count)]
+
+
+@inline
+def prefetch_bucket(table: Table, key: Key) -> None:
+    prefetch(table.buckets, multiply_high(key, table.bucket_count))
 
 
 @inline
@@ -91,36 +97,41 @@ def _shift_mate(score: Score, plies: int) -> Score:
 
 
 @inline
+def _likeliest_entry(bucket: Bucket, key: Key) -> Entry:
+    """The one that holds `key`, if any does. It is found without a branch to mispredict."""
+    entries = bucket.entries
+    return entries[max(int(_holds(entries[1], key)), 2 * _holds(entries[2], key))]
+
+
+@inline
 def recall(table: Table, key: Key, ply: int, halfmove_clock: int, memory: Memory) -> None:
-    bucket = bucket_for(table, key)
-    for index in range(_BUCKET_SIZE):
-        entry = bucket.entries[index]
-        if _holds(entry, key):
-            score, flags = entry.score, entry.flags
-            memory.move, memory.evaluation = entry.move, entry.evaluation
-            memory.depth, memory.was_pv = entry.height - 1, flags & _WAS_PV != 0
-            memory.score, memory.bound = _shift_mate(score, -ply), flags & EXACT
-            # Here the fifty-move rule may come before the stored mate.
-            overtaken = MATE - abs(score) > FIFTY_MOVES - halfmove_clock
-            if score == NO_SCORE or (abs(score) >= MATE_THRESHOLD and overtaken):
-                memory.bound = NO_BOUND
-            return
-    memory.move, memory.score, memory.evaluation = NO_MOVE, NO_SCORE, NO_SCORE
-    memory.depth, memory.bound, memory.was_pv = -1, NO_BOUND, False
+    entry = _likeliest_entry(_bucket_for(table, key), key)
+    if not _holds(entry, key):
+        memory.move, memory.score, memory.evaluation = NO_MOVE, NO_SCORE, NO_SCORE
+        memory.depth, memory.bound, memory.was_pv = -1, NO_BOUND, False
+        return
+    score, flags = entry.score, entry.flags
+    memory.move, memory.evaluation = entry.move, entry.evaluation
+    memory.depth, memory.was_pv = entry.height - 1, flags & _WAS_PV != 0
+    memory.score, memory.bound = _shift_mate(score, -ply), flags & EXACT
+    # From here, the fifty-move rule may come before the stored mate.
+    if is_mate(score) and (score == NO_SCORE or MATE - abs(score) > FIFTY_MOVES - halfmove_clock):
+        memory.bound = NO_BOUND
+
+
+@inline
+def _worth(table: Table, entry: Entry, key: Key) -> int:
+    worth = entry.height - _DEPTH_PER_AGE * _staleness(table, entry)
+    return -_DEPTH_PER_AGE * AGES if _holds(entry, key) else worth
 
 
 @inline
 def _entry_to_replace(table: Table, key: Key) -> Entry:
-    bucket = bucket_for(table, key)
-    weakest, least_worth = 0, 1 << 30
-    for index in range(_BUCKET_SIZE):
-        entry = bucket.entries[index]
-        if _holds(entry, key):
-            return entry
-        worth = entry.height - _DEPTH_PER_AGE * _staleness(table, entry)
-        if worth < least_worth:
-            weakest, least_worth = index, worth
-    return bucket.entries[weakest]
+    """The position's own entry if it has one, and otherwise the shallowest or oldest."""
+    entries = _bucket_for(table, key).entries
+    first, second = _worth(table, entries[0], key), _worth(table, entries[1], key)
+    last_is_least = _worth(table, entries[2], key) < min(first, second)
+    return entries[max(int(second < first), 2 * last_is_least)]
 
 
 @inline

@@ -58,7 +58,7 @@ def _unpack(sample: Sample, pos: Position) -> None:
         pos.by_type[ROOK if kind == CASTLING_ROOK else kind] |= bit(square)
         pos.by_color[nibble & BLACK_BIT != 0] |= bit(square)
         pos.castling_rooks |= bit(square) * int(kind == CASTLING_ROOK)
-        count += 1
+        count += 1  # noqa: SIM113  (compiled code has no enumerate)
     pos.side, pos.en_passant = sample.black_to_move, sample.en_passant
 
 
@@ -67,7 +67,7 @@ def unpack_samples(
     samples: Array[Sample], chosen: Array[int], count: int, positions: Array[Position]
 ) -> None:
     for index in range(count):
-        prefetch(samples[chosen[index]])
+        prefetch(samples, chosen[index])
     for index in range(count):
         _unpack(samples[chosen[index]], positions[index])
 

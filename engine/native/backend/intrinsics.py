@@ -9,12 +9,14 @@ from numba.core.typing.templates import signature
 from numba.extending import lower_builtin, models, register_model, type_callable, typeof_impl
 
 from engine.native import primitives
-from engine.native.backend.memory import ADDRESS, BYTE, Place, RecordPlace
+from engine.native.backend.memory import ADDRESS, BYTE, ArrayPlace, Place, RecordPlace, element_of
 from engine.native.backend.unsigned import I64, set_bits_iterator, unsigned
-from engine.native.records import Record
+from engine.native.records import CACHE_LINE, Record
+from engine.native.target import Target
 
 I32 = ir.IntType(32)
 I128 = ir.IntType(128)
+_HAS_FAST_GATHER = Target.from_environment().has_fast_gather
 
 
 class RecordClass(types.Dummy):
@@ -34,8 +36,8 @@ def _instruction(primitive: Any, result: Any, *operands: Any) -> Callable[..., N
     fixed = signature(result, *operands)
 
     def define(emit: Callable[..., ir.Value]) -> None:
-        typers = (lambda a: fixed, lambda a, b: fixed)
-        type_callable(primitive)(lambda context: typers[len(operands) - 1])
+        typers = (lambda: fixed, lambda a: fixed, lambda a, b: fixed)
+        type_callable(primitive)(lambda context: typers[len(operands)])
         lower_builtin(primitive, *operands)(lambda context, builder, _, args: emit(builder, *args))
 
     return define
@@ -87,15 +89,43 @@ def _exp(builder: Any, x: Any) -> ir.Value:
     return _call(builder, "llvm.exp.f64", x.type, x)
 
 
-type_callable(primitives.prefetch)(lambda context: lambda place: types.none)
+@_instruction(primitives.has_fast_gather, types.boolean)
+def _has_fast_gather(builder: Any) -> ir.Value:
+    return cgutils.bool_t(_HAS_FAST_GATHER)
+
+
+@_instruction(primitives.gather_bits, unsigned, unsigned, unsigned)
+def _gather_bits(builder: Any, bits: Any, mask: Any) -> ir.Value:
+    return _call(builder, "llvm.x86.bmi.pext.64", I64, bits, mask) if _HAS_FAST_GATHER else I64(0)
+
+
+@_instruction(primitives.scatter_bits, unsigned, unsigned, unsigned)
+def _scatter_bits(builder: Any, bits: Any, mask: Any) -> ir.Value:
+    return _call(builder, "llvm.x86.bmi.pdep.64", I64, bits, mask) if _HAS_FAST_GATHER else I64(0)
+
+
+type_callable(primitives.largest_in_block)(lambda context: lambda values, start: types.int64)
+type_callable(primitives.prefetch)(lambda context: lambda values, index: types.none)
 type_callable(primitives.clear)(lambda context: lambda place: types.none)
 type_callable(primitives.local)(lambda context: lambda kind: RecordPlace(kind.cls))
 
 
-@lower_builtin(primitives.prefetch, Place)
+@lower_builtin(primitives.largest_in_block, ArrayPlace, types.int64)
+def _largest_in_block(context: Any, builder: Any, call: Any, args: Any) -> ir.Value:
+    values, start = args
+    element_of(builder, call.args[0], values, builder.add(start, I64(primitives.BLOCK - 1)))
+    first, _ = element_of(builder, call.args[0], values, start)
+    vector = ir.VectorType(I32, primitives.BLOCK)
+    block = builder.load(builder.bitcast(first, vector.as_pointer()), align=4)
+    largest = _call(builder, f"llvm.vector.reduce.smax.v{primitives.BLOCK}i32", I32, block)
+    return builder.sext(largest, I64)
+
+
+@lower_builtin(primitives.prefetch, ArrayPlace, types.int64)
 def _prefetch(context: Any, builder: Any, call: Any, args: Any) -> None:
+    address, _ = element_of(builder, call.args[0], *args)
     read, keep_in_all_levels, data_cache = I32(0), I32(3), I32(1)
-    _call(builder, "llvm.prefetch.p0", ir.VoidType(), args[0], read, keep_in_all_levels, data_cache)
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, keep_in_all_levels, data_cache)
 
 
 @lower_builtin(primitives.clear, Place)
@@ -107,5 +137,6 @@ def _clear(context: Any, builder: Any, call: Any, args: Any) -> None:
 def _local(context: Any, builder: Any, call: Any, args: Any) -> ir.Value:
     with builder.goto_entry_block():
         slot = builder.alloca(ir.ArrayType(BYTE, call.return_type.size))
-    slot.align = 8
+    # Whole positions are copied by wide stores, which are slow if they straddle cache lines.
+    slot.align = CACHE_LINE
     return builder.bitcast(slot, ADDRESS)

@@ -9,11 +9,11 @@ from llvmlite import ir
 from engine.native.backend.lowering import lower
 from engine.native.constants import Table
 from engine.native.kernels import Kernel
+from engine.native.records import CACHE_LINE
 from engine.native.target import OVERRUN_SYMBOL, Target
 
 # What LLVM may call behind our back. The C library of every host has them.
 _C_RUNTIME = {"memcpy", "memmove", "memset", "bzero", "exp", "__chkstk"}
-_CACHE_LINE = 64
 # The share of the time that goes before the optimiser starts, for the progress report.
 _LOWERING_SHARE = 0.65
 
@@ -62,7 +62,7 @@ def _data_module(tables: list[Table]) -> str:
         kind = ir.ArrayType(ir.IntType(8), len(contents))
         variable = ir.GlobalVariable(module, kind, table.symbol)
         variable.initializer = kind(contents)
-        variable.global_constant, variable.align = True, _CACHE_LINE
+        variable.global_constant, variable.align = True, CACHE_LINE
     address = ir.IntType(8).as_pointer()
     ir.GlobalVariable(module, address, OVERRUN_SYMBOL).initializer = address(None)
     return str(module)
@@ -86,9 +86,14 @@ def _hide_all_but(module: llvm.ModuleRef, public: set[str]) -> None:
 
 def _optimise(module: llvm.ModuleRef, machine: llvm.TargetMachine) -> None:
     module.verify()
+    # LLVM would turn selects back into branches, which chess positions make unpredictable.
+    if machine.triple.startswith("x86_64"):
+        llvm.set_option("plumbline", "-x86-cmov-converter=false")
     options = llvm.create_pipeline_tuning_options(speed_level=3)
     # The loops of a chess engine are too short to repay the set-up that these add.
-    options.loop_vectorization = options.loop_unrolling = options.loop_interleaving = False
+    options.loop_vectorization = options.loop_interleaving = False
+    options.slp_vectorization = False
+    llvm.set_option("plumbline", "-unroll-runtime=false")
     builder = llvm.create_pass_builder(machine, options)
     builder.getModulePassManager().run(module, builder)
 

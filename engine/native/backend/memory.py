@@ -179,7 +179,7 @@ def _index_type(index: types.Type) -> types.Type:
     return unsigned if index == unsigned else types.int64
 
 
-def _element(builder: Any, place: ArrayPlace, base: Any, index: Any) -> tuple[ir.Value, Layout]:
+def element_of(builder: Any, place: ArrayPlace, base: Any, index: Any) -> tuple[ir.Value, Layout]:
     element, length = place.layout
     stride = I64(ctypes.sizeof(ctype_of(element)))
     offset = builder.mul(checked_index(builder, index, length), stride, flags=["nsw"])
@@ -188,12 +188,12 @@ def _element(builder: Any, place: ArrayPlace, base: Any, index: Any) -> tuple[ir
 
 @imputils.lower_builtin(operator.getitem, ArrayPlace, types.Any)
 def _get_element(context: Any, builder: Any, call: Any, args: Any) -> ir.Value:
-    return _load(builder, *_element(builder, call.args[0], *args))
+    return _load(builder, *element_of(builder, call.args[0], *args))
 
 
 @imputils.lower_builtin(operator.setitem, ArrayPlace, types.Any, types.Any)
 def _set_element(context: Any, builder: Any, call: Any, args: Any) -> None:
-    _store(builder, *_element(builder, call.args[0], args[0], args[1]), args[2])
+    _store(builder, *element_of(builder, call.args[0], args[0], args[1]), args[2])
 
 
 @imputils.lower_builtin(operator.getitem, GridType, types.Any)
