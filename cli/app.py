@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cli import bench, compile, datagen, match, perft, spsa, tune
+from cli import analyse, bench, compile, datagen, explain, match, perft, spsa, suite, tune
 from engine.errors import PlumblineError
 from engine.version import NAME, VERSION
 
@@ -17,6 +17,9 @@ for _command in (
     compile.compile,
     bench.bench,
     perft.perft,
+    analyse.analyse,
+    explain.explain,
+    suite.suite,
     match.match,
     datagen.datagen,
     tune.tune,

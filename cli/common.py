@@ -8,8 +8,11 @@ from typing import Annotated
 import typer
 
 from cli.progress import note
+from engine.core import MAX_HASH_MEGABYTES, MAX_THREADS, Engine
 from engine.epd import Skipped
 from engine.errors import PlumblineError
+from engine.limits import Limits
+from engine.weights import load_weights
 
 Chess960 = Annotated[bool, typer.Option("--chess960", help="Use the castling rules of Chess960.")]
 Seed = Annotated[int, typer.Option(min=0, help="Sets every random choice.")]
@@ -34,6 +37,10 @@ MoveTime = Annotated[
     int | None, typer.Option(min=1, metavar="MS", help="Milliseconds a move, instead of a clock.")
 ]
 Nodes = Annotated[int | None, typer.Option(min=1, help="Nodes a move, instead of a clock.")]
+Depth = Annotated[int | None, typer.Option(min=1, help="Plies a position, instead of a time.")]
+Threads = Annotated[int, typer.Option(min=1, max=MAX_THREADS, help="Threads to use.")]
+Hash = Annotated[int, typer.Option(min=1, max=MAX_HASH_MEGABYTES, help="Megabytes for the table.")]
+Weights = Annotated[Path | None, typer.Option(help="A weights file. [default: the shipped one]")]
 
 
 def command_line() -> str:
@@ -54,3 +61,14 @@ def check_output(path: Path, *inputs: Path) -> None:
         raise PlumblineError(f"cannot write {path}: {cause}")
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise PlumblineError(f"cannot write {path}: it is also an input")
+
+
+def make_engine(weights: Path | None, threads: int, hash_megabytes: int) -> Engine:
+    engine = Engine(load_weights(weights or ""), hash_megabytes)
+    engine.set_threads(threads)
+    return engine
+
+
+def search_limits(movetime: int | None, depth: int | None, usual_milliseconds: int) -> Limits:
+    milliseconds = movetime or (None if depth else usual_milliseconds)
+    return Limits(move_time=milliseconds and milliseconds / 1000, depth=depth)

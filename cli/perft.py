@@ -5,12 +5,13 @@ import chess
 import typer
 
 from cli import common
-from cli.progress import await_build, progress
-from engine.core import MAX_THREADS
+from cli.progress import await_build, note, progress
 from engine.counting import Counter
 from engine.epd import Skipped, perft_counts, read_records
 from engine.errors import PlumblineError
 from engine.fen import parse_fen, push_moves
+from engine.shell import split_command
+from uci.perft_client import Rival, find_difference, position_command
 
 
 def perft(
@@ -22,10 +23,19 @@ def perft(
     suite: Annotated[
         Path | None, typer.Option(help="Check the counts in a file of lines like 'FEN ;D1 20'.")
     ] = None,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="ENGINE", help="Find where this UCI engine's `go perft` goes wrong."),
+    ] = None,
+    timeout: Annotated[
+        float, typer.Option(min=0.1, max=1e6, help="Seconds after which that engine has hung.")
+    ] = 60,
     chess960: common.Chess960 = False,
-    threads: Annotated[int, typer.Option(min=1, max=MAX_THREADS, help="Threads to use.")] = 1,
+    threads: common.Threads = 1,
     hash: Annotated[int, typer.Option(min=0, help="Megabytes for remembering counts.")] = 0,
-    bulk: Annotated[bool, typer.Option(help="Count the last ply without making its moves.")] = True,
+    bulk: Annotated[
+        bool, typer.Option(help="Count the last plies without making every move.")
+    ] = True,
 ) -> None:
     """Count the positions DEPTH plies ahead: a line for each move, a blank line and the total."""
     if depth is None and suite is None:
@@ -34,7 +44,12 @@ def perft(
     push_moves(board, " ".join(moves or []).split())
     await_build()
     counter = Counter(threads, hash, bulk)
-    if suite:
+    if suite and against:
+        raise PlumblineError("give only one of --suite and --against")
+    if against:
+        with Rival(split_command(against), board.chess960, timeout) as rival:
+            _compare(counter, rival, board, depth or 1)
+    elif suite:
         _check_suite(counter, suite, depth, chess960)
     else:
         _divide(counter, board, depth or 0)
@@ -48,6 +63,17 @@ def _divide(counter: Counter, board: chess.Board, depth: int) -> None:
             total += count
             advance(done, f"{total:,} so far")
     print(f"\n{total}")
+
+
+def _compare(counter: Counter, rival: Rival, board: chess.Board, depth: int) -> None:
+    if (difference := find_difference(counter, rival, board, depth, note)) is None:
+        print(f"The counts agree at depth {depth}.")
+        return
+    print(f"FEN: {difference.board.fen()}\nReached by: {position_command(difference.board)}")
+    for kind, moves in (("Missing", difference.missing), ("Extra", difference.extra)):
+        if moves:
+            print(f"{kind}: {' '.join(moves)}")
+    raise PlumblineError("the other engine's moves differ")
 
 
 def _check_suite(counter: Counter, path: Path, most_depth: int | None, chess960: bool) -> None:

@@ -53,7 +53,7 @@ def _log(title: str, total: float) -> Iterator[Advance]:
 def await_build(program: Program = PROGRAM) -> None:
     build = build_of(program)
     if build.is_compiling():
-        note(f"Compiling the {program.package} code for this machine.")
+        note(f"Compiling {program.package} for this machine.")
         with progress("Compiling", 1) as advance:
             while not build.wait(0.1):
                 advance(build.progress(), "")

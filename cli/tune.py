@@ -1,6 +1,6 @@
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +11,9 @@ from engine.weights import load_weights, save_weights
 from tuning.data.sources import Source
 from tuning.extras import require
 from tuning.fit.settings import Settings
+
+if TYPE_CHECKING:
+    from tuning.fit.dataset import Dataset
 
 _USUAL = Settings()
 
@@ -43,6 +46,9 @@ def tune(
         bool, typer.Option("--side-to-move", help="Text labels are the mover's, not White's.")
     ] = False,
     threads: Annotated[int | None, typer.Option(min=1, help="[default: one for each core]")] = None,
+    wdl: Annotated[
+        bool, typer.Option("--wdl", help="Fit the model behind UCI_ShowWDL, not weights.")
+    ] = False,
     report: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Draw pictures of the fit in this folder.")
     ] = None,
@@ -56,6 +62,9 @@ def tune(
     note(f"Reading {', '.join(path.name for path in data)}.")
     loaded = dataset.load_dataset([Source(x, skipped, side_to_move) for x in data], held_out, seed)
     common.report_skipped(skipped)
+    if wdl:
+        _fit_wdl(loaded, out)
+        return
     await_build()
     await_build(kernels.PROGRAM)
     settings = Settings(seed, result_share, regularisation, epochs, patience, rate, pawn)
@@ -74,6 +83,14 @@ def tune(
     print(f"{len(loaded.samples)} positions, {skipped.count} skipped, scale {fit.scale}")
     before, after = fit.state.losses[0][1], weights.origin["validation_loss"]
     print(f"validation loss {before:.6f} -> {after:.6f} at epoch {fit.state.best_epoch}")
+
+
+def _fit_wdl(data: "Dataset", out: Path) -> None:
+    from tuning.fit.wdl import fit_wdl, save_wdl
+
+    model = fit_wdl(data)
+    save_wdl(model, {"data": data.origins}, out)
+    print(*(f"{name} {value}" for name, value in model._asdict().items()), sep="\n")
 
 
 def _command(data: list[Path], start: str, settings: Settings, held: float, mover: bool) -> str:

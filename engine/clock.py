@@ -42,7 +42,7 @@ class Budget:
         self.soft = min(share * params.clock_soft_share / UNIT, self.hard)
 
     def review(self, depth: int, best: chess.Move, score: int, node_share: float) -> None:
-        """Think longer when the best move changes, the score falls, or other moves take the nodes."""
+        """Think longer if the best move changes, the score falls, or its rivals take the nodes."""
         self._stable_depths = self._stable_depths + 1 if best == self._best else 0
         fall = self._usual_score - score if self._best else 0.0
         self._best, self._usual_score = best, score + _TREND_MEMORY * fall

@@ -106,8 +106,9 @@ class Engine:
         limits: Limits,
         control: Control | None = None,
         listener: Listener | None = None,
+        alone: bool = False,
     ) -> Report:
-        """Search until a limit is reached or `control` is stopped; the listener hears the result."""
+        """Search until a limit is reached or `control` is stopped. `alone` uses one thread."""
         control, listener, leader = control or Control(), listener or Listener(), self._leader
         load_game(leader, board)
         game.begin_search(leader, limits.lines)
@@ -120,7 +121,12 @@ class Engine:
         game.age_table(self._shared)
         self._has_searched = True
         return Thinking(
-            self._workers, self._shared, limits, control, listener, board.chess960
+            self._workers[:1] if alone else self._workers,
+            self._shared,
+            limits,
+            control,
+            listener,
+            board.chess960,
         ).run()
 
     def play_itself(

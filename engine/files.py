@@ -47,7 +47,9 @@ def _encoding_of(start: bytes, path: Path) -> str:
         return "utf-16-le"
     if len(start) >= 4 and start[0::2].count(0) > len(start) // 3:
         return "utf-16-be"
-    if sum(byte < 9 for byte in start) > 1 + len(start) // 100:
+    # Some tools close each line with a NUL; anywhere else, control bytes mean a binary file.
+    lines = (line.strip(b"\0") for line in start.splitlines())
+    if sum(byte < 9 for line in lines for byte in line) > len(start) // 100:
         raise PlumblineError(f"{path} is not a text file")
     return "utf-8-sig"
 
@@ -65,7 +67,7 @@ def read_lines(path: Path) -> Iterator[str]:
             for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
                 if len(line.rstrip("\n")) > MAX_LINE_LENGTH:
                     raise PlumblineError(f"{path}:{number}: over {MAX_LINE_LENGTH} characters long")
-                # Joined files carry a mark at each join; DOS tools close with NUL or Ctrl-Z.
+                # Joined files carry a mark at each join, and DOS files end with Ctrl-Z.
                 yield line.strip("\n\0\x1a\ufeff").replace("\xa0", " ")
         except zlib.error as error:
             raise OSError(f"its compressed data is damaged ({error})") from None

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import chess
 import chess.pgn
@@ -30,7 +31,7 @@ def looks_like_pgn(path: Path) -> bool:
     return any(_TAG.match(line) or _MOVE_NUMBER.match(line) for line in start)
 
 
-def _game_texts(path: Path) -> Iterator[tuple[int, str]]:
+def game_texts(path: Path) -> Iterator[tuple[int, str]]:
     """Each game's first line number and text. Blank lines go, since they would end a game early."""
     start, size, has_moves, in_comment, after_result = 0, 0, False, False, False
     lines: list[str] = []
@@ -54,25 +55,28 @@ def _game_texts(path: Path) -> Iterator[tuple[int, str]]:
         yield start, "\n".join(lines)
 
 
-def _parse_game(text: str) -> chess.pgn.Game:
-    game = chess.pgn.read_game(io.StringIO(text), Visitor=_QuietBuilder)
-    if game is None or game.errors:
-        raise ValueError(game.errors[0] if game else "there is no game")
-    board = game.board()
+def parse_game(text: str) -> chess.pgn.Game:
+    try:
+        game = chess.pgn.read_game(io.StringIO(text), Visitor=_QuietBuilder)
+        if game is None or game.errors:
+            raise ValueError(game.errors[0] if game else "there is no game")
+        board = game.board()
+    except (ValueError, IndexError, RecursionError) as error:
+        raise PlumblineError(str(error)) from None
     if type(board) is not chess.Board:
-        raise ValueError(f"{game.headers['Variant']} is not chess or Chess960")
+        raise PlumblineError(f"{game.headers['Variant']} is not chess or Chess960")
     if cause := why_unplayable(board):
-        raise ValueError(cause)
+        raise PlumblineError(cause)
     return game
 
 
 def read_games(path: Path, skipped: Skipped) -> Iterator[chess.pgn.Game]:
     """A broken game is noted in `skipped`, and the rest go on."""
     found = 0
-    for number, (line, text) in enumerate(_game_texts(path), 1):
+    for number, (line, text) in enumerate(game_texts(path), 1):
         try:
-            game = _parse_game(text)
-        except (ValueError, IndexError, RecursionError) as error:
+            game = parse_game(text)
+        except PlumblineError as error:
             skipped.add(f"{path}:{line}", f"game {number}: {error}")
             continue
         found += 1
@@ -82,9 +86,17 @@ def read_games(path: Path, skipped: Skipped) -> Iterator[chess.pgn.Game]:
         raise PlumblineError(f"{path} holds no usable game{cause}")
 
 
-def comment_of(node: chess.pgn.GameNode) -> str:
+def comments_of(node: Any) -> list[str]:
     """python-chess 1 keeps one comment on a move, and python-chess 2 a list."""
-    return " ".join(vars(node).get("comments") or [vars(node).get("comment", "")])
+    return list(node.comments) if hasattr(node, "comments") else [node.comment]
+
+
+def set_comments(node: Any, comments: list[str]) -> None:
+    kept = [comment for comment in comments if comment]
+    if hasattr(node, "comments"):
+        node.comments = kept
+    else:
+        node.comment = " ".join(kept)
 
 
 def tag_value(text: str) -> str:

@@ -1,9 +1,7 @@
 """Who plays a game: Plumbline in this process, or any UCI engine through python-chess."""
 
 import contextlib
-import os
 import shlex
-import shutil
 import subprocess
 import threading
 from abc import ABC, abstractmethod
@@ -18,6 +16,7 @@ from engine.errors import PlumblineError, quoted
 from engine.limits import Limits
 from engine.search.parameters import PARAMETERS
 from engine.search.scores import MATE
+from engine.shell import split_command
 from engine.weights import WeightSet, load_weights
 from tuning.parameter_file import is_parameter_file, load_parameters
 
@@ -40,7 +39,7 @@ def parse_player(text: str, settings: list[str]) -> PlayerSpec:
     """`self`, `material`, a weights or parameter file, or else the command of a UCI engine."""
     options = dict(map(_parse_setting, settings))
     if text not in ("self", "material") and not text.lower().endswith(".json"):
-        command = _split_command(text)
+        command = split_command(text)
         return PlayerSpec(Path(command[0]).stem, command, None, options)
     source = "" if text == "self" else text
     if text.lower().endswith(".json") and is_parameter_file(Path(text)):
@@ -68,17 +67,6 @@ def _check_own_setting(name: str, value: str) -> None:
         check_parameter(name, number)
     elif not 1 <= number <= _RESOURCES[name][1]:
         raise PlumblineError(f"{name} must be from 1 to {_RESOURCES[name][1]}")
-
-
-def _split_command(text: str) -> tuple[str, ...]:
-    """No shell is involved. A path with spaces needs no quotes if it is the whole command."""
-    try:
-        words = [text] if shutil.which(text) else shlex.split(text, posix=os.name != "nt")
-    except ValueError as error:
-        raise PlumblineError(f"cannot read the command {quoted(text)}: {error}") from None
-    if not words:
-        raise PlumblineError("the engine's command is empty")
-    return tuple(word.strip('"') for word in words)
 
 
 class Reply(NamedTuple):

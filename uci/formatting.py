@@ -5,24 +5,31 @@ import chess
 from engine.explanation import Explanation
 from engine.report import Report, Variation
 from engine.search.scores import LOWER, UPPER
+from engine.wdl import shipped_model
 
 _BOUNDS = {LOWER: " lowerbound", UPPER: " upperbound"}
 _GRID_LINE = " +---+---+---+---+---+---+---+---+"
 
 
-def _score(line: Variation) -> str:
+def _score(line: Variation, wdl_phase: float | None) -> str:
     value = f"cp {line.score}" if line.mate is None else f"mate {line.mate}"
-    return f"score {value}{_BOUNDS.get(line.bound, '')}"
+    text = f"score {value}{_BOUNDS.get(line.bound, '')}"
+    if wdl_phase is None:
+        return text
+    is_stalemate = not line.moves and line.mate is None
+    chances = (0, 1000, 0) if is_stalemate else shipped_model().permille(line.score, wdl_phase)
+    return "{} wdl {} {} {}".format(text, *chances)
 
 
-def info_lines(report: Report) -> list[str]:
+def info_lines(report: Report, wdl_phase: float | None = None) -> list[str]:
     speed = round(report.nodes / max(report.seconds, 0.001))
     effort = (
         f"nodes {report.nodes} nps {speed} hashfull {report.hashfull} tbhits {report.tbhits} "
         f"time {round(report.seconds * 1000)}"
     )
     return [
-        f"info depth {line.depth} seldepth {line.seldepth} multipv {number} {_score(line)} {effort}"
+        f"info depth {line.depth} seldepth {line.seldepth} multipv {number} "
+        f"{_score(line, wdl_phase)} {effort}"
         + (" pv " + " ".join([move.uci() for move in line.moves]) if line.moves else "")
         for number, line in enumerate(report.lines, 1)
     ]

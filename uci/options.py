@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from engine.core import DEFAULT_HASH_MEGABYTES, MAX_HASH_MEGABYTES, MAX_THREADS
 from engine.errors import PlumblineError, quoted
+from engine.levels import FULL_SKILL, MAX_ELO, MIN_ELO
 from engine.search.parameters import PARAMETERS
 from uci.parsing import whole_number
 
@@ -48,6 +49,17 @@ OPTIONS = (
     Option("Ponder", "check", False),
     Option("Move Overhead", "spin", 10, 0, 5000),
     Option("UCI_Chess960", "check", False),
+    Option("UCI_ShowWDL", "check", False),
+    Option("Contempt", "spin", 0, -200, 200),
+    Option("UCI_LimitStrength", "check", False),
+    Option("UCI_Elo", "spin", 1500, MIN_ELO, MAX_ELO),
+    Option("Skill Level", "spin", FULL_SKILL, 0, FULL_SKILL),
+    Option("OwnBook", "check", False),
+    Option("BookFile", "string", ""),
+    Option("SyzygyPath", "string", ""),
+    Option("Syzygy50MoveRule", "check", True),
+    Option("Swindle", "check", False),
+    Option("UCI_Opponent", "string", ""),
     Option("WeightsFile", "string", ""),
     Option("Compile Wait", "spin", 7000, 0, 600_000),
     Option("Debug Log File", "string", ""),

@@ -16,6 +16,7 @@ from engine.program import PROGRAM
 from engine.report import Listener, Report
 from engine.search.parameters import default_parameters
 from engine.version import NAME, VERSION
+from engine.wdl import phase_of
 from uci import formatting
 from uci.channel import Channel
 from uci.options import OPTIONS, PARAMETER_OPTIONS
@@ -29,9 +30,10 @@ _PROGRESS_SECONDS = 2.0
 class _Reporter(Listener):
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
+        self.wdl_phase: float | None = None  # of the root, if chances are to be shown
 
     def report(self, report: Report) -> None:
-        self._channel.send(*formatting.info_lines(report))
+        self._channel.send(*formatting.info_lines(report, self.wdl_phase))
 
     def current_move(self, depth: int, move: chess.Move, number: int) -> None:
         self._channel.send(f"info depth {depth} currmove {move.uci()} currmovenumber {number}")
@@ -106,16 +108,18 @@ class Session:
 
     def search(self, go: Go, control: Control) -> Report:
         board, values = self._position(), self._setup.values
+        self._reporter.wdl_phase = phase_of(board) if values["UCI_ShowWDL"] else None
         limits = go.limits(board)
         limits = limits._replace(lines=values["MultiPV"], overhead=values["Move Overhead"] / 1000)
         if self.debug and limits.is_timed:
             budget = Budget(limits, default_parameters())
             self._channel.remark(f"time limits: soft {budget.soft:.3f} s, hard {budget.hard:.3f} s")
-        if limits.is_timed and self._build.is_compiling():
-            if report := self._stand_in(board, limits, control):
-                return report
+        must_stand_in = limits.is_timed and self._build.is_compiling()
+        if must_stand_in and (report := self._stand_in(board, limits, control)):
+            return report
         if self._await_build(control):
-            return self._setup.engine().search(board, limits, control, self._reporter)
+            style = self._setup.style()
+            return self._setup.player().choose(board, limits, style, control, self._reporter)
         return self._fall_back(board, limits, control, lambda: False)
 
     def _stand_in(self, board: chess.Board, limits: Limits, control: Control) -> Report | None:

@@ -1,13 +1,19 @@
 """The options' values, and the engine that they are applied to once it can exist."""
 
+from pathlib import Path
 from typing import Any
 
+from engine.book import Book
 from engine.core import Engine
 from engine.errors import PlumblineError
+from engine.levels import FULL_SKILL, elo_of_skill
+from engine.player import Player, Style
 from engine.search.parameters import PARAMETERS
+from engine.tablebases import Tablebases
 from engine.weights import WeightSet, load_weights
 from uci.channel import Channel
 from uci.options import default_values, find_option
+from uci.parsing import whole_number
 
 
 class Setup:
@@ -16,6 +22,9 @@ class Setup:
         self.values = default_values()
         self._weights: WeightSet | None = None
         self._engine: Engine | None = None
+        self._player: Player | None = None
+        self._book: Book | None = None
+        self._tablebases: Tablebases | None = None
         self._applied = default_values()
 
     def set_option(self, name: str, text: str) -> None:
@@ -28,9 +37,33 @@ class Setup:
             self._weights = load_weights(value)
         elif option.name == "Debug Log File":
             self._channel.log_to(value)
+        elif option.name == "BookFile":
+            self._book = Book(Path(value).expanduser()) if value else None
+        elif option.name == "SyzygyPath" and value != self.values["SyzygyPath"]:
+            self._open_tablebases(value)
         self.values[option.name] = value
         if self._engine:
             self._apply(self._engine, option.name)
+
+    def _open_tablebases(self, paths: str) -> None:
+        self._tablebases = Tablebases(paths) if paths else None
+        for complaint in self._tablebases.complaints if self._tablebases else ():
+            self._channel.remark(complaint)
+
+    def style(self) -> Style:
+        values, elo = self.values, None
+        if values["UCI_LimitStrength"]:
+            elo = values["UCI_Elo"]
+        elif values["Skill Level"] < FULL_SKILL:
+            elo = elo_of_skill(values["Skill Level"])
+        # UCI_Opponent is a title, a rating, "human" or "computer", and a name.
+        rating = whole_number("".join(values["UCI_Opponent"].split()[1:2]))
+        book, rule = self._book if values["OwnBook"] else None, values["Syzygy50MoveRule"]
+        return Style(book, self._tablebases, rule, elo, values["Swindle"], rating)
+
+    def player(self) -> Player:
+        self._player = self._player or Player(self.engine())
+        return self._player
 
     def weights(self) -> WeightSet:
         self._weights = self._weights or load_weights()
@@ -67,5 +100,7 @@ def _configure(engine: Engine, name: str, value: Any) -> None:
         engine.set_hash(value)
     elif name == "Threads":
         engine.set_threads(value)
+    elif name == "Contempt":
+        engine.set_contempt(value)
     elif name in PARAMETERS:
         engine.set_parameter(name, value)

@@ -201,12 +201,18 @@ def _generate(request: _Request, pos: Position, threats: Bitboard) -> None:
 
 
 @inline
-def _threats_to_king(pos: Position, us: Color) -> Bitboard:
-    """The attacks on the squares that the king might step to or castle across."""
+def king_destinations(pos: Position, us: Color) -> Bitboard:
+    """The squares that the king might step to or castle across."""
     ours = pos.by_color[us]
     zone = KING_ATTACKS[king_square(pos, us)] & ~ours
     if pos.castling_rooks & ours:
         zone |= rank_mask(us, 0) & ~(FILE_A | FILE_H) & (~ours | pos.castling_rooks)
+    return zone
+
+
+@inline
+def _threats_to_king(pos: Position, us: Color) -> Bitboard:
+    zone = king_destinations(pos, us)
     return threats_on(pos, opponent(us), zone) if zone else EMPTY
 
 

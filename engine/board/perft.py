@@ -1,9 +1,11 @@
 """Counting the positions a given number of plies ahead."""
 
+from engine.board.bitboards import bit, contains
+from engine.board.influence import sensitive_squares
 from engine.board.movegen import count_legal_moves, count_moves_of, list_legal_moves
-from engine.board.moves import Move, MoveList
-from engine.board.pieces import BLACK, WHITE, Color, opponent
-from engine.board.play import make_move
+from engine.board.moves import NORMAL, Move, MoveList, kind_of, origin_of, target_of
+from engine.board.pieces import BLACK, KNIGHT, WHITE, Color, opponent
+from engine.board.play import make_move, make_null_move
 from engine.board.position import Position
 from engine.board.zobrist import PIECE_KEYS, Key
 from engine.native import (
@@ -59,12 +61,32 @@ def _second_key(pos: Position) -> Key:
 
 
 @inline
+def _keep_telling_moves(pos: Position, us: Color, legal: MoveList) -> int:
+    """Put first the moves that may change the number of replies, and say how many they are."""
+    sensitive, sensitive_to_knights = sensitive_squares(pos, opponent(us))
+    telling = 0
+    for index in range(legal.count):
+        move = legal.moves[index]
+        is_knight = contains(pos.by_type[KNIGHT], origin_of(move))
+        touched = bit(origin_of(move)) | bit(target_of(move))
+        touched &= sensitive_to_knights if is_knight else sensitive
+        legal.moves[telling] = move
+        telling += (touched != 0) | (kind_of(move) != NORMAL) | (pos.checkers != 0)
+    return telling
+
+
+@inline
 def _count_replies(pos: Position, us: Color) -> int:
     """The last two plies, where nearly all the time goes. `us` is a constant."""
     legal, child = local(MoveList), local(_Frame)
     list_legal_moves(legal, pos)
+    telling = _keep_telling_moves(pos, us, legal)
     total = 0
-    for index in range(legal.count):
+    if telling < legal.count:
+        child.pos = pos
+        make_null_move(child.pos)
+        total = (legal.count - telling) * count_moves_of(child.pos, opponent(us))
+    for index in range(telling):
         child.pos = pos
         make_move(child.pos, legal.moves[index])
         total += count_moves_of(child.pos, opponent(us))

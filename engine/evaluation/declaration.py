@@ -17,7 +17,9 @@ class Axis(NamedTuple):
 class Term(Grid):
     """A named table of weights; `TERM[i, j]` is the slot of one of them."""
 
-    def __init__(self, first: int, family: str, name: str, meaning: str, axes: Sequence[Axis]):
+    def __init__(
+        self, first: int, family: str, name: str, meaning: str, axes: Sequence[Axis]
+    ) -> None:
         super().__init__(first, tuple(axis.size for axis in axes) or (1,))
         self.family, self.name, self.meaning, self.axes = family, name, meaning, axes
         self.fixed: Callable[[int], int] | None = None

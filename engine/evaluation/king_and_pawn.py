@@ -11,7 +11,7 @@ from engine.native import Array, UInt64, inline, table
 
 @functools.cache
 def _solve() -> Any:
-    """`wins[defender to move, pawn, king, defending king]` for a white pawn, by working backwards."""
+    """`wins[defender to move, pawn, king, defending king]` for White, found backwards."""
     import numpy as np  # Only the compiler runs this; the engine starts without numpy.
 
     def squares_of(masks: list[int]) -> Any:

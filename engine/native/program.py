@@ -12,7 +12,7 @@ SOURCE_ROOT = Path(__file__).resolve().parents[2]
 
 
 class Program(NamedTuple):
-    """`module` imports every export, and names this object `PROGRAM`.
+    """`module` names this object `PROGRAM`, and imports its package's exported kernels.
 
     `folders` are those under `SOURCE_ROOT` whose source can end up in the machine code.
     """
@@ -22,7 +22,7 @@ class Program(NamedTuple):
 
     @property
     def package(self) -> str:
-        return self.module.partition(".")[0]
+        return self.module.rpartition(".")[0]
 
     def exports(self) -> list[Kernel]:
         importlib.import_module(self.module)

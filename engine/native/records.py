@@ -86,7 +86,8 @@ def record(cls: type[R]) -> type[R]:
     """Lay out a `Record` subclass from its annotations, in order, aligned as in C."""
     fields = {}
     for name, annotation in cls.__annotations__.items():
-        lengths = getattr(cls, name) if get_origin(annotation) is Array else ()
+        origin: object = get_origin(annotation)
+        lengths = getattr(cls, name) if origin is Array else ()
         fields[name] = layout_of(annotation, lengths, owner=cls)
     FIELDS[cls] = fields
     cls._fields_ = [(name, ctype_of(layout)) for name, layout in fields.items()]

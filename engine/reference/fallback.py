@@ -9,13 +9,13 @@ from engine.board.pieces import BLACK, WHITE
 from engine.clock import Budget
 from engine.evaluation import terms
 from engine.evaluation.placement import view_of
-from engine.evaluation.tally import MAX_PHASE
 from engine.limits import Control, Limits
 from engine.reference.chess_state import ChessState
 from engine.reference.minimax import alphabeta
 from engine.report import Listener, Report, Variation, game_over_report
 from engine.search.parameters import default_parameters
 from engine.search.scores import EXACT, LOWER, MAX_DEPTH, is_mate
+from engine.wdl import phase_of
 from engine.weights import WeightSet
 
 # The compiler competes for the processor, so keep further from the deadline than usual.
@@ -35,9 +35,8 @@ def piece_square_score(weights: WeightSet, board: chess.Board) -> int:
                 slots += [terms.MATERIAL[index]] * len(slots)
             middlegame += sign * sum(map(weights.middlegame.__getitem__, slots))
             endgame += sign * sum(map(weights.endgame.__getitem__, slots))
-    minors = (board.knights | board.bishops).bit_count()
-    phase = min(minors + 2 * board.rooks.bit_count() + 4 * board.queens.bit_count(), MAX_PHASE)
-    return round((middlegame * phase + endgame * (MAX_PHASE - phase)) / MAX_PHASE)
+    phase = phase_of(board)
+    return round(middlegame * phase + endgame * (1 - phase))
 
 
 class _Interrupted(Exception):

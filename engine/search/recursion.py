@@ -1,4 +1,4 @@
-"""The main search, announced ahead of its body so that its steps can call it from their own files."""
+"""The main search, announced ahead of its body so that its steps in other files can call it."""
 
 from engine.native import declared
 from engine.search.scores import Score

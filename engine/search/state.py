@@ -84,7 +84,7 @@ class Tried(Record):
 
 @record
 class Visit(Record):
-    """One call of the search. A node is visited again by the singular search, and by re-searches."""
+    """One call of the search. The singular search and re-searches visit a node again."""
 
     depth: int
     alpha: Score

@@ -9,7 +9,7 @@ import chess.pgn
 
 from engine.epd import EpdLine, Skipped, read_records
 from engine.errors import PlumblineError, quoted
-from engine.pgn import comment_of, read_games
+from engine.pgn import comments_of, read_games
 from engine.search.adjudication import BLACK_WON, DRAWN, WHITE_WON
 from tuning.data import samples
 from tuning.data.samples import NO_RESULT, NO_SCORE, Sample
@@ -94,7 +94,7 @@ def _quiet_records(game: chess.pgn.Game, result: int) -> Iterator[bytes]:
     for node in game.mainline():
         if not node.move:
             return
-        comment, score = comment_of(node), NO_SCORE
+        comment, score = " ".join(comments_of(node)), NO_SCORE
         if scored := _MATCH_COMMENT.search(comment):
             score = round(100 * float(scored[1])) * (1 if board.turn == chess.WHITE else -1)
         is_labelled = (score, result) != (NO_SCORE, NO_RESULT) and comment.strip() != "book"

@@ -96,7 +96,7 @@ class Fitter:
         )
 
     def result(self, origin: dict[str, Any]) -> WeightSet:
-        """The best weights as whole centipawns, stretched so that a pawn is worth `settings.pawn`."""
+        """The best weights in whole centipawns, stretched to make a pawn `settings.pawn`."""
         best, stretch = self.state.best, 1.0
         if (
             self.settings.pawn

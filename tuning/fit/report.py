@@ -60,7 +60,7 @@ def _calibration(fitter: Fitter) -> Figure:
     figure = Figure((5, 5), layout="constrained")
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color="grey", linestyle=":")
-    axes.scatter(*means, s=10 + 200 * counts[counts > 0] / counts.max())
+    axes.scatter(means[0], means[1], s=10 + 200 * counts[counts > 0] / counts.max())
     title = f"{len(held):,} held-out positions (area shows number)"
     axes.set(xlabel="White's predicted result", ylabel=label, title=title)
     return figure

@@ -30,7 +30,7 @@ def results_of(data: Dataset, chosen: Indices) -> Floats:
 
 
 def fit_scale(data: Dataset, model: Model, weights: Floats) -> float:
-    """The scale at which the data's scores, or failing those `weights`, best predict its results."""
+    """The scale at which the data's scores, or else `weights`, best predict its results."""
     chosen = np.ascontiguousarray(data.training[:: 1 + len(data.training) // _MOST_FOR_SCALE])
     chosen = chosen[data.samples["result"][chosen] != samples.NO_RESULT]
     if len(chosen) == 0:

@@ -22,7 +22,7 @@ _NEVER = 1 << 30
 
 
 class Adjudication(NamedTuple):
-    """A game is called when both players' scores agree for long enough. A score of 0 never calls."""
+    """A game is called once both players' scores agree for long enough; 0 turns a call off."""
 
     win_score: int = 600
     draw_score: int = 10

@@ -38,7 +38,7 @@ def elo_with_margin(pairs: Sequence[int]) -> tuple[float, float]:
 
 
 class Sprt(NamedTuple):
-    """Is the lead `elo1` rather than `elo0`? `alpha` and `beta` are the risks of a wrong yes and no."""
+    """Is the lead `elo1` rather than `elo0`? `alpha` is the risk of a wrong yes, `beta` of no."""
 
     elo0: float
     elo1: float

@@ -1,0 +1,1 @@
+"""Analysis for people: annotated games, test suites, and pictures of a score."""

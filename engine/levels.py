@@ -1,0 +1,57 @@
+"""Playing below full strength, by seeing less far and misjudging what is seen.
+
+A level is a number of nodes and an amount of misjudgement, so it is the same on any machine.
+"""
+
+import itertools
+import math
+import random
+from typing import NamedTuple
+
+from engine.report import Variation
+
+MIN_ELO, MAX_ELO = 600, 3000
+FULL_SKILL = 20
+# Even a beginner who sees a mate coming is not indifferent to it.
+_MOST_SCORE = 2000
+
+
+class Level(NamedTuple):
+    soft_nodes: int
+    candidates: int  # how many of the best moves are considered
+    error: float  # typical misjudgement of a move, in centipawns
+
+
+# `docs/measurements.md` has the matches behind these. Ratings in between are interpolated.
+_ANCHORS = (
+    (MIN_ELO, Level(30, 14, 260)),
+    (1400, Level(100, 8, 110)),
+    (1800, Level(400, 6, 65)),
+    (2200, Level(2000, 5, 40)),
+    (2600, Level(10_000, 4, 25)),
+    (MAX_ELO, Level(100_000, 2, 5)),
+)
+
+
+def elo_of_skill(skill: int) -> int:
+    return MIN_ELO + (MAX_ELO - MIN_ELO) * skill // (FULL_SKILL - 1)
+
+
+def level_for(elo: int) -> Level:
+    elo = max(MIN_ELO, min(elo, MAX_ELO))
+    (low, weaker), (high, stronger) = next(
+        x for x in itertools.pairwise(_ANCHORS) if elo <= x[1][0]
+    )
+    share = (elo - low) / (high - low)
+    nodes, candidates, error = (a * (b / a) ** share for a, b in zip(weaker, stronger, strict=True))
+    return Level(round(nodes), round(candidates), error)
+
+
+def misjudge(lines: list[Variation], level: Level, rng: random.Random) -> Variation:
+    """A move is e times less likely for each `level.error` that it is worse than the best."""
+    best = lines[0]
+    if (best.mate or 0) > 0:
+        return best  # Hesitating between mates would never finish the game.
+    scores = [max(-_MOST_SCORE, min(line.score, _MOST_SCORE)) for line in lines[: level.candidates]]
+    odds = [math.exp((score - max(scores)) / level.error) for score in scores]
+    return rng.choices(lines[: level.candidates], odds)[0]
