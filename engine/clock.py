@@ -9,6 +9,8 @@ from engine.search.parameters import UNIT, Parameters
 
 # One move never takes more of the clock than this, whatever goes wrong in it.
 _MOST_OF_CLOCK = 0.7
+# With nothing ever added to the clock, plan for this many times as many moves.
+_SUDDEN_DEATH_CAUTION = 1.5
 # The first iterations are too noisy to say anything about the position.
 _FIRST_TELLING_DEPTH = 6
 _STABLE_FACTOR, _STABILITY_DECAY = 0.8, 0.6
@@ -35,8 +37,9 @@ class Budget:
     def _divide_clock(self, clock: float, limits: Limits) -> None:
         params = self._params
         left = max(clock - limits.overhead, 0.0)
-        moves = min(limits.moves_to_go or params.clock_horizon, 2 * params.clock_horizon)
-        income = limits.increment * params.clock_increment_share / UNIT - limits.overhead / 2
+        horizon = params.clock_horizon * (1 if limits.increment else _SUDDEN_DEATH_CAUTION)
+        moves = min(limits.moves_to_go or horizon, 2 * params.clock_horizon)
+        income = limits.increment * params.clock_increment_share / UNIT - limits.overhead
         share = max(left / moves + income, left / (4 * moves))
         self.hard = min(share * params.clock_hard_factor / UNIT, left * _MOST_OF_CLOCK)
         self.soft = min(share * params.clock_soft_share / UNIT, self.hard)

@@ -20,9 +20,9 @@ from engine.shell import split_command
 from engine.weights import WeightSet, load_weights
 from tuning.parameter_file import is_parameter_file, load_parameters
 
-_START_SECONDS = 60.0
+START_SECONDS = 60.0
 # An engine that is this far past its time, or takes this long without a clock, has hung.
-_OVERDUE_SECONDS, _UNTIMED_SECONDS = 10.0, 600.0
+_OVERDUE_SECONDS, UNTIMED_SECONDS = 10.0, 600.0
 _RESOURCES = {"hash": (16, MAX_HASH_MEGABYTES), "threads": (1, MAX_THREADS)}
 
 
@@ -126,7 +126,7 @@ class UciPlayer(Player):
         self.spec, self.is_alive, self._game = spec, True, object()
         try:
             self._engine = chess.engine.SimpleEngine.popen_uci(
-                list(spec.command), timeout=_START_SECONDS, setpgrp=True, stderr=subprocess.DEVNULL
+                list(spec.command), timeout=START_SECONDS, setpgrp=True, stderr=subprocess.DEVNULL
             )
         except (OSError, chess.engine.EngineError) as error:
             cause = getattr(error, "strerror", None) or str(error) or "it did not answer `uci`"
@@ -153,7 +153,7 @@ class UciPlayer(Player):
             raise PlumblineError(f"{self.spec.name} does not play Chess960")
         allowed = limit.time or _own_clock(board, limit)[0]
         # python-chess waits for ever on a search by clock, depth or nodes.
-        patience = _UNTIMED_SECONDS if allowed is None else allowed + _OVERDUE_SECONDS
+        patience = UNTIMED_SECONDS if allowed is None else allowed + _OVERDUE_SECONDS
         watchdog = threading.Timer(patience, self.close)
         watchdog.start()
         try:
@@ -172,11 +172,11 @@ class UciPlayer(Player):
         if not played.move:
             raise chess.engine.EngineError(f"it gave no move in {board.fen()}")
         score = played.info.get("score")
-        centipawns = None if score is None else _centipawns(score.relative)
-        return Reply(played.move, centipawns, played.info.get("depth", 0))
+        value = None if score is None else centipawns(score.relative)
+        return Reply(played.move, value, played.info.get("depth", 0))
 
 
-def _centipawns(score: chess.engine.Score) -> int:
+def centipawns(score: chess.engine.Score) -> int:
     """On Plumbline's scale, where a mate is counted in plies."""
     if (moves := score.mate()) is None:
         return score.score(mate_score=MATE)

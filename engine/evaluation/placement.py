@@ -22,8 +22,8 @@ def _offset(king: Square, square: Square) -> int:
 
 
 def _pattern_in_view(view: int, block: int) -> int:
-    """From a 3 by 3 block as it lies on the board to a step of the pattern axis."""
-    rows = (2, 1, 0) if view & 2 else (0, 1, 2)
+    """From a 3 by 3 block, its highest rank in the lowest bits, to a step of the pattern axis."""
+    rows = (0, 1, 2) if view & 2 else (2, 1, 0)
     columns = (2, 1, 0) if view & 1 else (0, 1, 2)
     around = [3 * row + column for row in rows for column in columns if (row, column) != (1, 1)]
     return sum((block >> place & 1) << index for index, place in enumerate(around))
@@ -36,8 +36,9 @@ _PATTERN: Array[Array[UInt8]] = table(UInt8, (4, 512), _pattern_in_view)
 @inline
 def _pattern(tally: Tally, us: Color, square: Square, pawns: Bitboard) -> int:
     corner = rotate_left(pawns & KING_ATTACKS[square], 9 - square)
-    # The multiplication slides the three rows of three bits together at the top of the word.
-    block = corner * (1 << 55 | 1 << 50 | 1 << 45) >> 55
+    # The multiplication slides the three rows of three bits together at the top of the word, in
+    # reverse order: only then do its stray copies of them miss each other and carry nothing.
+    block = corner * (1 << 61 | 1 << 50 | 1 << 39) >> 55
     return _PATTERN[2 * us + (tally.view[us] & 1)][block]
 
 

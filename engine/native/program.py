@@ -14,7 +14,7 @@ SOURCE_ROOT = Path(__file__).resolve().parents[2]
 class Program(NamedTuple):
     """`module` names this object `PROGRAM`, and imports its package's exported kernels.
 
-    `folders` are those under `SOURCE_ROOT` whose source can end up in the machine code.
+    `folders` are the folders or files under `SOURCE_ROOT` that can end up in the machine code.
     """
 
     module: str
@@ -32,7 +32,8 @@ class Program(NamedTuple):
         """The same on every machine that has the same source, whatever its line ends."""
         digest = hashlib.sha256()
         for folder in self.folders:
-            for path in sorted((SOURCE_ROOT / folder).rglob("*.py"), key=Path.as_posix):
+            root = SOURCE_ROOT / folder
+            for path in [root] if root.is_file() else sorted(root.rglob("*.py"), key=Path.as_posix):
                 digest.update(path.read_bytes().replace(b"\r\n", b"\n") + b"\0")
         return digest.hexdigest()
 

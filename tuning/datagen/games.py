@@ -9,8 +9,9 @@ from engine.errors import PlumblineError
 from engine.search.adjudication import UNDECIDED, adjudicate
 from tuning.data import samples
 from tuning.datagen import rules
+from tuning.datagen.teacher import seat_teacher
 from tuning.outcome import ending_of
-from tuning.players import Forfeit, Player, PlayerSpec, seat_own, seat_player
+from tuning.players import Player, PlayerSpec, seat_own
 
 
 class Recipe(NamedTuple):
@@ -34,18 +35,18 @@ class Harvest(NamedTuple):
 
 
 def run_batch(batch: Batch) -> Harvest:
-    recipe, games, nodes = batch.recipe, {}, 0
+    recipe, spec, games, nodes = batch.recipe, batch.recipe.player, {}, 0
     limit = chess.engine.Limit(nodes=recipe.nodes, depth=recipe.depth)
     for number, records in batch.games.items():
         start = rules.opening(recipe.seed, number, recipe.chess960_share)
-        if records or recipe.player.command or recipe.depth or not recipe.nodes:
-            player = seat_player(0, recipe.player)
+        if records or spec.command or recipe.depth or not recipe.nodes:
+            player = seat_teacher(spec) if spec.command else seat_own(0, spec)
             player.new_game()
             games[number] = (
                 _rescore(player, records, limit) if records else _play(player, start, limit)
             )
         else:
-            engine = seat_own(0, recipe.player).engine
+            engine = seat_own(0, spec).engine
             game = engine.play_itself(start, recipe.nodes, rules.FAIR_START, rules.adjudicator())
             played = zip(game.moves, game.white_scores, strict=True)
             games[number], nodes = rules.records_of(start, played, game.result), nodes + game.nodes
@@ -53,7 +54,7 @@ def run_batch(batch: Batch) -> Harvest:
 
 
 def _play(player: Player, start: chess.Board, limit: chess.engine.Limit) -> bytes:
-    board, judge, result = start.copy(), rules.adjudicator(), UNDECIDED
+    board, judge, result = start.copy(stack=False), rules.adjudicator(), UNDECIDED
     played: list[tuple[chess.Move, int]] = []
     while result == UNDECIDED:
         move, score = _search(player, board, limit)
@@ -80,11 +81,7 @@ def _search(
     player: Player, board: chess.Board, limit: chess.engine.Limit
 ) -> tuple[chess.Move, int]:
     """The best move, and the score for White."""
-    try:
-        # Moves before the last capture or pawn move cannot repeat, and sending them costs time.
-        move, score, _ = player.play(board.copy(stack=board.halfmove_clock), limit)
-    except Forfeit as forfeit:
-        raise PlumblineError(f"the engine failed in {board.fen()} ({forfeit})") from None
+    move, score, _ = player.play(board, limit)
     if score is None:
         raise PlumblineError(f"the engine gave no score for {board.fen()}")
     return move, score if board.turn == chess.WHITE else -score

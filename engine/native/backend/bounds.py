@@ -15,7 +15,8 @@ def checked_index(builder: ir.IRBuilder, index: ir.Value, length: int | None) ->
     module = builder.module
     overrun = builder.icmp_unsigned(">=", index, index.type(length or 1 << 62))
     with builder.if_then(overrun, likely=False):
-        text = cgutils.make_bytearray(module.name.encode() + b"\0")
+        function = module.name.partition("$")[0]  # numba numbers its modules
+        text = cgutils.make_bytearray(function.encode() + b"\0")
         name = cgutils.global_constant(module, "overrun.site", text)
         note = module.globals.get(OVERRUN_SYMBOL) or ir.GlobalVariable(
             module, cgutils.voidptr_t, OVERRUN_SYMBOL
