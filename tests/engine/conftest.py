@@ -1,0 +1,10 @@
+import pytest
+
+from engine.native.build import build_of
+from tests.engine import probes as probe_module
+
+
+@pytest.fixture(scope="session")
+def probes():
+    build_of(probe_module.PROGRAM).wait()
+    return probe_module

@@ -1,0 +1,61 @@
+"""Doors into compiled functions that the engine has no need to export."""
+
+from engine.board.exchange import wins_at_least
+from engine.board.legality import is_legal
+from engine.board.moves import NO_MOVE, MoveList
+from engine.board.position import Position, threatened_squares
+from engine.native import exported, local
+from engine.native.program import Program
+from engine.program import PROGRAM as ENGINE
+from engine.search.game import root_is_drawn
+from engine.search.ordering import Picker, next_move, start_picking
+from engine.search.recursion import search
+from engine.search.scores import NO_BOUND
+from engine.search.state import Worker
+from engine.search.table import Memory, recall
+
+PROGRAM = Program(__name__, (*ENGINE.folders, "tests/engine/probes.py"))
+
+
+@exported
+def accepted_codes(pos: Position, out: MoveList) -> None:
+    for code in range(1 << 16):
+        if is_legal(pos, code):
+            out.moves[out.count] = code
+            out.count += 1
+
+
+@exported
+def exchange_reaches(pos: Position, move: int, threshold: int) -> int:
+    return wins_at_least(pos, move, threshold)
+
+
+@exported
+def is_drawn(worker: Worker) -> int:
+    return root_is_drawn(worker)
+
+
+@exported
+def picked_moves(worker: Worker, table_move: int, killer: int, out: MoveList) -> None:
+    picker, node = local(Picker), worker.stack[0]
+    node.threats = threatened_squares(node.pos)
+    start_picking(picker, table_move, killer, skip_quiets=False)
+    while move := next_move(worker, node, picker):
+        out.moves[out.count] = move
+        out.count += 1
+
+
+@exported
+def search_excluding(worker: Worker, move: int, depth: int, bar: int) -> int:
+    node = worker.stack[0]
+    node.excluded = move
+    score = search(worker, node, depth, bar - 1, bar, cut_node=False)
+    node.excluded = NO_MOVE
+    return score
+
+
+@exported
+def root_is_in_table(worker: Worker) -> int:
+    memory = local(Memory)
+    recall(worker.shared.table, worker.stack[0].pos.key, 0, 0, memory)
+    return memory.depth >= 0 or memory.bound != NO_BOUND

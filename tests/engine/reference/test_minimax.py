@@ -1,0 +1,99 @@
+import random
+
+import chess
+import pytest
+
+from engine.limits import Control, Limits
+from engine.reference.fallback import Fallback, piece_square_score
+from engine.reference.minimax import State, alphabeta, minimax
+from engine.report import Listener
+from engine.weights import load_weights
+from tests.positions import game_positions
+
+LINES = [0o7, 0o70, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124]
+HAS_LINE = [any(marks & line == line for line in LINES) for marks in range(512)]
+
+
+class TicTacToe(State):
+    created = 0
+
+    def __init__(self, mine=0, theirs=0):
+        TicTacToe.created += 1
+        self.mine, self.theirs = mine, theirs
+
+    def verdict(self):
+        return -1 if HAS_LINE[self.theirs] else None
+
+    def successors(self):
+        free = [1 << cell for cell in range(9) if not (self.mine | self.theirs) >> cell & 1]
+        return (TicTacToe(self.theirs, self.mine | cell) for cell in free)
+
+    def value_without_moves(self):
+        return 0
+
+
+def test_tic_tac_toe_is_a_draw_and_alpha_beta_needs_fewer_positions():
+    TicTacToe.created = 0
+    assert (minimax(TicTacToe(), 9), TicTacToe.created) == (0, 549_946)
+    TicTacToe.created = 0
+    assert alphabeta(TicTacToe(), 9) == 0
+    assert TicTacToe.created < 549_946 / 10
+
+
+class Node(State):
+    def __init__(self, value=0, moves=(), odds=()):
+        self.value, self.moves, self.odds = value, moves, odds
+
+    def successors(self):
+        return self.moves
+
+    def chances(self):
+        return self.odds
+
+    def value_without_moves(self):
+        return self.value
+
+    def evaluate(self):
+        return self.value
+
+
+@pytest.mark.parametrize("search", [minimax, alphabeta])
+def test_a_die_that_may_be_thrown_again_once(search):
+    """Keep a 4, 5 or 6, and otherwise expect 3.5: (4 + 5 + 6) / 6 + 3.5 / 2."""
+    second_throw = Node(odds=[(1 / 6, Node(-pips)) for pips in range(1, 7)])
+    game = Node(odds=[(1 / 6, Node(moves=[Node(-pips), second_throw])) for pips in range(1, 7)])
+    assert search(game, 2) == pytest.approx(4.25)
+
+
+def test_alpha_beta_agrees_with_minimax_on_random_trees_with_chance():
+    rng = random.Random(1)
+
+    def tree(depth):
+        children = [tree(depth - 1) for _ in range(rng.randint(0, 3) if depth else 0)]
+        if children and rng.random() < 0.2:
+            return Node(odds=[(1 / len(children), child) for child in children])
+        return Node(rng.randint(-9, 9), children)
+
+    for root in (tree(6) for _ in range(300)):
+        assert alphabeta(root, 4) == pytest.approx(minimax(root, 4))
+
+
+def test_the_fallback_scores_with_the_engines_own_material_and_square_weights(engine):
+    from engine.explanation import explain
+
+    for board in game_positions(3):
+        explanation = explain(engine, board)
+        sums = explanation.sums(lambda feature: feature.term.name)
+        if explanation.scale == 1 and "piece_square" in sums:
+            white = sum(sums[name][0] - sums[name][1] for name in ("material", "piece_square"))
+            ours = piece_square_score(engine.weights, board)
+            assert (ours if board.turn else -ours) == pytest.approx(white, abs=0.501)
+
+
+def test_the_fallback_gives_the_whole_line_of_a_mate():
+    board = chess.Board("kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1")
+    fallback = Fallback(load_weights(), Limits(depth=3), Control(), lambda: False)
+    best = fallback.search(board, Listener()).best
+    for move in best.moves:
+        board.push(move)
+    assert best.mate == 2 and best.moves[0].uci() == "a1a6" and board.is_checkmate()

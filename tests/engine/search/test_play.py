@@ -1,0 +1,123 @@
+import random
+import subprocess
+import sys
+
+import chess
+import pytest
+
+from engine.bench import run_bench
+from engine.core import Engine
+from engine.limits import Limits
+from engine.report import Listener
+from engine.search.scores import EXACT
+from tests.clients import PATIENCE, environment
+from tests.positions import KIWIPETE, game_positions, scattered
+from tuning.outcome import ending_of
+
+BENCH_SIGNATURE = 1121928
+
+
+def test_the_bench_signature_twice():
+    engine = Engine()
+    assert [sum(x.nodes for x in run_bench(engine)) for _ in range(2)] == [BENCH_SIGNATURE] * 2
+
+
+CHECKED_RUN = """
+from engine.bench import run_bench
+from engine.core import Engine
+from engine.counting import Counter
+from engine.limits import Limits
+from tests.positions import *
+from tuning.datagen import rules
+
+engine = Engine()
+print(sum(report.nodes for report in run_bench(engine)))
+engine.set_threads(2)
+for board in [*game_positions(8), *freakish_positions(150), chess.Board(MOST_MOVES)]:
+    engine.search(board, Limits(nodes=6000, lines=1 + board.ply() % 3))
+    engine.trace(board)
+    Counter(hash_megabytes=1).total(board, 3)
+engine.search(chess.Board("k7/8/8/p1p1p1p1/P1P1P1P1/8/8/K7 w - - 0 1"), Limits(depth=120, nodes=10**6))
+engine.play_itself(chess.Board(), 500, 1000, rules.adjudicator())
+"""
+
+
+def test_a_bounds_checked_build_for_a_plain_processor_is_clean_and_has_the_same_signature():
+    plain = {"PLUMBLINE_CPU": "generic"}
+    done = subprocess.run(
+        [sys.executable, "-P", "-c", CHECKED_RUN],
+        env=environment(PLUMBLINE_CHECKED=1, **plain),
+        capture_output=True,
+        text=True,
+        timeout=2 * PATIENCE,
+    )
+    assert (done.stderr, done.stdout.strip()) == ("", str(BENCH_SIGNATURE))
+
+
+class LineChecker(Listener):
+    def __init__(self, board):
+        self.board, self.mates, self.last = board, 0, None
+
+    def report(self, report):
+        self.last = report
+        assert len({line.moves[0] for line in report.lines}) == len(report.lines)
+        for line in report.lines:
+            board = self.board.copy()
+            for number, move in enumerate(line.moves):
+                assert board.is_legal(move) and not (number and ending_of(board))
+                board.push(move)
+            if line.mate is not None and line.bound == EXACT:
+                self.mates += 1
+                assert board.is_checkmate() and len(line.moves) == 2 * abs(line.mate) - (
+                    line.mate > 0
+                )
+
+
+@pytest.mark.parametrize(("threads", "lines"), [(1, 1), (1, 3), (4, 1)])
+def test_lines_are_legal_and_complete_and_end_with_the_game(engine, threads, lines):
+    engine.set_threads(threads)
+    mates = 0
+    for board in game_positions(12):
+        checker = LineChecker(board)
+        report = engine.search(board, Limits(nodes=8000, lines=lines), listener=checker)
+        assert report.move == checker.last.move
+        mates += checker.mates
+    assert mates > 20
+
+
+def test_a_node_limit_is_kept(engine):
+    assert engine.search(chess.Board(KIWIPETE), Limits(nodes=20_000)).nodes == 20_000
+
+
+def test_the_most_threads_give_a_legal_move(engine):
+    engine.set_threads(256)
+    assert engine.search(board := chess.Board(KIWIPETE), Limits(depth=5)).move in board.legal_moves
+
+
+def test_a_threefold_is_taken_when_lost_and_contempt_prices_it(engine):
+    board = chess.Board("6k1/8/8/8/8/2q5/r7/6KN w - - 0 1")
+    for move in "h1g3 g8h8 g3h1 h8g8 h1g3 g8h8 g3h1 h8g8".split():
+        board.push_uci(move)
+    for contempt in (0, 30):
+        engine.set_contempt(contempt)
+        best = engine.search(board, Limits(depth=8)).best
+        assert ([move.uci() for move in best.moves], best.score) == (["h1g3"], -contempt)
+
+
+def test_mate_beats_the_fifty_move_rule_and_a_drawn_root_is_searched(engine):
+    for clock in (99, 140):
+        board = chess.Board(f"6k1/5ppp/8/8/8/8/8/R3K3 w - - {clock} 120")
+        assert engine.search(board, Limits(depth=5)).best.mate == 1
+    assert engine.search(chess.Board("k7/8/8/8/8/8/8/K7 w - - 0 1"), Limits(depth=5)).move
+
+
+@pytest.mark.parametrize("pieces", ["KQk", "KRk", "KBBk", "KBNk"])
+def test_a_bare_king_is_mated(engine, pieces):
+    rng = random.Random(pieces)
+    while True:
+        board = scattered(rng, pieces)
+        if board.turn == chess.WHITE and engine.search(board, Limits(depth=6)).best.score > 1000:
+            break
+    while not ending_of(board):
+        board.push(engine.search(board, Limits(nodes=60_000)).move)
+    assert board.is_checkmate()

@@ -1,0 +1,201 @@
+import gzip
+import json
+
+import chess
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine.core import Engine
+from engine.epd import Skipped, perft_counts, read_records
+from engine.errors import PlumblineError
+from engine.evaluation import terms
+from engine.fen import parse_fen
+from engine.files import MAX_LINE_LENGTH, read_lines, replacing
+from engine.limits import Limits
+from engine.pgn import read_games
+from engine.weights import SHIPPED_WEIGHTS, load_weights, material_only, save_weights
+from tests.clients import FIXTURES
+from tests.positions import KIWIPETE, MOST_MOVES
+
+SAVED_AS = {
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "mark": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16 unmarked": lambda text: text.encode("utf-16-le"),
+    "latin-1": lambda text: text.encode("latin-1"),
+    "blank lines": lambda text: ("\n" + text.replace("\n", "\n\n")).encode(),
+    "closing nuls": lambda text: text.replace("\n", "\0\n").encode(),
+    "gzip": lambda text: gzip.compress(text.encode()),
+}
+TYPED_AS = SAVED_AS | {
+    "title": lambda text: ("My positions, 2 of 3\n# a comment\n" + text).encode(),
+    "indented": lambda text: text.replace("\n", " \n\t").encode(),
+}
+
+
+@st.composite
+def mutated(draw, samples, alphabet):
+    text = draw(st.sampled_from(samples))
+    for _ in range(draw(st.integers(0, 4))):
+        start = draw(st.integers(0, len(text)))
+        text = (
+            text[:start]
+            + draw(st.text(alphabet, max_size=2))
+            + text[start + draw(st.integers(0, 2)) :]
+        )
+    return text
+
+
+FENS = [
+    KIWIPETE,
+    MOST_MOVES,
+    "rR2K1N1/8/8/3pP3/8/8/8/1r2k2r w hb d6 99 1",
+    "4k3/8/8/8/8/8/8/R3K2R b KQ e3",
+]
+
+
+@pytest.fixture(scope="module")
+def searcher():
+    return Engine(hash_megabytes=1)
+
+
+@given(mutated(FENS, "pnbrqkPNBRQK12368/ -wbaheH~²"))
+def test_a_fen_is_refused_or_can_be_searched(searcher, text):
+    try:
+        board = parse_fen(text)
+    except PlumblineError as error:
+        assert str(error).startswith("bad FEN")
+        return
+    assert searcher.search(board, Limits(nodes=300)).move in (list(board.legal_moves) or [None])
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("4k3/8/8/8/8/8/8/R3K3", "4k3/8/8/8/8/8/8/R3K3 w - - 0 1"),
+        ("4k3/8/8/8/8/8/8/R3K3 W KQk", "4k3/8/8/8/8/8/8/R3K3 w Q - 0 1"),
+        ("4k3/8/8/4P3/8/8/8/4K3 w - d6 3 0", "4k3/8/8/4P3/8/8/8/4K3 w - - 3 1"),
+        ("4k3/8/8/8/8/8/8/1R3K2 w B - 0 1", "4k3/8/8/8/8/8/8/1R3K2 w Q - 0 1"),
+    ],
+)
+def test_a_loose_fen_is_tidied(text, read):
+    assert parse_fen(text).fen(en_passant="fen") == read
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("8/8/8/8/8/8/8/4K3 w", "black has 0 kings"),
+        ("4k3/4R3/8/8/8/8/8/4K3 w", "not to move is in check"),
+        ("4k2P/8/8/8/8/8/8/4K3 w", "pawn"),
+        ("4k3/8/8/8/8/8/8/4K3 w - - x 1", "counters"),
+        ("4k3/8/8/8/8/8/4K3 w", "8 rows"),
+    ],
+)
+def test_a_refusal_names_its_cause(text, cause):
+    with pytest.raises(PlumblineError, match=cause):
+        parse_fen(text)
+
+
+def test_the_engine_itself_refuses_an_unplayable_board(engine):
+    with pytest.raises(PlumblineError, match="kings"):
+        engine.search(chess.Board(None), Limits(depth=1))
+
+
+@pytest.mark.parametrize("form", TYPED_AS)
+def test_epd_and_pgn_as_people_save_them(tmp_path, form):
+    path, skipped = tmp_path / "é f.txt", Skipped()
+    path.write_bytes(TYPED_AS[form](f'{KIWIPETE} ;D1 48; id "Zoë"\n{MOST_MOVES}; d1 218\n'))
+    lines = [line for _, line in read_records(path, lambda line: line, skipped)]
+    assert [(x.board.fen(), perft_counts(x)) for x in lines] == [
+        (KIWIPETE, {1: 48}),
+        (MOST_MOVES, {1: 218}),
+    ]
+    assert lines[0].operations()["id"] == "Zoë"
+    path.write_bytes(
+        TYPED_AS[form]('[White "Zoë"]\n\n1. e4 {a\n[b "c"]\n} e5\n2. f4 *\n[White "B"]\n1. d4 *\n')
+    )
+    games = [(x.headers["White"], x.end().ply()) for x in read_games(path, skipped)]
+    assert (games, skipped.count) == ([("Zoë", 3), ("B", 1)], 0)
+
+
+@given(
+    mutated(
+        [f'{KIWIPETE} ;D1 48 hmvc 3;\n[FEN "{FENS[2]}"]\n1. e4 (1. d4) {{x}} e5 1-0\n'],
+        '(){}[]";\n 1/k\0-$',
+    )
+)
+def test_damaged_text_gives_records_or_a_sentence(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "damaged.txt"
+    path.write_text(text, encoding="utf-8")
+    for records in (read_records(path, perft_counts, Skipped()), read_games(path, Skipped())):
+        try:
+            assert list(records)
+        except PlumblineError as error:
+            assert str(path) in str(error)
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        (b"x" * (MAX_LINE_LENGTH + 1), ":1: over"),
+        (bytes(range(256)) * 4, "not a text file"),
+        (gzip.compress(b"abc\n" * 999)[:-9], "cannot read"),
+    ],
+    ids=["long", "binary", "cut"],
+)
+def test_unreadable_files(tmp_path, contents, cause):
+    (tmp_path / "f").write_bytes(contents)
+    with pytest.raises(PlumblineError, match=cause):
+        list(read_lines(tmp_path / "f"))
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    (path := tmp_path / "f").write_text("old")
+    with pytest.raises(PlumblineError, match="No space"), replacing(path) as file:
+        file.write(b"half")
+        raise OSError(28, "No space left on device")
+    assert [(x.name, x.read_text()) for x in tmp_path.iterdir()] == [("f", "old")]
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_weights_as_people_save_them(tmp_path, form):
+    (tmp_path / "w").write_bytes(SAVED_AS[form](SHIPPED_WEIGHTS.read_text()))
+    assert load_weights(tmp_path / "w") == load_weights()
+
+
+def test_weights_survive_saving_and_a_missing_term_weighs_zero(tmp_path):
+    save_weights(load_weights(), tmp_path / "w")
+    assert load_weights(tmp_path / "w") == load_weights()
+    old = load_weights(FIXTURES / "weights-1.json")
+    assert old.endgame[:5] == [110, 300, 310, 520, 940] and old.middlegame[terms.TEMPO] == 12
+    assert sum(map(bool, old.middlegame)) == 6
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"version": 2}, "format 2"),
+        ({"format": "other"}, "not a Plumbline weights"),
+        ({"terms": {"nonesuch": {}}}, "no term 'nonesuch'"),
+        ({"terms": {"tempo": {"middlegame": [1, 2], "endgame": [1]}}}, "tempo needs 1"),
+        ({"terms": {"tempo": {"middlegame": [1.5], "endgame": [1]}}}, "whole numbers"),
+        ({"terms": {"tempo": {"middlegame": [10**6], "endgame": [1]}}}, "overflow"),
+    ],
+)
+def test_bad_weights_are_refused(tmp_path, change, cause):
+    (tmp_path / "w").write_text(
+        json.dumps(json.loads((FIXTURES / "weights-1.json").read_text()) | change)
+    )
+    with pytest.raises(PlumblineError, match=cause):
+        load_weights(tmp_path / "w")
+
+
+def test_weights_that_would_overflow_are_not_written(tmp_path):
+    weights = material_only()
+    weights.endgame[0] = 10**5
+    with pytest.raises(PlumblineError, match="overflow"):
+        save_weights(weights, tmp_path / "w")
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,152 @@
+import random
+import shutil
+import struct
+from itertools import pairwise
+
+import chess
+import chess.polyglot
+import chess.syzygy
+import pytest
+
+from engine import swindle
+from engine.book import Book
+from engine.errors import PlumblineError
+from engine.levels import MAX_ELO, MIN_ELO, level_for
+from engine.limits import Control, Limits
+from engine.player import Player, Style
+from engine.report import Listener
+from engine.tablebases import Tablebases
+from engine.wdl import shipped_model
+from tests.positions import KIWIPETE, scattered
+from tuning.outcome import ending_of
+
+
+class Notebook(Listener):
+    def __init__(self):
+        self.remarks, self.last = [], None
+
+    def remark(self, text):
+        self.remarks.append(text)
+
+    def report(self, report):
+        self.last = report
+
+
+def choose(engine, board, limits, seed=0, notebook=None, **style):
+    notebook = notebook or Notebook()
+    report = Player(engine, random.Random(seed)).choose(
+        board, limits, Style(**style), Control(), notebook
+    )
+    assert notebook.last.move == report.move
+    return report
+
+
+def test_book_moves_follow_their_weights_and_are_not_used_for_analysis(engine, tmp_path):
+    board, key = chess.Board(), chess.polyglot.zobrist_hash(chess.Board())
+    entries = [
+        (chess.A2 << 6 | chess.A3, 3),
+        (chess.H2 << 6 | chess.H4, 1),
+        (chess.B2 << 6 | chess.B3, 0),
+    ]
+    (path := tmp_path / "my book.bin").write_bytes(
+        b"".join(struct.pack(">QHHI", key, *x, 0) for x in entries)
+    )
+    book = Book(path)
+    played = [
+        choose(engine, board, Limits(depth=5), seed, book=book).move.uci() for seed in range(60)
+    ]
+    assert set(played) == {"a2a3", "h2h4"} and played.count("a2a3") > 35
+    assert choose(engine, board, Limits(soft_nodes=9000), book=book).move.uci() not in played
+    for damaged in (b"", path.read_bytes()[:-1], random.Random(1).randbytes(1600)):
+        (tmp_path / "damaged").write_bytes(damaged)
+        with pytest.raises(PlumblineError, match="not a Polyglot book"):
+            Book(tmp_path / "damaged")
+
+
+def test_tablebases_keep_the_result_and_convert_with_no_search_to_speak_of(engine, public_data):
+    folder, rng = str(public_data / "syzygy"), random.Random(2)
+    ours, oracle, wins = Tablebases(folder), chess.syzygy.open_tablebase(folder), 0
+    for pieces in ["KBNk", "KQkr", "KRkp", "KPkp", "KRkb", "KPk"] * 2:
+        board = scattered(rng, pieces)
+        white = oracle.probe_wdl(board) * (1 if board.turn else -1)
+        while not ending_of(board) and (white or board.ply() < 6):
+            report = choose(engine, board, Limits(depth=1), tablebases=ours)
+            board.push(report.move)
+            assert report.tbhits and oracle.probe_wdl(board) * (1 if board.turn else -1) == white
+        assert board.is_checkmate() == bool(white)
+        wins += bool(white)
+    assert wins >= 4
+
+
+def test_the_fifty_move_rule_can_spoil_a_tablebase_win(engine, public_data):
+    board, tables = (
+        chess.Board("8/8/8/4k3/8/8/8/KBN5 w - - 80 1"),
+        Tablebases(str(public_data / "syzygy")),
+    )
+    scores = [
+        choose(engine, board, Limits(depth=3), tablebases=tables, fifty_move_rule=x).best.score
+        for x in (True, False)
+    ]
+    assert scores == [0, 20000]
+
+
+def test_missing_and_damaged_tables_are_reported_and_play_goes_on(engine, public_data, tmp_path):
+    (folder := tmp_path / "my tables").mkdir()
+    shutil.copyfile(public_data / "syzygy" / "KRvK.rtbw", folder / "KRvK.rtbw")
+    (folder / "KRvK.rtbz").write_bytes(b"\1" * 80)
+    tables, notebook = Tablebases(f"{tmp_path / 'nowhere'};{folder}"), Notebook()
+    board = chess.Board("8/8/8/4k3/8/8/8/KR6 w - - 0 1")
+    assert choose(engine, board, Limits(depth=3), notebook=notebook, tablebases=tables).move
+    assert "nowhere" in tables.complaints[0] and "damaged" in notebook.remarks[0]
+
+
+def test_levels_rise_steadily_and_do_not_depend_on_the_time_allowed(engine):
+    levels = [level_for(elo) for elo in range(MIN_ELO, MAX_ELO + 1, 100)]
+    assert all(a.soft_nodes <= b.soft_nodes and a.error > b.error for a, b in pairwise(levels))
+    outcomes = set()
+    for seconds in (100, 1000):
+        engine.new_game()
+        report = choose(engine, chess.Board(KIWIPETE), Limits(move_time=seconds), elo=1800)
+        outcomes.add((report.move, report.nodes))
+    assert len(outcomes) == 1
+
+
+def test_a_weak_level_varies_but_does_not_throw_its_queen_away(engine):
+    board = chess.Board("rnb1kbnr/ppp1pppp/8/3q4/8/2N5/PPPP1PPP/R1BQKBNR b KQkq - 1 3")
+    moves = {
+        choose(engine, board, Limits(move_time=100), seed, elo=1400).move for seed in range(40)
+    }
+    assert len(moves) > 3 and {move.from_square for move in moves} == {chess.D5}
+
+
+def test_a_swindle_prefers_the_move_with_a_tempting_losing_reply():
+    solid = swindle._Gamble([(1.0, 300)])
+    trap = swindle._Gamble([(0.3, 400), (0.7, -500)])
+    assert swindle.minimax(trap, 1) < swindle.minimax(solid, 1)
+    assert swindle.carelessness(2400) < swindle.carelessness(1200)
+
+
+def test_swindles_differ_from_best_play_but_keep_a_draw(engine, public_data):
+    oracle, rng, differed = (
+        chess.syzygy.open_tablebase(str(public_data / "syzygy")),
+        random.Random(5),
+        0,
+    )
+    boards = [scattered(rng, pieces) for pieces in ["KRkr", "KPk", "KQkq"] * 12]
+    for board in (board for board in boards if oracle.probe_wdl(board) == 0):
+        plain = choose(engine, board, Limits(nodes=40_000))
+        report = choose(engine, board, Limits(nodes=40_000), swindles=True)
+        assert report.nodes < 44_000
+        differed += report.move != plain.move
+        board.push(report.move)
+        assert oracle.probe_wdl(board) == 0, board.fen()
+    assert differed
+
+
+@pytest.mark.parametrize("phase", [0, 0.5, 1])
+def test_chances_sum_to_one_and_rise_with_the_score(phase):
+    rows = [shipped_model().permille(score, phase) for score in range(-32000, 32001, 25)]
+    assert all(sum(row) == 1000 and min(row) >= 0 for row in rows)
+    assert rows == sorted(rows, key=lambda row: (row[0], -row[2])) and rows[0] == rows[-1][
+        ::-1
+    ] == (0, 0, 1000)
