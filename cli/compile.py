@@ -14,4 +14,6 @@ def compile() -> None:
     if build_of(PROGRAM).why_not_cached:
         raise PlumblineError("the build could not be saved")
     note("The engine is compiled. Give your GUI this path:")
-    print(Path(shutil.which(sys.argv[0]) or sys.argv[0]).absolute())
+    # On Windows the launcher drops `.exe` from its own name, and a GUI needs it.
+    launcher = shutil.which(sys.argv[0] + ".exe") or shutil.which(sys.argv[0])
+    print(Path(launcher or sys.argv[0]).absolute())

@@ -65,4 +65,5 @@ def evaluation_table(explanation: Explanation) -> list[str]:
         rows.append(
             f"{family:<16}{white / 100:9.2f}{black / 100:9.2f}{(white - black) / 100:+9.2f}"
         )
-    return [*rows, "", f"Final evaluation {explanation.score / 100:+.2f} (white side)"]
+    # Clients written for Stockfish wait for the blank line after the total.
+    return [*rows, "", f"Final evaluation {explanation.score / 100:+.2f} (white side)", ""]

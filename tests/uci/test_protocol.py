@@ -141,19 +141,20 @@ def test_new_game_and_clear_hash_make_a_search_repeatable(client):
 
 
 def test_refused_options_keep_their_old_values(client, tmp_path):
-    before = client.ask("eval", "Final evaluation")
+    before = client.ask("eval\nisready", "readyok")
     assert "Hash stays 16" in remarks(client.set("Hash", 1 << 20))
     assert "from 1 to" in remarks(client.set("Hash", "lots"))
     assert "no option" in remarks(client.set("Nonesuch", 1))
     for name in ("WeightsFile", "BookFile", "SyzygyPath", "Debug Log File"):
         assert "no such" in remarks(client.set(name, tmp_path / "no such" / "file"))
-    assert client.ask("eval", "Final evaluation") == before
+    assert client.ask("eval\nisready", "readyok") == before
     assert best(client.go("startpos", "depth 3")) in FIRST_MOVES
 
 
 def test_weights_and_parameters_are_set_at_run_time(client):
     client.set("WeightsFile", FIXTURES / "weights-1.json")
-    assert client.ask("eval", "Final")[-1] == "Final evaluation +0.12 (white side)"
+    closing = client.ask("eval\nisready", "readyok")[-3:-1]
+    assert closing == ["Final evaluation +0.12 (white side)", ""]
     client.set("quiescence", "false")
     assert best(client.go("fen 4k3/8/4p3/3p4/8/8/8/3QK3 w", "depth 1")) == "d1d5"
     with Client("--dev") as developer:
