@@ -14,7 +14,7 @@ from tests.clients import PATIENCE, environment
 from tests.positions import KIWIPETE, game_positions, scattered
 from tuning.outcome import ending_of
 
-BENCH_SIGNATURE = 1121928
+BENCH_SIGNATURE = 1126953
 
 
 def test_the_bench_signature_twice():
