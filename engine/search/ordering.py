@@ -40,6 +40,7 @@ from engine.native import (
 )
 from engine.search.history import noisy_history, quiet_history
 from engine.search.parameters import UNIT
+from engine.search.path import anticipate
 from engine.search.state import Node, Worker
 
 TABLE_MOVE, LIST_NOISY, GOOD_NOISY, KILLER, LIST_QUIET, QUIET, BAD_NOISY = range(7)
@@ -153,6 +154,7 @@ def _next_good_noisy(worker: Worker, node: Node, picker: Picker) -> Move:
     while move := _take_best(picker):
         if move == picker.table_move:
             continue
+        anticipate(worker, node, move)
         if _is_good_noisy(worker, node, move):
             return move
         picker.bad[picker.bad_count] = move
@@ -182,6 +184,7 @@ def next_move(worker: Worker, node: Node, picker: Picker) -> Move:
     if picker.stage == TABLE_MOVE:
         picker.stage = LIST_NOISY
         if picker.table_move != NO_MOVE and is_legal(node.pos, picker.table_move):
+            anticipate(worker, node, picker.table_move)
             return picker.table_move
     if picker.stage == LIST_NOISY:
         picker.stage = GOOD_NOISY
@@ -193,6 +196,7 @@ def next_move(worker: Worker, node: Node, picker: Picker) -> Move:
     if picker.stage == KILLER:
         picker.stage = LIST_QUIET
         if _is_usable_killer(node.pos, picker):
+            anticipate(worker, node, picker.killer)
             return picker.killer
     if picker.stage == LIST_QUIET:
         picker.stage = QUIET
@@ -200,9 +204,11 @@ def next_move(worker: Worker, node: Node, picker: Picker) -> Move:
             _list_quiet(worker, node, picker)
     if picker.stage == QUIET:
         if move := _next_quiet(picker):
+            anticipate(worker, node, move)
             return move
         picker.stage = BAD_NOISY
     if picker.next_bad == picker.bad_count:
         return NO_MOVE
+    anticipate(worker, node, picker.bad[picker.next_bad])
     picker.next_bad += 1
     return picker.bad[picker.next_bad - 1]

@@ -12,10 +12,15 @@ from engine.search.state import NULL_MOVE, Line, Node, Worker
 from engine.search.table import prefetch_bucket
 
 
+@inline
+def anticipate(worker: Worker, node: Node, move: Move) -> None:
+    """Start fetching the child's table entry, which takes longer than making the move."""
+    prefetch_bucket(worker.shared.table, likely_key_after(node.pos, move))
+
+
 @compiled
 def play(worker: Worker, node: Node, move: Move) -> None:
     """Put the position after `move` in the child node. This is where nodes are counted."""
-    prefetch_bucket(worker.shared.table, likely_key_after(node.pos, move))
     piece, target, noisy = moved_piece(node.pos, move), target_of(move), is_noisy(node.pos, move)
     node.move, node.piece, node.move_is_quiet = move, piece, not noisy
     node.replies = worker.histories.continuation[noisy][piece][target]
