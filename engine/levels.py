@@ -25,11 +25,11 @@ class Level(NamedTuple):
 # `docs/measurements.md` has the matches behind these. Ratings in between are interpolated.
 _ANCHORS = (
     (MIN_ELO, Level(30, 14, 260)),
-    (1400, Level(100, 8, 110)),
-    (1800, Level(400, 6, 65)),
-    (2200, Level(2000, 5, 40)),
-    (2600, Level(10_000, 4, 25)),
-    (MAX_ELO, Level(100_000, 2, 5)),
+    (1400, Level(550, 6, 60)),
+    (1800, Level(2800, 5, 35)),
+    (2200, Level(20_000, 3, 9)),
+    (2600, Level(60_000, 2, 5)),
+    (MAX_ELO, Level(400_000, 2, 2)),
 )
 
 
