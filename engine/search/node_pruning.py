@@ -111,6 +111,6 @@ def prune_node(worker: Worker, node: Node, visit: Visit, picker: Picker) -> Scor
         score = _razor(worker, node, visit)
     if score == NO_SCORE:
         score = _null_move(worker, node, visit)
-    if score == NO_SCORE:
-        score = _probcut(worker, node, visit, picker)
-    return score
+    if worker.stopped:
+        return 0
+    return _probcut(worker, node, visit, picker) if score == NO_SCORE else score

@@ -52,6 +52,8 @@ def test_singularity(worker: Worker, node: Node, visit: Visit) -> tuple[int, Sco
     bar = memory.score - max(1, params.singular_margin * visit.depth // UNIT)
     depth = max(1, visit.depth - 1 >> 1)
     others = search_without(worker, node, memory.move, depth, bar, visit.cut_node)
+    if worker.stopped:
+        return 0, 0
     if others < bar:
         return _extension_for(worker, node, visit, bar - others), NO_SCORE
     # Multi-cut: two moves beat beta, so one of them will hold at full depth.

@@ -80,7 +80,7 @@ def test_forfeits_are_counted_and_shown(fault, shown):
 
 
 def test_a_hung_engine_forfeits(monkeypatch):
-    monkeypatch.setattr(players, "_UNTIMED_SECONDS", 0.2)
+    monkeypatch.setattr(players, "UNTIMED_SECONDS", 0.2)
     pair = (players.parse_player(faulty_engine("hang"), []), players.parse_player("material", []))
     record = play_fixture(
         Fixture(0, pair, Opening.of(chess.Board()), Pace(nodes=9), Adjudication())

@@ -86,7 +86,8 @@ def test_lines_are_legal_and_complete_and_end_with_the_game(engine, threads, lin
 
 
 def test_a_node_limit_is_kept(engine):
-    assert engine.search(chess.Board(KIWIPETE), Limits(nodes=20_000)).nodes == 20_000
+    for limit in range(5000, 30_000, 499):
+        assert engine.search(chess.Board(KIWIPETE), Limits(nodes=limit)).nodes == limit
 
 
 def test_the_most_threads_give_a_legal_move(engine):
