@@ -154,7 +154,7 @@ def _next_good_noisy(worker: Worker, node: Node, picker: Picker) -> Move:
     while move := _take_best(picker):
         if move == picker.table_move:
             continue
-        anticipate(worker, node, move)
+        anticipate(worker, node, move)  # Early, so that the exchange test runs meanwhile.
         if _is_good_noisy(worker, node, move):
             return move
         picker.bad[picker.bad_count] = move
@@ -179,12 +179,10 @@ def _is_usable_killer(pos: Position, picker: Picker) -> bool:
 
 
 @inline
-def next_move(worker: Worker, node: Node, picker: Picker) -> Move:
-    """Each legal move once, then `NO_MOVE`. Quiet moves need `node.threats` to be set."""
+def _next_by_stage(worker: Worker, node: Node, picker: Picker) -> Move:
     if picker.stage == TABLE_MOVE:
         picker.stage = LIST_NOISY
         if picker.table_move != NO_MOVE and is_legal(node.pos, picker.table_move):
-            anticipate(worker, node, picker.table_move)
             return picker.table_move
     if picker.stage == LIST_NOISY:
         picker.stage = GOOD_NOISY
@@ -196,7 +194,6 @@ def next_move(worker: Worker, node: Node, picker: Picker) -> Move:
     if picker.stage == KILLER:
         picker.stage = LIST_QUIET
         if _is_usable_killer(node.pos, picker):
-            anticipate(worker, node, picker.killer)
             return picker.killer
     if picker.stage == LIST_QUIET:
         picker.stage = QUIET
@@ -204,11 +201,17 @@ def next_move(worker: Worker, node: Node, picker: Picker) -> Move:
             _list_quiet(worker, node, picker)
     if picker.stage == QUIET:
         if move := _next_quiet(picker):
-            anticipate(worker, node, move)
             return move
         picker.stage = BAD_NOISY
     if picker.next_bad == picker.bad_count:
         return NO_MOVE
-    anticipate(worker, node, picker.bad[picker.next_bad])
     picker.next_bad += 1
     return picker.bad[picker.next_bad - 1]
+
+
+@inline
+def next_move(worker: Worker, node: Node, picker: Picker) -> Move:
+    """Each legal move once, then `NO_MOVE`. Quiet moves need `node.threats` to be set."""
+    if move := _next_by_stage(worker, node, picker):
+        anticipate(worker, node, move)
+    return move
