@@ -14,10 +14,10 @@ from engine.advice.annotation import annotate, score_text
 from engine.advice.pictures import Course, draw_courses
 from engine.core import Engine
 from engine.errors import PlumblineError
-from engine.fen import parse_fen
 from engine.files import replacing
 from engine.limits import Limits
-from engine.pgn import game_texts, parse_game
+from engine.notation.fen import parse_fen
+from engine.notation.pgn import game_texts, parse_game
 from engine.report import Listener, Report
 from tuning.extras import require
 
@@ -44,7 +44,10 @@ def analyse(
     weights: common.Weights = None,
     chess960: common.Chess960 = False,
 ) -> None:
-    """Show the best lines of a position, or annotate games with scores, marks and better lines."""
+    """Show the best lines of a position, or annotate games.
+
+    Each move of a game gets a score, and each mistake a mark and a better line.
+    """
     is_position = subject == "startpos" or (subject.count("/") >= 7 and not Path(subject).is_file())
     usual = _POSITION_MILLISECONDS if is_position else _MOVE_MILLISECONDS
     limits = common.search_limits(movetime, depth, usual)

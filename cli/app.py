@@ -1,7 +1,9 @@
 """The subcommands, and the one place where a failure becomes a sentence and an exit status."""
 
+import contextlib
 import os
 import sys
+from collections.abc import Iterator
 from typing import Annotated
 
 import typer
@@ -11,6 +13,16 @@ from engine.errors import PlumblineError
 from engine.version import NAME, VERSION
 
 _INTERRUPTED = 130
+
+
+@contextlib.contextmanager
+def _naming_a_closed_pipe() -> Iterator[None]:
+    """typer would exit without a word, which in a script looks like a crash."""
+    try:
+        yield
+    except BrokenPipeError as error:
+        raise OSError(None, error.strerror, error.filename) from None
+
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _command in (
@@ -25,7 +37,7 @@ for _command in (
     tune.tune,
     spsa.spsa,
 ):
-    app.command()(_command)
+    app.command()(_naming_a_closed_pipe()(_command))
 
 
 @app.callback(invoke_without_command=True)
@@ -50,6 +62,8 @@ def run(arguments: list[str]) -> int:
             sys.stdout.flush()
     except PlumblineError as error:
         return _fail(str(error))
+    except MemoryError:
+        return _fail("there is not enough memory")
     except KeyboardInterrupt:
         return _INTERRUPTED
     except OSError as error:

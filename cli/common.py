@@ -9,9 +9,9 @@ import typer
 
 from cli.progress import note
 from engine.core import MAX_HASH_MEGABYTES, MAX_THREADS, Engine
-from engine.epd import Skipped
 from engine.errors import PlumblineError
 from engine.limits import Limits
+from engine.notation.epd import Skipped
 from engine.weights import load_weights
 
 Chess960 = Annotated[bool, typer.Option("--chess960", help="Use the castling rules of Chess960.")]

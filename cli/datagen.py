@@ -6,9 +6,9 @@ import typer
 
 from cli import common
 from cli.progress import await_build, progress
-from engine.epd import Skipped
 from engine.errors import PlumblineError
 from engine.files import replacing
+from engine.notation.epd import Skipped
 from tuning.data import samples, text
 from tuning.data.sources import Source
 from tuning.datagen.games import Recipe
@@ -25,7 +25,9 @@ def datagen(
     games: Annotated[int, typer.Option(min=1, max=_MOST_GAMES, help="Games in all.")] = 1000,
     nodes: Annotated[
         int | None,
-        typer.Option(min=1, max=10**12, help="Nodes a move; soft in self-play. [default: 5000]"),
+        typer.Option(
+            min=1, max=10**12, help="Nodes a move; self-play ends its depth. [default: 5000]"
+        ),
     ] = None,
     depth: Annotated[int | None, typer.Option(min=1, help="Plies a move, instead.")] = None,
     weights: Annotated[str, typer.Option(help="'self', 'material' or a weights file.")] = "self",

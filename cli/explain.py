@@ -6,15 +6,15 @@ import typer
 
 from cli import common
 from cli.progress import await_build
-from engine import explanation as explaining
+from engine.advice import explanation as explaining
 from engine.advice.annotation import score_text
+from engine.advice.explanation import Explanation, Feature
 from engine.advice.pictures import board_svg
-from engine.advice.suite import read_move
 from engine.core import Engine
-from engine.explanation import Explanation, Feature
-from engine.fen import parse_fen
 from engine.files import replace_file
 from engine.limits import Limits
+from engine.notation.fen import parse_fen
+from engine.notation.moves import read_move
 from engine.weights import load_weights
 
 _WIDTH = 74
@@ -28,7 +28,7 @@ def explain(
     ] = None,
     moves: Annotated[
         tuple[str, str] | None,
-        typer.Option(metavar="MOVE MOVE", help="Search both, and compare the ends of their lines."),
+        typer.Option(metavar="MOVE MOVE", help="Search two moves, and compare where they lead."),
     ] = None,
     brief: Annotated[bool, typer.Option("--brief", help="Give each term one line.")] = False,
     depth: Annotated[int, typer.Option(min=1, help="Plies to search with --moves.")] = 16,

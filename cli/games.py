@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from cli.common import report_skipped
-from engine.epd import Skipped
 from engine.errors import PlumblineError
+from engine.notation.epd import Skipped
 from tuning.match.openings import Book, read_openings
 from tuning.match.pace import Pace, parse_time_control
 

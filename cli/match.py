@@ -57,7 +57,10 @@ def match(
     scheduler: common.Scheduler = None,
     checkpoint: common.Checkpoint = None,
 ) -> None:
-    """Play A against B, and give A's lead in Elo. If interrupted, the same command resumes."""
+    """Play a match between two engines or two settings.
+
+    Prints A's lead in Elo, with its 95% margin. If interrupted, the same command resumes.
+    """
     test = _choose_test(sprt, risk)
     first, second = parse_player(a, set_a or []), parse_player(b, set_b or [])
     if first.name == second.name:

@@ -7,9 +7,10 @@ import typer
 from cli import common
 from cli.progress import await_build, note, progress
 from engine.counting import Counter
-from engine.epd import Skipped, perft_counts, read_records
 from engine.errors import PlumblineError
-from engine.fen import parse_fen, push_moves
+from engine.notation.epd import Skipped, perft_counts, read_records
+from engine.notation.fen import parse_fen
+from engine.notation.moves import push_moves
 from engine.shell import split_command
 from uci.perft_client import Rival, find_difference, position_command
 
@@ -37,15 +38,18 @@ def perft(
         bool, typer.Option(help="Count the last plies without making every move.")
     ] = True,
 ) -> None:
-    """Count the positions DEPTH plies ahead: a line for each move, a blank line and the total."""
+    """Count the positions DEPTH plies ahead, to test a move generator.
+
+    Prints each move with its count, a blank line and the total.
+    """
     if depth is None and suite is None:
         raise PlumblineError("perft needs a depth or --suite")
+    if suite and against:
+        raise PlumblineError("give only one of --suite and --against")
     board = parse_fen(fen, chess960)
     push_moves(board, " ".join(moves or []).split())
     await_build()
     counter = Counter(threads, hash, bulk)
-    if suite and against:
-        raise PlumblineError("give only one of --suite and --against")
     if against:
         with Rival(split_command(against), board.chess960, timeout) as rival:
             _compare(counter, rival, board, depth or 1)

@@ -17,12 +17,13 @@ from tuning.spsa import Spsa, tunable_names
 def spsa(
     out: Annotated[Path, typer.Option(help="The parameter file (.json) to write.")],
     names: Annotated[
-        list[str] | None, typer.Argument(help="Parameters to tune. [default: all with a step]")
+        list[str] | None,
+        typer.Argument(help="Parameters to tune. [default: all margins and factors]"),
     ] = None,
     games: Annotated[int, typer.Option(min=2, help="Games to play, in pairs.")] = 10_000,
     start: Annotated[str, typer.Option(help="'self', or a weights or parameter file.")] = "self",
     rate: Annotated[
-        float, typer.Option(min=0, max=1, help="Steps moved for each game won, at the end.")
+        float, typer.Option(min=0, max=1, help="The share of a step shifted for a win, by the end.")
     ] = 0.01,
     tc: common.TimeControl = None,
     movetime: common.MoveTime = None,
@@ -34,7 +35,12 @@ def spsa(
     scheduler: common.Scheduler = None,
     checkpoint: common.Checkpoint = None,
 ) -> None:
-    """Tune search parameters by playing games. If interrupted, the same command resumes."""
+    """Tune search parameters by playing games.
+
+    Each pair of games tries the parameters a step up against a step down, and shifts them towards
+    the winner. `plumbline --dev` lists them in reply to `uci`. If interrupted, the same command
+    resumes.
+    """
     common.check_output(out)
     base, chosen = parse_player(start, []), tunable_names(names or [])
     if base.command:

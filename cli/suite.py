@@ -7,7 +7,7 @@ import typer
 from cli import common
 from cli.progress import await_build, progress
 from engine.advice.suite import Problem, read_problem
-from engine.epd import Skipped, read_records
+from engine.notation.epd import Skipped, read_records
 from engine.report import Variation
 
 _DEFAULT_MILLISECONDS = 1000
@@ -15,7 +15,9 @@ _MOST_NAMED = 1000
 
 
 def suite(
-    file: Annotated[Path, typer.Argument(help="EPD with bm, am, dm or STS points.")],
+    file: Annotated[
+        Path, typer.Argument(help="EPD with best moves (bm), ones to avoid (am), or mates (dm).")
+    ],
     movetime: Annotated[
         int | None, typer.Option(min=1, metavar="MS", help="Time a position. [default: 1000]")
     ] = None,
@@ -26,7 +28,7 @@ def suite(
     weights: common.Weights = None,
     chess960: common.Chess960 = False,
 ) -> None:
-    """Search each position of a test suite, and count those that are solved."""
+    """Count the positions of a test suite that a search solves."""
     skipped = Skipped(_MOST_NAMED)
     problems = list(read_records(file, read_problem, skipped, chess960))
     common.report_skipped(skipped)
@@ -46,9 +48,8 @@ def suite(
         counts = {"positions": len(results), **totals, "skipped": skipped.count}
         print(json.dumps({**counts, "skipped_lines": skipped.causes, "results": results}, indent=1))
     else:
-        points = f", {totals['points']} of {totals['max_points']} points" * bool(
-            totals["max_points"]
-        )
+        most = totals["max_points"]
+        points = f", {totals['points']} of {most} points" if most else ""
         print(f"{totals['solved']} of {len(results)} solved{points}, {skipped.count} skipped")
 
 
@@ -69,8 +70,6 @@ def _result(line: int, problem: Problem, found: Variation) -> dict[str, Any]:
 
 def _table_row(result: dict[str, Any]) -> str:
     score = f"{result['score'] / 100:+.2f}" if result["mate"] is None else f"#{result['mate']}"
-    verdict, name = (
-        "solved" if result["solved"] else "missed",
-        result["id"] or f"line {result['line']}",
-    )
+    verdict = "solved" if result["solved"] else "missed"
+    name = result["id"] or f"line {result['line']}"
     return f"{verdict}  {result['move']:<8}{score:>7}  wanted {result['wanted']:<18} {name}"

@@ -6,7 +6,7 @@ import typer
 
 from cli import common
 from cli.progress import await_build, note, progress
-from engine.epd import Skipped
+from engine.notation.epd import Skipped
 from engine.weights import load_weights, save_weights
 from tuning.data.sources import Source
 from tuning.extras import require
@@ -34,7 +34,8 @@ def tune(
         int, typer.Option(min=1, help="Stop after this many passes without a better validation.")
     ] = _USUAL.patience,
     rate: Annotated[
-        float, typer.Option(min=0, help="The first step, in centipawns.")
+        float,
+        typer.Option(min=0, help="How far a weight moves in one step at first, in centipawns."),
     ] = _USUAL.rate,
     pawn: Annotated[
         int, typer.Option(min=0, help="Scale the weights so a pawn is worth this; 0 does not.")
@@ -45,7 +46,9 @@ def tune(
     side_to_move: Annotated[
         bool, typer.Option("--side-to-move", help="Text labels are the mover's, not White's.")
     ] = False,
-    threads: Annotated[int | None, typer.Option(min=1, help="[default: one for each core]")] = None,
+    threads: Annotated[
+        int | None, typer.Option(min=1, help="Threads to use. [default: one for each core]")
+    ] = None,
     wdl: Annotated[
         bool, typer.Option("--wdl", help="Fit the model behind UCI_ShowWDL, not weights.")
     ] = False,

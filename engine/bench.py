@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from engine.core import Engine
-from engine.fen import parse_fen
 from engine.limits import Limits
+from engine.notation.fen import parse_fen
 from engine.report import Report
 
 DEFAULT_DEPTH = 12

@@ -9,7 +9,7 @@ from engine.board.pieces import BLACK, WHITE
 from engine.board.play import complete_position
 from engine.board.position import Position
 from engine.errors import PlumblineError
-from engine.fen import possible_en_passant, why_unplayable
+from engine.notation.fen import possible_en_passant, why_unplayable
 from engine.search.game import advance_root, set_root
 from engine.search.state import Worker
 

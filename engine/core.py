@@ -8,7 +8,7 @@ import chess
 from engine.conversion import decode, encode, load_game, position_of
 from engine.errors import PlumblineError, quoted
 from engine.evaluation.evaluate import evaluate_with_trace, trace_all
-from engine.evaluation.tally import Trace, Weights
+from engine.evaluation.tally import Trace, Weights, make_pair
 from engine.limits import Control, Limits
 from engine.native import clear
 from engine.native.allocation import MEGABYTE, allocate
@@ -78,8 +78,7 @@ class Engine:
         self._workers = (self._workers + added)[:count]
 
     def set_weights(self, weights: WeightSet) -> None:
-        pairs = [(late << 32) + early for early, late in zip(*weights[:2], strict=True)]
-        self._shared.weights = Weights(tuple(pairs))
+        self._shared.weights = Weights(tuple(map(make_pair, weights.middlegame, weights.endgame)))
         self.weights = weights
         self.new_game()  # The table and the pawn caches hold scores made with the old weights.
 

@@ -1,5 +1,6 @@
 """Perft: the number of positions below each legal move."""
 
+import ctypes
 import queue
 from collections.abc import Iterator
 
@@ -22,7 +23,6 @@ from engine.native.build import build_of
 from engine.program import PROGRAM
 from engine.thinking import start_thread
 
-_ENTRY_BYTES = 24
 _POLL_SECONDS = 0.02
 
 
@@ -32,7 +32,7 @@ class Counter:
     def __init__(self, threads: int = 1, hash_megabytes: int = 0, bulk: bool = True) -> None:
         build_of(PROGRAM).wait()
         self._threads, self._job = threads, PerftJob(bulk=bulk)
-        if entry_count := hash_megabytes * MEGABYTE // _ENTRY_BYTES:
+        if entry_count := hash_megabytes * MEGABYTE // ctypes.sizeof(PerftEntry):
             self._entries = allocate(PerftEntry * entry_count)
             attach_perft_table(self._job, self._entries, entry_count)
 

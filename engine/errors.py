@@ -11,6 +11,10 @@ def describe(error: BaseException) -> str:
     return text if isinstance(error, PlumblineError) else f"{type(error).__name__}: {text}"
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most] + "..."
+
+
 def quoted(text: str, most: int = 80) -> str:
     """A user's text, cut to a length that suits a message."""
-    return repr(text if len(text) <= most else text[:most] + "...")
+    return repr(shortened(text, most))

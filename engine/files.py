@@ -54,23 +54,29 @@ def _encoding_of(start: bytes, path: Path) -> str:
     return "utf-8-sig"
 
 
-def read_lines(path: Path) -> Iterator[str]:
-    """The lines of a text file, without their ends, whatever its encoding and even if gzipped."""
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[Any]:
+    """A file's bytes, unpacked if it is gzipped. Any failure to read them becomes a sentence."""
     import gzip
     import zlib
 
     with naming_failures("read", path), open(path, "rb") as file:
-        stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_MAGIC else file
         try:
-            encoding = _encoding_of(stream.peek(_SNIFFED_BYTES)[:_SNIFFED_BYTES], path)
-            text = io.TextIOWrapper(stream, encoding, "latin-1")
-            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
-                if len(line.rstrip("\n")) > MAX_LINE_LENGTH:
-                    raise PlumblineError(f"{path}:{number}: over {MAX_LINE_LENGTH} characters long")
-                # Joined files carry a mark at each join, and DOS files end with Ctrl-Z.
-                yield line.strip("\n\0\x1a\ufeff").replace("\xa0", " ")
+            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_MAGIC else file
         except zlib.error as error:
             raise OSError(f"its compressed data is damaged ({error})") from None
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of a text file, without their ends, whatever its encoding."""
+    with reading(path) as stream:
+        encoding = _encoding_of(stream.peek(_SNIFFED_BYTES)[:_SNIFFED_BYTES], path)
+        text = io.TextIOWrapper(stream, encoding, "latin-1")
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
+            if len(line.rstrip("\n")) > MAX_LINE_LENGTH:
+                raise PlumblineError(f"{path}:{number}: over {MAX_LINE_LENGTH} characters long")
+            # Joined files carry a mark at each join, and DOS files end with Ctrl-Z.
+            yield line.strip("\n\0\x1a\ufeff").replace("\xa0", " ")
 
 
 def read_text(path: Path, most_characters: int) -> str:

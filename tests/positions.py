@@ -4,7 +4,7 @@ import random
 
 import chess
 
-from engine.fen import why_unplayable
+from engine.notation.fen import why_unplayable
 from tuning.random_openings import random_opening
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"

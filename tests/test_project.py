@@ -14,21 +14,43 @@ MAY_IMPORT = {
 }
 
 
+# Inside the engine, a module imports only from its own layer and those above it in this list.
+ENGINE_LAYERS = [
+    {"errors", "files", "shell", "version"},
+    {"native", "notation"},
+    {"board"},
+    {"evaluation"},
+    {"search"},
+    {"program", "conversion", "limits", "report", "clock", "weights", "wdl"},
+    {"thinking", "core", "counting", "bench", "reference"},
+    {"playing", "advice"},
+]
+
+
 def imports_of(path):
+    """Each as the parts of its dotted name."""
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".")[0] for alias in node.names)
+            yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield node.module.split(".")[0]
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
 
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_imports_run_one_way_and_numba_stays_in_its_folder(package):
     for path in (ROOT / package).rglob("*.py"):
-        imported = set(imports_of(path))
+        imported = {parts[0] for parts in imports_of(path)}
         assert imported & MAY_IMPORT.keys() <= MAY_IMPORT[package] | {package}, path
         assert "numba" not in imported or path.parent == ROOT / "engine/native/backend", path
         assert "llvmlite" not in imported or ROOT / "engine/native" in path.parents, path
+
+
+def test_the_engine_is_built_in_layers():
+    layer_of = {name: level for level, names in enumerate(ENGINE_LAYERS) for name in names}
+    for path in (ROOT / "engine").rglob("*.py"):
+        own = path.relative_to(ROOT / "engine").parts[0].removesuffix(".py")
+        for parts in imports_of(path):
+            assert parts[0] != "engine" or layer_of[parts[1]] <= layer_of[own], (path, parts)
 
 
 def test_the_options_page_matches_the_code():

@@ -2,7 +2,7 @@
 
 import chess
 
-from engine.explanation import Explanation
+from engine.advice.explanation import Explanation
 from engine.report import Report, Variation
 from engine.search.scores import LOWER, UPPER
 from engine.wdl import shipped_model

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from engine.core import DEFAULT_HASH_MEGABYTES, MAX_HASH_MEGABYTES, MAX_THREADS
 from engine.errors import PlumblineError, quoted
-from engine.levels import FULL_SKILL, MAX_ELO, MIN_ELO
+from engine.playing.levels import FULL_SKILL, MAX_ELO, MIN_ELO
 from engine.search.parameters import PARAMETERS
 from uci.parsing import whole_number
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import chess
 
 from engine.errors import PlumblineError, quoted
-from engine.fen import parse_fen, parse_move, push_moves
 from engine.limits import Limits
+from engine.notation.fen import parse_fen
+from engine.notation.moves import parse_move, push_moves
 
 COMMANDS = frozenset(
     "uci debug isready setoption register ucinewgame position go stop ponderhit quit d eval".split()

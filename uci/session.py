@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 import chess
 
+from engine.advice.explanation import explain
 from engine.clock import Budget
 from engine.counting import Counter
 from engine.errors import PlumblineError
-from engine.explanation import explain
 from engine.limits import Control, Limits
 from engine.native.build import build_of
 from engine.program import PROGRAM

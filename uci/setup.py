@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from engine.book import Book
 from engine.core import Engine
 from engine.errors import PlumblineError
-from engine.levels import FULL_SKILL, elo_of_skill
-from engine.player import Player, Style
+from engine.playing.book import Book
+from engine.playing.levels import FULL_SKILL, elo_of_skill
+from engine.playing.player import Player, Style
+from engine.playing.tablebases import Tablebases
 from engine.search.parameters import PARAMETERS
-from engine.tablebases import Tablebases
 from engine.weights import WeightSet, load_weights
 from uci.channel import Channel
 from uci.options import default_values, find_option

@@ -1,1 +1,1 @@
-"""Analysis for people: annotated games, test suites, and pictures of a score."""
+"""Analysis for people: explained scores, annotated games, test suites and pictures."""

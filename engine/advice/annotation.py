@@ -9,7 +9,7 @@ import chess.pgn
 
 from engine.core import Engine
 from engine.limits import Limits
-from engine.pgn import comments_of, set_comments
+from engine.notation.pgn import comments_of, set_comments
 from engine.report import Variation
 
 # By the share of a point that the move gives away.

@@ -8,7 +8,7 @@ import chess
 import chess.svg
 
 from engine.advice.annotation import winning_chances
-from engine.explanation import Explanation
+from engine.advice.explanation import Explanation
 
 _SQUARE, _BORDER, _CAPTION = 45, 15, 36
 _BOARD = 8 * _SQUARE + 2 * _BORDER

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import chess
 
-from engine.epd import EpdLine
-from engine.errors import PlumblineError, quoted
+from engine.errors import PlumblineError
+from engine.notation.epd import EpdLine
+from engine.notation.moves import read_move
 from engine.report import Variation
 
 _MATE = re.compile(r"[#M]([+-]?[0-9]{1,3})")
@@ -31,20 +32,6 @@ class Problem(NamedTuple):
         words = [self.board.san(move) for move in self.best]
         words += [f"not {self.board.san(move)}" for move in self.avoid]
         return " ".join(words + ([] if self.mate is None else [f"#{self.mate}"]))
-
-
-def read_move(board: chess.Board, text: str) -> chess.Move:
-    """In SAN or UCI notation, with or without marks such as x, + and !."""
-    bare = re.sub("[x:]", "", text.rstrip("+#!?"))
-    for spelling in (bare, bare.lower(), bare.capitalize(), bare.upper()):
-        try:
-            if move := board.parse_san(spelling):
-                return move
-        except chess.AmbiguousMoveError:
-            raise PlumblineError(f"{quoted(text)} could be more than one move") from None
-        except ValueError:
-            continue
-    raise PlumblineError(f"{quoted(text)} is not a legal move")
 
 
 def _words(operands: str) -> list[str]:

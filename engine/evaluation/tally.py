@@ -32,7 +32,6 @@ FULL_SCALE = 64
 MAX_TRACE = 2048
 
 
-@inline
 def make_pair(middlegame: int, endgame: int) -> Pair:
     return (endgame << 32) + middlegame
 

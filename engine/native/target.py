@@ -30,11 +30,8 @@ class Target(NamedTuple):
     @property
     def has_fast_gather(self) -> bool:
         """AMD's processors before Zen 3 have the instructions, but take hundreds of cycles."""
-        return "+bmi2" in self.features.split(",") and self.cpu not in (
-            "bdver4",
-            "znver1",
-            "znver2",
-        )
+        is_slow = self.cpu in ("bdver4", "znver1", "znver2")
+        return "+bmi2" in self.features.split(",") and not is_slow
 
     def machine(self) -> llvm.TargetMachine:
         llvm.initialize_native_target()

@@ -100,10 +100,8 @@ def _mating_line(root: ChessState, best: Variation) -> list[chess.Move]:
     while is_mate(score) and not state.board.is_checkmate():
         depth = max(best.depth - len(line) - 1, 0)
         for move in state.board.legal_moves:
-            if (
-                -alphabeta(state.after(move), depth, -score - 1, 1 - score, quiescence=True)
-                == score
-            ):
+            reply = alphabeta(state.after(move), depth, -score - 1, 1 - score, quiescence=True)
+            if -reply == score:
                 break
         line.append(move)
         state, score = state.after(move), -score

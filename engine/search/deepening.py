@@ -84,8 +84,6 @@ def advance(worker: Worker) -> int:
 def deepen(worker: Worker, last_depth: int, soft_node_limit: int) -> None:
     """Search silently until stopped, or until a depth ends at or past either limit."""
     while (outcome := advance(worker)) != STOPPED:
-        spent = worker.nodes >= soft_node_limit or worker.progress.depth > min(
-            last_depth, MAX_DEPTH
-        )
-        if outcome == DEPTH_DONE and spent:
+        deep_enough = worker.progress.depth > min(last_depth, MAX_DEPTH)
+        if outcome == DEPTH_DONE and (deep_enough or worker.nodes >= soft_node_limit):
             return

@@ -95,16 +95,11 @@ def restrict_root(worker: Worker, moves: Array[UInt16], count: int) -> None:
 def join_search(helper: Worker, leader: Worker) -> None:
     """Set a helper thread to the search that `leader` is about to begin."""
     helper.stack[0].pos, helper.keys = leader.stack[0].pos, leader.keys
-    helper.root_index, helper.params, helper.contempt = (
-        leader.root_index,
-        leader.params,
-        leader.contempt,
-    )
+    helper.root_index = leader.root_index
+    helper.params, helper.contempt = leader.params, leader.contempt
     begin_search(helper, 1)
-    helper.root_move_count, helper.root_is_restricted = (
-        leader.root_move_count,
-        leader.root_is_restricted,
-    )
+    helper.root_move_count = leader.root_move_count
+    helper.root_is_restricted = leader.root_is_restricted
     for index in range(leader.root_move_count):
         helper.root_moves[index] = leader.root_moves[index]
     helper.grace_nodes = 0

@@ -113,13 +113,9 @@ def _list_noisy(worker: Worker, node: Node, picker: Picker) -> None:
 def _find_check_squares(checks: _CheckSquares, pos: Position) -> None:
     them = opponent(pos.side)
     king, occupied, by_type = king_square(pos, them), occupied_squares(pos), checks.by_type
-    by_type[PAWN], by_type[KNIGHT], by_type[KING] = (
-        PAWN_ATTACKS[them][king],
-        KNIGHT_ATTACKS[king],
-        0,
-    )
+    by_type[PAWN], by_type[KNIGHT] = PAWN_ATTACKS[them][king], KNIGHT_ATTACKS[king]
     by_type[BISHOP], by_type[ROOK] = bishop_attacks(king, occupied), rook_attacks(king, occupied)
-    by_type[QUEEN] = by_type[BISHOP] | by_type[ROOK]
+    by_type[QUEEN], by_type[KING] = by_type[BISHOP] | by_type[ROOK], 0
 
 
 @compiled

@@ -1,6 +1,9 @@
 import io
 import json
+import os
 import re
+import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
 import chess
@@ -8,9 +11,9 @@ import chess.pgn
 import pytest
 
 from engine.advice.suite import read_problem
-from engine.epd import Skipped, parse_line, read_records
-from engine.pgn import comments_of, read_games
-from tests.clients import faulty_engine, plumbline
+from engine.notation.epd import Skipped, parse_line, read_records
+from engine.notation.pgn import comments_of, read_games
+from tests.clients import COMMAND, environment, faulty_engine, plumbline
 from tests.positions import KIWIPETE, MATE_IN_ONE
 
 
@@ -74,6 +77,20 @@ def test_against_reports_a_hang_or_a_crash(fault, timeout, word):
 )
 def test_a_failure_is_one_sentence(arguments):
     assert re.fullmatch(r"plumbline: .+\n", plumbline(*arguments, succeeds=False).stderr)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no full device to write to")
+def test_a_full_disk_and_a_closed_pipe_are_one_sentence():
+    done = plumbline("explain", "--svg", "/dev/full", succeeds=False)
+    assert done.stderr == "plumbline: cannot write /dev/full: No space left on device\n"
+    reader, closed_pipe = os.pipe()
+    os.close(reader)
+    for output, cause in (os.open("/dev/full", os.O_WRONLY), "No space"), (closed_pipe, "Broken"):
+        done = subprocess.run(
+            [*COMMAND, "explain"], stdout=output, stderr=subprocess.PIPE, env=environment()
+        )
+        os.close(output)
+        assert done.returncode and re.fullmatch(f"plumbline: .*{cause}.*\n", done.stderr.decode())
 
 
 def test_bench_ends_with_nodes_and_speed():

@@ -4,49 +4,19 @@ import json
 import chess
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
 from engine.core import Engine
-from engine.epd import Skipped, perft_counts, read_records
 from engine.errors import PlumblineError
 from engine.evaluation import terms
-from engine.fen import parse_fen
 from engine.files import MAX_LINE_LENGTH, read_lines, replacing
 from engine.limits import Limits
-from engine.pgn import read_games
+from engine.notation.epd import Skipped, perft_counts, read_records
+from engine.notation.fen import parse_fen
+from engine.notation.pgn import read_games
 from engine.weights import SHIPPED_WEIGHTS, load_weights, material_only, save_weights
 from tests.clients import FIXTURES
+from tests.messy import SAVED_AS, TYPED_AS, mutated
 from tests.positions import KIWIPETE, MOST_MOVES
-
-SAVED_AS = {
-    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
-    "cr": lambda text: text.replace("\n", "\r").encode(),
-    "mark": lambda text: text.encode("utf-8-sig"),
-    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16 unmarked": lambda text: text.encode("utf-16-le"),
-    "latin-1": lambda text: text.encode("latin-1"),
-    "blank lines": lambda text: ("\n" + text.replace("\n", "\n\n")).encode(),
-    "closing nuls": lambda text: text.replace("\n", "\0\n").encode(),
-    "gzip": lambda text: gzip.compress(text.encode()),
-}
-TYPED_AS = SAVED_AS | {
-    "title": lambda text: ("My positions, 2 of 3\n# a comment\n" + text).encode(),
-    "indented": lambda text: text.replace("\n", " \n\t").encode(),
-}
-
-
-@st.composite
-def mutated(draw, samples, alphabet):
-    text = draw(st.sampled_from(samples))
-    for _ in range(draw(st.integers(0, 4))):
-        start = draw(st.integers(0, len(text)))
-        text = (
-            text[:start]
-            + draw(st.text(alphabet, max_size=2))
-            + text[start + draw(st.integers(0, 2)) :]
-        )
-    return text
-
 
 FENS = [
     KIWIPETE,

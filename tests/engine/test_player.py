@@ -8,14 +8,14 @@ import chess.polyglot
 import chess.syzygy
 import pytest
 
-from engine import swindle
-from engine.book import Book
 from engine.errors import PlumblineError
-from engine.levels import MAX_ELO, MIN_ELO, level_for
 from engine.limits import Control, Limits
-from engine.player import Player, Style
+from engine.playing import swindle
+from engine.playing.book import Book
+from engine.playing.levels import MAX_ELO, MIN_ELO, level_for
+from engine.playing.player import Player, Style
+from engine.playing.tablebases import Tablebases
 from engine.report import Listener
-from engine.tablebases import Tablebases
 from engine.wdl import shipped_model
 from tests.positions import KIWIPETE, scattered
 from tuning.outcome import ending_of

@@ -3,8 +3,8 @@ import gzip
 import chess
 import pytest
 
-from engine.epd import Skipped
 from engine.errors import PlumblineError
+from engine.notation.epd import Skipped
 from tests.clients import FIXTURES
 from tests.positions import game_positions
 from tuning.data import samples, store, text

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from engine.core import Engine
-from engine.epd import Skipped
 from engine.errors import PlumblineError
 from engine.evaluation import terms
+from engine.notation.epd import Skipped
 from engine.wdl import WdlModel
 from engine.weights import load_weights, material_only
 from tests.clients import FIXTURES, interrupt, plumbline

@@ -8,8 +8,8 @@ import sys
 import chess
 import pytest
 
-from engine.epd import Skipped
-from engine.pgn import read_games
+from engine.notation.epd import Skipped
+from engine.notation.pgn import read_games
 from tests.clients import COMMAND, FIXTURES, ROOT, environment, faulty_engine, interrupt, plumbline
 from tuning import players
 from tuning.data import samples, store

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from engine.epd import Skipped
-from engine.pgn import looks_like_pgn
+from engine.notation.epd import Skipped
+from engine.notation.pgn import looks_like_pgn
 from tuning.data import store, text
 
 

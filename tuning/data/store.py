@@ -1,6 +1,5 @@
 """The training data file: a header, then checksummed blocks. `docs/formats.md` describes it."""
 
-import gzip
 import struct
 import zlib
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from engine.errors import PlumblineError
-from engine.files import naming_failures
+from engine.files import naming_failures, reading
 from tuning.appending import append, cut_to
 from tuning.data.samples import SAMPLE_BYTES
 
@@ -35,15 +34,9 @@ class Block(NamedTuple):
         return fields + _CHECKSUMS.pack(zlib.crc32(fields), zlib.crc32(self.payload)) + self.payload
 
 
-def _open(path: Path) -> IO[bytes] | gzip.GzipFile:
-    with open(path, "rb") as file:
-        is_gzipped = file.read(2) == b"\x1f\x8b"
-    return gzip.GzipFile(path) if is_gzipped else open(path, "rb")
-
-
 def is_store(path: Path) -> bool:
-    with naming_failures("read", path), _open(path) as file:
-        return file.read(len(MAGIC)) == MAGIC
+    with reading(path) as file:
+        return bool(file.read(len(MAGIC)) == MAGIC)
 
 
 class Reader:
@@ -53,7 +46,7 @@ class Reader:
         self.path, self.whole_bytes, self.is_torn = path, 0, False
 
     def __iter__(self) -> Iterator[Block]:
-        with naming_failures("read", self.path), _open(self.path) as file:
+        with reading(self.path) as file:
             self._check_header(file.read(len(HEADER)))
             self.whole_bytes = len(HEADER)
             while header := file.read(_BLOCK_HEADER_BYTES):
@@ -71,7 +64,7 @@ class Reader:
                 f"{self.path} has data format {header[-1]}, from another Plumbline"
             )
 
-    def _read_block(self, header: bytes, file: IO[bytes] | gzip.GzipFile) -> Block | None:
+    def _read_block(self, header: bytes, file: IO[bytes]) -> Block | None:
         if len(header) < _BLOCK_HEADER_BYTES:
             return None
         kind, run, number, size = _FIELDS.unpack_from(header)

@@ -7,9 +7,9 @@ from pathlib import Path
 import chess
 import chess.pgn
 
-from engine.epd import EpdLine, Skipped, read_records
 from engine.errors import PlumblineError, quoted
-from engine.pgn import comments_of, read_games
+from engine.notation.epd import EpdLine, Skipped, read_records
+from engine.notation.pgn import comments_of, read_games
 from engine.search.adjudication import BLACK_WON, DRAWN, WHITE_WON
 from tuning.data import samples
 from tuning.data.samples import NO_RESULT, NO_SCORE, Sample

@@ -1,6 +1,5 @@
 """A fit's state between epochs, and the file from which it resumes."""
 
-import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -46,5 +45,7 @@ def load_state(job: str, path: Path) -> FitState | None:
             weights, momentum, variance, best = (saved[name] for name in _ARRAYS)
             losses = [(float(training), float(held)) for training, held in saved["losses"]]
             return FitState(weights, momentum, variance, best, int(saved["steps"]), losses)
-    except (ValueError, KeyError, TypeError, zipfile.BadZipFile):
+    except PlumblineError:
+        raise
+    except Exception:  # A damaged archive can fail in any way at all.
         raise PlumblineError(f"{path} is not the checkpoint of a fit; remove it") from None

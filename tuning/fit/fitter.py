@@ -49,10 +49,9 @@ class Fitter:
         """The state after each epoch, which is also saved to resume from."""
         self.state = state = load_state(self._job, checkpoint) or self.state
         if not state.losses:
-            glimpse = self.data.training[
-                :: 1 + len(self.data.training) // len(self.data.validation)
-            ]
-            state.losses.append((self._loss(glimpse.copy()), self._loss(self.data.validation)))
+            training, validation = self.data.training, self.data.validation
+            glimpse = training[:: 1 + len(training) // len(validation)].copy()
+            state.losses.append((self._loss(glimpse), self._loss(validation)))
         while (epoch := len(state.losses)) <= self.settings.epochs:
             if epoch - state.best_epoch > self.settings.patience:
                 return
@@ -95,18 +94,20 @@ class Fitter:
             rate / (1 - _MOMENTUM_DECAY**state.steps) * state.momentum / (spread + floor)
         )
 
+    def _stretch(self) -> float:
+        if not self.settings.pawn:
+            return 1.0
+        if (worth := scale.pawn_worth(self.data, self.model, self.state.best)) is None:
+            return 1.0
+        if not worth >= _LEAST_PAWN_WORTH:
+            raise PlumblineError(
+                f"the fit values a pawn at {worth:.0f}; are the labels for the side to move?"
+            )
+        return self.settings.pawn / worth
+
     def result(self, origin: dict[str, Any]) -> WeightSet:
         """The best weights in whole centipawns, stretched to make a pawn `settings.pawn`."""
-        best, stretch = self.state.best, 1.0
-        if (
-            self.settings.pawn
-            and (worth := scale.pawn_worth(self.data, self.model, best)) is not None
-        ):
-            if not worth >= _LEAST_PAWN_WORTH:
-                raise PlumblineError(
-                    f"the fit values a pawn at {worth:.0f}; are the labels for the side to move?"
-                )
-            stretch = self.settings.pawn / worth
+        best, stretch = self.state.best, self._stretch()
         rounded = np.rint(np.nan_to_num(best * stretch, nan=1e9).clip(-1e9, 1e9)).astype(int)
         rounded[self._fixed] = best[self._fixed]
         details = {

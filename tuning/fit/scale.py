@@ -54,9 +54,8 @@ def blend_targets(data: Dataset, scale: float, result_share: float) -> Floats:
     scores, results = data.samples["score"], data.samples["result"]
     share = np.where(scores == samples.NO_SCORE, np.float32(1), np.float32(result_share))
     share[results == samples.NO_RESULT] = 0
-    blended: Floats = share * results / np.float32(WHITE_WON) + (1 - share) * expected(
-        scores, scale
-    )
+    from_results = share * results / np.float32(WHITE_WON)
+    blended: Floats = from_results + (1 - share) * expected(scores, scale)
     return blended.astype(np.float32)
 
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import chess
 
 from engine.core import Engine
-from engine.epd import Skipped, read_records
 from engine.errors import PlumblineError
 from engine.limits import Limits
-from engine.pgn import looks_like_pgn, read_games
+from engine.notation.epd import Skipped, read_records
+from engine.notation.pgn import looks_like_pgn, read_games
 from engine.weights import material_only
 from tuning.outcome import ending_of
 from tuning.random_openings import random_opening

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import chess
 import chess.pgn
 
-from engine.pgn import tag_value
+from engine.notation.pgn import tag_value
 from engine.report import Variation
 from engine.search.adjudication import DRAWN, UNDECIDED, Adjudicator, adjudicate
 from tuning.match.openings import Opening
@@ -77,9 +77,8 @@ class _Game:
                 move, score, _ = self._ask(players[self.seats[board.turn]])
             except Forfeit as forfeit:
                 self.fault = forfeit.kind
-                hopeless = self.fault == TIME_LOSS and board.has_insufficient_material(
-                    not board.turn
-                )
+                cannot_win = board.has_insufficient_material(not board.turn)
+                hopeless = self.fault == TIME_LOSS and cannot_win
                 return DRAWN if hopeless else loss_for(board.turn), str(forfeit)
             if score is None:
                 judge.white_winning = judge.black_winning = judge.level = 0

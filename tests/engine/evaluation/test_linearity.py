@@ -4,10 +4,10 @@ import chess
 import chess.syzygy
 import pytest
 
+from engine.advice.explanation import explain
 from engine.core import Engine
 from engine.evaluation import terms
 from engine.evaluation.declaration import TERMS
-from engine.explanation import explain
 from engine.weights import WeightSet, material_only
 from tests.positions import game_positions, scattered
 

@@ -79,7 +79,7 @@ def test_alpha_beta_agrees_with_minimax_on_random_trees_with_chance():
 
 
 def test_the_fallback_scores_with_the_engines_own_material_and_square_weights(engine):
-    from engine.explanation import explain
+    from engine.advice.explanation import explain
 
     for board in game_positions(3):
         explanation = explain(engine, board)

@@ -9,16 +9,17 @@ from typing import Any
 import chess
 import chess.pgn
 
-from engine.epd import Skipped
-from engine.errors import PlumblineError
-from engine.fen import why_unplayable
+from engine.errors import PlumblineError, shortened
 from engine.files import read_lines
+from engine.notation.epd import Skipped
+from engine.notation.fen import why_unplayable
 
 MAX_GAME_CHARACTERS = 4 << 20
 _TAG = re.compile(r'\[\s*(\w+)\s*"(.*)"\s*\]$')
 _MOVE_NUMBER = re.compile(r"1\s*\.\s*[a-hN]")
 _TAG_NAMES = {name.lower(): name for name in (*chess.pgn.TAG_ROSTER, "FEN", "SetUp", "Variant")}
 _SNIFFED_LINES = 50
+_LONGEST_CAUSE = 200  # python-chess quotes the whole of what it refuses
 
 
 class _QuietBuilder(chess.pgn.GameBuilder[chess.pgn.Game]):
@@ -62,9 +63,9 @@ def parse_game(text: str) -> chess.pgn.Game:
             raise ValueError(game.errors[0] if game else "there is no game")
         board = game.board()
     except (ValueError, IndexError, RecursionError) as error:
-        raise PlumblineError(str(error)) from None
+        raise PlumblineError(shortened(str(error), _LONGEST_CAUSE)) from None
     if type(board) is not chess.Board:
-        raise PlumblineError(f"{game.headers['Variant']} is not chess or Chess960")
+        raise PlumblineError(f"{shortened(game.headers['Variant'], 80)} is not chess or Chess960")
     if cause := why_unplayable(board):
         raise PlumblineError(cause)
     return game

@@ -1,7 +1,6 @@
-"""Reading positions and moves from users. What passes here is safe for compiled code."""
+"""Reading positions from users. What passes here is safe for compiled code."""
 
 import re
-from collections.abc import Iterable
 
 import chess
 
@@ -46,10 +45,8 @@ def _board_from(fields: list[str], chess960: bool) -> chess.Board:
     board.chess960 = chess960 or (by_file and board.has_chess960_castling_rights())
     if cause := why_unplayable(board):
         raise ValueError(cause)
-    board.castling_rights, board.ep_square = (
-        board.clean_castling_rights(),
-        possible_en_passant(board),
-    )
+    board.castling_rights = board.clean_castling_rights()
+    board.ep_square = possible_en_passant(board)
     return board
 
 
@@ -67,18 +64,3 @@ def possible_en_passant(board: chess.Board) -> chess.Square | None:
     if board.ep_square is None or board.status() & chess.STATUS_INVALID_EP_SQUARE:
         return None
     return board.ep_square
-
-
-def parse_move(board: chess.Board, text: str) -> chess.Move:
-    """A legal move in UCI notation, in either letter case."""
-    try:
-        if move := board.parse_uci(text.lower()):
-            return move
-    except ValueError:
-        pass
-    raise PlumblineError(f"illegal move {quoted(text)} in {board.fen()}")
-
-
-def push_moves(board: chess.Board, moves: Iterable[str]) -> None:
-    for text in moves:
-        board.push(parse_move(board, text))

@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeVar
 import chess
 
 from engine.errors import PlumblineError, quoted
-from engine.fen import parse_fen
 from engine.files import read_lines
+from engine.notation.fen import parse_fen
 
 T = TypeVar("T")
 

@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import chess
 
-from engine import swindle
-from engine.book import Book
 from engine.clock import Budget
 from engine.core import Engine
 from engine.errors import PlumblineError
 from engine.evaluation.evaluate import MAX_EVALUATION
-from engine.levels import level_for, misjudge
 from engine.limits import Control, Limits
+from engine.playing import swindle
+from engine.playing.book import Book
+from engine.playing.levels import level_for, misjudge
+from engine.playing.tablebases import Tablebases, Verdict
 from engine.report import Listener, Report, Variation
 from engine.search.parameters import default_parameters
 from engine.search.scores import EXACT
-from engine.tablebases import Tablebases, Verdict
 
 _BOOK_DEPTH = 4  # Only for a score to show and a reply to ponder on.
 
@@ -62,12 +62,9 @@ class Player:
     ) -> Report:
         """Analysis, which has no limit, gets neither book moves nor swindles."""
         is_playing = limits.is_timed or bool(limits.depth or limits.nodes)
+        book = style.book if is_playing else None
         try:
-            if (
-                is_playing
-                and style.book
-                and (move := style.book.choose(board, limits.root_moves, self._rng))
-            ):
+            if book and (move := book.choose(board, limits.root_moves, self._rng)):
                 listener.remark("book move")
                 limits = limits._replace(root_moves=(move,), depth=_BOOK_DEPTH)
                 return self._engine.search(board, limits, control, listener)
@@ -93,9 +90,8 @@ class Player:
         if style.swindles:
             first = self._engine.search(board, swindle.first_look(limits), control)
             if swindle.is_hopeless(board, first.best):
-                listener.report(
-                    report := self._swindler(style, control).choose(board, limits, first)
-                )
+                report = self._swindler(style, control).choose(board, limits, first)
+                listener.report(report)
                 return report
             limits = limits._replace(nodes=limits.nodes and max(limits.nodes - first.nodes, 1))
         return self._engine.search(board, limits, control, listener)

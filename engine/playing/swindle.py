@@ -59,6 +59,11 @@ def carelessness(rating: int) -> float:
     return 120 * math.pow(0.5, (max(400, min(rating, 3200)) - 1000) / 700)
 
 
+def foresight(rating: int) -> int:
+    """The plies of the shallow search by which replies are judged."""
+    return 1 + max(rating - 1200, 0) // 500
+
+
 def first_look(limits: Limits) -> Limits:
     budget = Budget(limits, default_parameters())
     seconds = min(2 * budget.soft, budget.hard) * _FIRST_SHARE if limits.is_timed else None
@@ -78,10 +83,7 @@ class Swindler:
 
     def __init__(self, engine: Engine, glance: Engine, rating: int, control: Control) -> None:
         self._engine, self._glance, self._control = engine, glance, control
-        self._carelessness, self._glance_depth = (
-            carelessness(rating),
-            1 + max(rating - 1200, 0) // 500,
-        )
+        self._carelessness, self._glance_depth = carelessness(rating), foresight(rating)
         self._deadline: float | None = None
         self._nodes = 0
 

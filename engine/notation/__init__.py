@@ -1,0 +1,1 @@
+"""Positions, moves and games as people write them."""

@@ -1,0 +1,1 @@
+"""Choosing a move other than by a plain search: by book, tablebase, level or swindle."""
