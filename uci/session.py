@@ -149,10 +149,12 @@ class Session:
     def _await_build(self, control: Control, seconds: float = math.inf) -> bool:
         """Whether the compiled code is ready. Reports progress, and raises if compiling failed."""
         next_report = 0.0
-        while self._build.is_compiling() and not control.stopped and control.elapsed() < seconds:
+        while self._build.is_compiling() and not control.stopped:
             if control.elapsed() >= next_report:
                 self._report_compiling()
                 next_report = control.elapsed() + _PROGRESS_SECONDS
+            if control.elapsed() >= seconds:
+                break
             self._build.wait(_POLL_SECONDS)
         self._explain_slow_start()
         return self._build.wait(0)

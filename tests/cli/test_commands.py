@@ -3,7 +3,7 @@ import json
 import os
 import re
 import subprocess
-from pathlib import Path
+import sys
 from xml.etree import ElementTree
 
 import chess
@@ -79,7 +79,7 @@ def test_a_failure_is_one_sentence(arguments):
     assert re.fullmatch(r"plumbline: .+\n", plumbline(*arguments, succeeds=False).stderr)
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no full device to write to")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_full_disk_and_a_closed_pipe_are_one_sentence():
     done = plumbline("explain", "--svg", "/dev/full", succeeds=False)
     assert done.stderr == "plumbline: cannot write /dev/full: No space left on device\n"
