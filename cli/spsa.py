@@ -25,6 +25,10 @@ def spsa(
     rate: Annotated[
         float, typer.Option(min=0, max=1, help="The share of a step shifted for a win, by the end.")
     ] = 0.01,
+    stride: Annotated[
+        float,
+        typer.Option(min=0.1, max=10, help="Multiplies the steps; a short run needs long ones."),
+    ] = 1.0,
     tc: common.TimeControl = None,
     movetime: common.MoveTime = None,
     nodes: common.Nodes = None,
@@ -47,7 +51,8 @@ def spsa(
         raise PlumblineError("--start must be 'self', 'material' or a .json file")
     pace = choose_pace(tc, movetime, nodes)
     await_build()
-    run = Spsa(base, chosen, choose_book(openings, chess960, seed), pace, games // 2, rate, seed)
+    book = choose_book(openings, chess960, seed)
+    run = Spsa(base, chosen, book, pace, games // 2, rate, seed, stride)
     with workers(concurrency, scheduler) as pool, progress("Tuning", run.pairs) as advance:
         for pairs, climber in run.tune(pool, checkpoint):
             advance(pairs, f"{2 * pairs} games")

@@ -64,6 +64,14 @@ def _parse(line: bytes) -> dict[str, Any] | None:
     return entry if isinstance(entry, dict) else None
 
 
+def job_of(path: Path) -> str | None:
+    """The fingerprint in a journal's header, if there is such a file."""
+    if not path.is_file():
+        return None
+    with naming_failures("read", path), open(path, "rb") as file:
+        return (_parse(file.readline(_MAX_LINE_BYTES)) or {}).get("job")
+
+
 @contextlib.contextmanager
 def journal_for(job: str, path: Path | None, build: str) -> Iterator[Journal]:
     """Without a path, it is kept in the cache folder, for this build, until the run is complete."""

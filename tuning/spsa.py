@@ -12,14 +12,16 @@ from typing import NamedTuple
 from engine.errors import PlumblineError, quoted
 from engine.search.parameters import PARAMETERS
 from tuning.jobs import Workers, build_identity, fingerprint
-from tuning.journal import journal_for
+from tuning.journal import job_of, journal_for
 from tuning.match.openings import Book
 from tuning.match.pace import Pace
 from tuning.match.referee import Adjudication, Fixture, play_fixture
+from tuning.parameter_file import load_parameters
 from tuning.players import PlayerSpec
 
 # Spall's exponents for how the step and the rate shrink, and his share of the run to settle in.
 _STEP_DECAY, _RATE_DECAY, _SETTLING_SHARE = 0.101, 0.602, 0.1
+_PAST_DEFAULTS = Path(__file__).with_name("past_defaults")
 
 
 def tunable_names(names: list[str]) -> list[str]:
@@ -34,15 +36,16 @@ def tunable_names(names: list[str]) -> list[str]:
 class Climber:
     """The arithmetic alone. `rate` is the share of a step moved per point won, at the end."""
 
-    def __init__(self, start: dict[str, int], pairs: int, rate: float, seed: int) -> None:
+    def __init__(
+        self, start: dict[str, int], pairs: int, rate: float, seed: int, stride: float = 1.0
+    ) -> None:
         self.values = {name: float(value) for name, value in start.items()}
         self._pairs, self._rate, self._seed = pairs, rate, seed
+        self._steps = {name: stride * PARAMETERS[name].step for name in start}
 
     def _offsets(self, pair: int) -> dict[str, float]:
         rng, widening = random.Random(f"{self._seed}/{pair}"), self._widening(pair)
-        return {
-            name: rng.choice((-1, 1)) * widening * PARAMETERS[name].step for name in self.values
-        }
+        return {name: rng.choice((-1, 1)) * widening * step for name, step in self._steps.items()}
 
     def _widening(self, pair: int) -> float:
         return float((self._pairs / (pair + 1)) ** _STEP_DECAY)
@@ -82,13 +85,13 @@ class Spsa(NamedTuple):
     pairs: int
     rate: float
     seed: int
+    stride: float = 1.0  # multiplies every parameter's step
 
     def tune(self, workers: Workers, checkpoint: Path | None) -> Iterator[tuple[int, Climber]]:
         """The number of pairs played and the values, at the start and after each pair."""
-        start = {x: int(self.base.options.get(x, PARAMETERS[x].default)) for x in self.names}
-        climber = Climber(start, self.pairs, self.rate, self.seed)
-        job = fingerprint(self.base, start, self.book.identity, self.pace, self.pairs, self.rate)
-        with journal_for(job, checkpoint, build_identity()) as journal:
+        start = self._start(checkpoint)
+        climber = Climber(start, self.pairs, self.rate, self.seed, self.stride)
+        with journal_for(self._job(start), checkpoint, build_identity()) as journal:
             try:
                 done = {entry["pair"]: entry["lead"] for entry in journal.entries}
                 for pair, lead in done.items():
@@ -101,6 +104,21 @@ class Spsa(NamedTuple):
                 journal.add({"pair": fixture.number // 2, "lead": lead})
                 climber.learn(fixture.number // 2, lead)
                 yield len(journal.entries), climber
+
+    def _start(self, checkpoint: Path | None) -> dict[str, int]:
+        """The present defaults, unless the checkpoint was begun from an earlier release's."""
+        present = {name: parameter.default for name, parameter in PARAMETERS.items()}
+        starts = [
+            {x: int(self.base.options.get(x, defaults[x])) for x in self.names if x in defaults}
+            for defaults in (present, *map(load_parameters, _PAST_DEFAULTS.glob("*.json")))
+        ]
+        begun = checkpoint and job_of(checkpoint)
+        return next((start for start in starts if self._job(start) == begun), starts[0])
+
+    def _job(self, start: dict[str, int]) -> str:
+        settings = (self.base, start, self.book.identity, self.pace, self.pairs, self.rate)
+        # The checkpoints of release 1.0 have no stride.
+        return fingerprint(*settings) if self.stride == 1 else fingerprint(*settings, self.stride)
 
     def _fixture(self, pair: int, climber: Climber) -> Fixture:
         up, down = (

@@ -164,6 +164,13 @@ def test_spsa_resumes_and_its_file_can_play(tmp_path):
     assert "other settings" in plumbline(*command, "--nodes", 9, succeeds=False).stderr
 
 
+def test_an_spsa_run_of_the_first_release_resumes_from_that_releases_defaults(tmp_path):
+    shutil.copyfile(FIXTURES / "spsa-1.jsonl", journal := tmp_path / "journal")
+    command = ["spsa", "--start", "material", "--games", 12, "--nodes", 100, "--rate", 0.5]
+    plumbline(*command, "--checkpoint", journal, "--out", tmp_path / "out.json")
+    assert load_parameters(tmp_path / "out.json") == load_parameters(FIXTURES / "spsa-1.json")
+
+
 def test_files_of_the_first_formats_open(tmp_path):
     shutil.copyfile(FIXTURES / "journal-1.jsonl", tmp_path / "journal")
     assert Journal(tmp_path / "journal", "fixture").entries == [

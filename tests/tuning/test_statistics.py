@@ -61,6 +61,12 @@ def test_spsa_climbs_towards_a_known_best():
     assert strength(climber.values) > before / 10
 
 
+def test_a_stride_multiplies_the_steps():
+    up, down = Climber({"futility_margin": 150}, 10, 0.01, 1, stride=3).rivals(pair=9)
+    spread = abs(up["futility_margin"] - down["futility_margin"])
+    assert spread == 2 * 3 * PARAMETERS["futility_margin"].step
+
+
 def test_time_controls_and_clocks():
     assert parse_time_control("40/2:30+0.5")[:3] == (150, 0.5, 40)
     for text in ("", "0", "fast", "1+", "0/5"):
