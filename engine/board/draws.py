@@ -1,11 +1,12 @@
 """The three ways in which a game is drawn with moves still to play."""
 
-from engine.board.bitboards import DARK_SQUARES, several
+from engine.board.attacks import piece_attacks
+from engine.board.bitboards import DARK_SQUARES, contains, several
 from engine.board.movegen import count_legal_moves
-from engine.board.pieces import BISHOP, KNIGHT, PAWN
-from engine.board.position import Position, straight_sliders
-from engine.board.zobrist import Key
-from engine.native import Array, inline
+from engine.board.pieces import BISHOP, KNIGHT, PAWN, type_of
+from engine.board.position import Position, occupied_squares, straight_sliders
+from engine.board.zobrist import BLACK_TO_MOVE_KEY, PIECE_KEYS, Key
+from engine.native import Array, inline, lowest_bit, popcount
 
 FIFTY_MOVES = 100
 
@@ -41,6 +42,21 @@ def is_repetition(pos: Position, keys: Array[Key], now: int, searched_plies: int
                 return True
             seen_before = True
     return False
+
+
+@inline
+def is_one_move_from(pos: Position, earlier: Position) -> bool:
+    """Whether a move leads back to `earlier`, since which no pawn moved and nothing was taken."""
+    ours = pos.by_color[pos.side]
+    changed = ours ^ earlier.by_color[pos.side]
+    if popcount(changed) != 2:
+        return False
+    origin, target = lowest_bit(changed & ours), lowest_bit(changed & ~ours)
+    piece = pos.piece_on[origin]
+    step = PIECE_KEYS[piece][origin] ^ PIECE_KEYS[piece][target] ^ BLACK_TO_MOVE_KEY
+    if pos.key ^ step != earlier.key:
+        return False
+    return contains(piece_attacks(type_of(piece), origin, occupied_squares(pos)), target)
 
 
 @inline

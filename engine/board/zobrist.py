@@ -9,12 +9,12 @@ from engine.native import Array, UInt64, table, uint64
 Key: TypeAlias = UInt64
 
 
-def _random_key(*name: object) -> Key:
+def random_key(*name: object) -> Key:
     """Derived from a name, so that every build on every platform has the same keys."""
     return uint64(int.from_bytes(hashlib.blake2b(repr(name).encode()).digest()[:8], "little"))
 
 
-PIECE_KEYS: Array[Array[Key]] = table(Key, (PIECE_COUNT, 64), _random_key)
-CASTLING_KEYS: Array[Key] = table(Key, (64,), lambda rook: _random_key("castling", rook))
-EN_PASSANT_KEYS: Array[Key] = table(Key, (64,), lambda square: _random_key("en passant", square))
-BLACK_TO_MOVE_KEY = _random_key("black to move")
+PIECE_KEYS: Array[Array[Key]] = table(Key, (PIECE_COUNT, 64), random_key)
+CASTLING_KEYS: Array[Key] = table(Key, (64,), lambda rook: random_key("castling", rook))
+EN_PASSANT_KEYS: Array[Key] = table(Key, (64,), lambda square: random_key("en passant", square))
+BLACK_TO_MOVE_KEY = random_key("black to move")

@@ -10,11 +10,11 @@ from engine.search import recursion
 from engine.search.move_pruning import prune_move
 from engine.search.node_pruning import mate_distance_score, prune_node
 from engine.search.ordering import Picker, next_move, start_picking
-from engine.search.path import begin_line, draw_score, ends_here, must_stop
+from engine.search.path import begin_line, draw_score, draw_suffices, ends_here, must_stop
 from engine.search.quiescence import quiesce
-from engine.search.reductions import reduce_if_unexplored, search_move
+from engine.search.reductions import reduce_if_unexplored, review_reduction, search_move
 from engine.search.scores import MAX_DEPTH, NO_SCORE, Score, mated_in
-from engine.search.singular import may_be_singular, test_singularity
+from engine.search.singular import extend
 from engine.search.state import Node, Tried, Visit, Worker
 from engine.search.visit import (
     assess,
@@ -24,6 +24,7 @@ from engine.search.visit import (
     prepare_moves,
     probe_table,
     table_decides,
+    temper_cutoff,
 )
 
 
@@ -35,7 +36,7 @@ def search(
     if depth <= 0:
         return quiesce(worker, node, alpha, beta)
     begin_line(worker, node)
-    if must_stop(worker) or ends_here(worker, node):
+    if must_stop(worker) or ends_here(worker, node) or draw_suffices(worker, node, alpha, beta):
         return draw_score(worker, node)
 
     visit, picker = local(Visit), local(Picker)
@@ -47,6 +48,7 @@ def search(
         return visit.memory.score
 
     assess(worker, node, visit)
+    review_reduction(worker, node, visit)
     if (score := prune_node(worker, node, visit, picker)) != NO_SCORE:
         return score
     reduce_if_unexplored(worker, visit)
@@ -59,11 +61,9 @@ def search(
         visit.moves_seen += 1
         if prune_move(worker, node, visit, picker, move):
             continue
-        extension = 0
-        if may_be_singular(worker, node, visit, move):
-            extension, score = test_singularity(worker, node, visit)
-            if score != NO_SCORE:
-                return score
+        extension, score = extend(worker, node, visit, move)
+        if score != NO_SCORE:
+            return score
         score = search_move(worker, node, visit, move, extension)
         if worker.stopped:
             return 0
@@ -72,6 +72,7 @@ def search(
 
     if visit.moves_seen == 0:
         return _score_without_moves(worker, node, visit)
+    temper_cutoff(worker, visit)
     learn(worker, node, visit)
     return visit.best_score
 

@@ -1,11 +1,16 @@
-"""Correcting the static evaluation by how wrong it has been in similar positions."""
+"""Correcting the static evaluation by how wrong it has been in similar positions.
 
+Positions are alike in several ways, and each way has its own record of the errors: the same pawns,
+one side's same pieces, the same minor or major pieces, or the same moves leading up to them.
+"""
+
+from engine.board.bitboards import Bitboard
 from engine.board.moves import NO_MOVE, target_of
-from engine.board.pieces import BLACK, WHITE
-from engine.board.position import is_noisy
-from engine.board.zobrist import Key
+from engine.board.pieces import BISHOP, BLACK, KING, KNIGHT, WHITE
+from engine.board.position import Position, is_noisy, straight_sliders
+from engine.board.zobrist import Key, random_key
 from engine.evaluation.evaluate import MAX_EVALUATION, evaluate
-from engine.native import inline, prefetch
+from engine.native import Array, Int16, inline, multiply_high, prefetch
 from engine.search.history import HISTORY_LIMIT, nudge
 from engine.search.scores import NO_SCORE, Score, settles
 from engine.search.state import CORRECTION_SIZE, NULL_MOVE, Node, Visit, Worker
@@ -14,6 +19,7 @@ from engine.search.state import CORRECTION_SIZE, NULL_MOVE, Node, Visit, Worker
 _WEIGHT_BITS = 16
 _HALF = 1 << _WEIGHT_BITS - 1
 _RATE_BITS = 7
+_WHITE_MIXER, _BLACK_MIXER = random_key("white squares"), random_key("black squares")
 
 
 @inline
@@ -22,29 +28,65 @@ def _slot(key: Key) -> int:
 
 
 @inline
+def _slot_of_group(pos: Position, group: Bitboard) -> int:
+    """For some pieces and the kings. Hashing their squares here spares every move another key."""
+    group |= pos.by_type[KING]
+    white, black = group & pos.by_color[WHITE], group & pos.by_color[BLACK]
+    return multiply_high(
+        white * _WHITE_MIXER ^ (black ^ black >> 32) * _BLACK_MIXER, CORRECTION_SIZE
+    )
+
+
+@inline
+def _minor_slot(pos: Position) -> int:
+    return _slot_of_group(pos, pos.by_type[KNIGHT] | pos.by_type[BISHOP])
+
+
+@inline
+def _major_slot(pos: Position) -> int:
+    return _slot_of_group(pos, straight_sliders(pos))
+
+
+@inline
+def _after(earlier: Node, last: Node) -> Array[Int16]:
+    """By the last move's target: the errors when its piece moved after the earlier move."""
+    return earlier.reply_corrections.by_move[last.piece]
+
+
+@inline
 def prefetch_corrections(worker: Worker, node: Node) -> None:
-    pos, last, histories = node.pos, node.parent, worker.histories
-    prefetch(histories.pawn_correction[pos.side], _slot(pos.pawn_key))
-    prefetch(histories.piece_correction[pos.side][WHITE], _slot(pos.non_pawn_key[WHITE]))
-    prefetch(histories.piece_correction[pos.side][BLACK], _slot(pos.non_pawn_key[BLACK]))
-    prefetch(last.parent.reply_corrections.by_move[last.piece], target_of(last.move))
+    pos, last, errors = node.pos, node.parent, worker.histories.corrections[node.pos.side]
+    prefetch(errors.pawns, _slot(pos.pawn_key))
+    prefetch(errors.pieces[WHITE], _slot(pos.non_pawn_key[WHITE]))
+    prefetch(errors.pieces[BLACK], _slot(pos.non_pawn_key[BLACK]))
+    prefetch(errors.minors, _minor_slot(pos))
+    prefetch(errors.majors, _major_slot(pos))
+    prefetch(_after(last.parent, last), target_of(last.move))
+    prefetch(_after(last.parent.parent, last), target_of(last.move))
+
+
+@inline
+def _usual_error(worker: Worker, node: Node) -> Score:
+    pos, params, last = node.pos, worker.params, node.parent
+    errors, target = worker.histories.corrections[pos.side], target_of(last.move)
+    pieces = errors.pieces[WHITE][_slot(pos.non_pawn_key[WHITE])]
+    pieces += errors.pieces[BLACK][_slot(pos.non_pawn_key[BLACK])]
+    total = params.piece_correction * pieces
+    total += params.pawn_correction * errors.pawns[_slot(pos.pawn_key)]
+    total += params.minor_correction * errors.minors[_minor_slot(pos)]
+    total += params.major_correction * errors.majors[_major_slot(pos)]
+    total += params.continuation_correction * _after(last.parent, last)[target]
+    total += params.follow_up_correction * _after(last.parent.parent, last)[target]
+    return total + _HALF >> _WEIGHT_BITS
 
 
 @inline
 def corrected(worker: Worker, node: Node, raw: Score) -> Score:
-    pos, params, histories = node.pos, worker.params, worker.histories
-    score = raw
+    params, score = worker.params, raw
     if params.fifty_move_damping:
-        score -= score * pos.halfmove_clock * params.fifty_move_fade + _HALF >> _WEIGHT_BITS
+        score -= score * node.pos.halfmove_clock * params.fifty_move_fade + _HALF >> _WEIGHT_BITS
     if params.correction:
-        by_pieces, last = histories.piece_correction[pos.side], node.parent
-        pieces = by_pieces[WHITE][_slot(pos.non_pawn_key[WHITE])]
-        pieces += by_pieces[BLACK][_slot(pos.non_pawn_key[BLACK])]
-        total = params.piece_correction * pieces
-        total += params.pawn_correction * histories.pawn_correction[pos.side][_slot(pos.pawn_key)]
-        by_moves = last.parent.reply_corrections.by_move[last.piece][target_of(last.move)]
-        total += params.continuation_correction * by_moves
-        score += total + _HALF >> _WEIGHT_BITS
+        score += _usual_error(worker, node)
     return max(-MAX_EVALUATION, min(score, MAX_EVALUATION))
 
 
@@ -56,18 +98,25 @@ def raw_evaluation(worker: Worker, node: Node, remembered: Score) -> Score:
 
 
 @inline
+def _nudge_after(earlier: Node, last: Node, bonus: int) -> None:
+    if earlier.move != NULL_MOVE and last.move != NULL_MOVE:
+        nudge(_after(earlier, last), target_of(last.move), bonus)
+
+
+@inline
 def learn_correction(worker: Worker, node: Node, visit: Visit, bound: int) -> None:
     """Only a quiet result says anything about the evaluation, and only if its bound points away."""
-    pos, histories = node.pos, worker.histories
+    pos, last, errors = node.pos, node.parent, worker.histories.corrections[node.pos.side]
     if pos.checkers or (visit.best_move != NO_MOVE and is_noisy(pos, visit.best_move)):
         return
     if not settles(bound, visit.best_score, node.evaluation):
         return
     error = (visit.best_score - node.evaluation) * visit.depth * worker.params.correction_rate
     bonus = max(-HISTORY_LIMIT // 4, min(error >> _RATE_BITS, HISTORY_LIMIT // 4))
-    nudge(histories.pawn_correction[pos.side], _slot(pos.pawn_key), bonus)
-    nudge(histories.piece_correction[pos.side][WHITE], _slot(pos.non_pawn_key[WHITE]), bonus)
-    nudge(histories.piece_correction[pos.side][BLACK], _slot(pos.non_pawn_key[BLACK]), bonus)
-    last = node.parent
-    if last.move != NULL_MOVE and last.parent.move != NULL_MOVE:
-        nudge(last.parent.reply_corrections.by_move[last.piece], target_of(last.move), bonus)
+    nudge(errors.pawns, _slot(pos.pawn_key), bonus)
+    nudge(errors.pieces[WHITE], _slot(pos.non_pawn_key[WHITE]), bonus)
+    nudge(errors.pieces[BLACK], _slot(pos.non_pawn_key[BLACK]), bonus)
+    nudge(errors.minors, _minor_slot(pos), bonus)
+    nudge(errors.majors, _major_slot(pos), bonus)
+    _nudge_after(last.parent, last, bonus)
+    _nudge_after(last.parent.parent, last, bonus)

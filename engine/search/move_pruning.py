@@ -2,10 +2,10 @@
 
 from engine.board.exchange import wins_at_least
 from engine.board.moves import Move
-from engine.board.position import is_noisy, officers
+from engine.board.position import checks_directly, is_noisy, officers
 from engine.native import inline
 from engine.search.history import quiet_history
-from engine.search.ordering import GOOD_NOISY, Picker
+from engine.search.ordering import BAD_NOISY, Picker
 from engine.search.parameters import UNIT
 from engine.search.reductions import base_reduction
 from engine.search.scores import is_loss
@@ -22,13 +22,15 @@ def _is_too_late(worker: Worker, visit: Visit) -> bool:
 
 
 @inline
-def _is_futile(worker: Worker, node: Node, visit: Visit, depth: int) -> bool:
-    """A quiet move gains little, and here little is not enough."""
+def _is_futile(worker: Worker, node: Node, visit: Visit, move: Move, depth: int) -> bool:
+    """A quiet move gains little, even if it checks, and here little is not enough."""
     params = worker.params
     if not params.futility or node.pos.checkers or depth > params.futility_depth:
         return False
     gain = params.futility_margin + params.futility_margin_per_ply * depth
-    return node.evaluation + gain <= visit.alpha
+    if (shortfall := visit.alpha - node.evaluation - gain) < 0:
+        return False
+    return shortfall >= params.futility_check_margin or not checks_directly(node.pos, move)
 
 
 @inline
@@ -36,7 +38,7 @@ def _prune_quiet(worker: Worker, node: Node, visit: Visit, picker: Picker, move:
     params, history = worker.params, quiet_history(worker, node, move)
     # Judge the move by the depth that it would really get.
     depth = max(0, visit.depth - base_reduction(worker, visit, True, history) // UNIT)
-    if _is_too_late(worker, visit) or _is_futile(worker, node, visit, depth):
+    if _is_too_late(worker, visit) or _is_futile(worker, node, visit, move, depth):
         picker.skip_quiets = True
         return True
     shallow = params.history_pruning != 0 and depth < params.history_pruning_depth
@@ -47,12 +49,21 @@ def _prune_quiet(worker: Worker, node: Node, visit: Visit, picker: Picker, move:
 
 
 @inline
+def _prune_bad_capture(worker: Worker, node: Node, visit: Visit, move: Move) -> bool:
+    params, depth = worker.params, visit.depth
+    hopeless = node.evaluation + params.bad_capture_futility * depth <= visit.alpha
+    shallow = params.futility != 0 and depth <= params.futility_depth
+    if shallow and hopeless and not checks_directly(node.pos, move):
+        return True
+    affordable = params.noisy_exchange_margin * depth
+    return params.exchange_pruning != 0 and not wins_at_least(node.pos, move, -affordable)
+
+
+@inline
 def prune_move(worker: Worker, node: Node, visit: Visit, picker: Picker, move: Move) -> bool:
     # Until some move avoids mate, skipping one could make a false claim of mate.
     if is_loss(visit.best_score) or not officers(node.pos, node.pos.side):
         return False
     if not is_noisy(node.pos, move):
         return _prune_quiet(worker, node, visit, picker, move)
-    if not worker.params.exchange_pruning or picker.stage == GOOD_NOISY:
-        return False
-    return not wins_at_least(node.pos, move, -worker.params.noisy_exchange_margin * visit.depth)
+    return picker.stage == BAD_NOISY and _prune_bad_capture(worker, node, visit, move)

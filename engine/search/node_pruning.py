@@ -14,7 +14,7 @@ from engine.search.quiescence import quiesce
 from engine.search.recursion import search
 from engine.search.scores import LOWER, NO_BOUND, NO_SCORE, Score, is_mate, mate_in, mated_in
 from engine.search.state import NULL_MOVE, Node, Visit, Worker
-from engine.search.visit import store
+from engine.search.visit import doubt, store
 
 _MOST_SURPLUS_PLIES = 3
 
@@ -30,13 +30,14 @@ def mate_distance_score(worker: Worker, node: Node, visit: Visit) -> Score:
 
 
 @inline
-def _reverse_futility(worker: Worker, visit: Visit) -> Score:
+def _reverse_futility(worker: Worker, node: Node, visit: Visit) -> Score:
     """So far above beta that the few plies left will not bring it down."""
     params = worker.params
     if not params.reverse_futility or visit.depth > params.reverse_futility_depth:
         return NO_SCORE
     margin = params.reverse_futility_margin * visit.depth
     margin -= params.reverse_futility_improving * visit.improving
+    margin += params.reverse_futility_doubt * doubt(node, visit) // UNIT
     if is_mate(visit.estimate) or visit.estimate - max(margin, 0) < visit.beta:
         return NO_SCORE
     return visit.estimate + visit.beta >> 1
@@ -106,7 +107,7 @@ def prune_node(worker: Worker, node: Node, visit: Visit, picker: Picker) -> Scor
     """Cheapest first. All are guesses, so none is made on the principal variation or near mate."""
     if visit.is_pv or node.pos.checkers or node.excluded != NO_MOVE or is_mate(visit.beta):
         return NO_SCORE
-    score = _reverse_futility(worker, visit)
+    score = _reverse_futility(worker, node, visit)
     if score == NO_SCORE:
         score = _razor(worker, node, visit)
     if score == NO_SCORE:

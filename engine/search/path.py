@@ -1,6 +1,6 @@
 """Walking the tree: stepping into a child, noticing that a line ends, and keeping the best line."""
 
-from engine.board.draws import is_draw
+from engine.board.draws import is_draw, is_one_move_from
 from engine.board.moves import Move, target_of
 from engine.board.play import likely_key_after, make_move, make_null_move
 from engine.board.position import is_noisy, moved_piece
@@ -62,6 +62,24 @@ def ends_here(worker: Worker, node: Node) -> bool:
     """Whether the line is drawn, or as long as the stack allows."""
     now = worker.root_index + node.ply
     return node.ply >= MAX_PLY - 1 or is_draw(node.pos, worker.keys, now, node.ply)
+
+
+@inline
+def can_repeat(node: Node) -> bool:
+    """Whether some move returns to a position that lies between the root and here."""
+    earlier = node.parent
+    for _ in range(3, min(node.pos.reversible_plies + 1, node.ply), 2):
+        earlier = earlier.parent.parent
+        if is_one_move_from(node.pos, earlier.pos):
+            return True
+    return False
+
+
+@inline
+def draw_suffices(worker: Worker, node: Node, alpha: Score, beta: Score) -> bool:
+    """A side that would be glad of a draw, and can repeat, need look no further."""
+    glad = beta - alpha == 1 and draw_score(worker, node) >= beta
+    return glad and worker.params.repetition_ahead != 0 and can_repeat(node)
 
 
 @inline

@@ -9,7 +9,7 @@ from engine.board.position import is_noisy, threatened_squares
 from engine.native import inline, local, outline
 from engine.search.correction import corrected, raw_evaluation
 from engine.search.ordering import BAD_NOISY, Picker, next_move, start_picking
-from engine.search.path import begin_line, draw_score, ends_here, must_stop, play
+from engine.search.path import begin_line, draw_score, draw_suffices, ends_here, must_stop, play
 from engine.search.scores import LOWER, NO_SCORE, UPPER, Score, is_loss, is_mate, mated_in
 from engine.search.state import Node, Visit, Worker
 from engine.search.visit import (
@@ -19,13 +19,14 @@ from engine.search.visit import (
     raises_alpha,
     store,
     table_decides,
+    temper_cutoff,
 )
 
 
 @outline
 def quiesce(worker: Worker, node: Node, alpha: Score, beta: Score) -> Score:
     begin_line(worker, node)
-    if must_stop(worker) or ends_here(worker, node):
+    if must_stop(worker) or ends_here(worker, node) or draw_suffices(worker, node, alpha, beta):
         return draw_score(worker, node)
     if not worker.params.quiescence:
         return corrected(worker, node, raw_evaluation(worker, node, NO_SCORE))
@@ -57,6 +58,7 @@ def quiesce(worker: Worker, node: Node, alpha: Score, beta: Score) -> Score:
 
     if node.pos.checkers and visit.moves_seen == 0:
         return mated_in(node.ply)
+    temper_cutoff(worker, visit)
     store(worker, node, visit, 0, visit.best_score, LOWER if visit.best_score >= beta else UPPER)
     return visit.best_score
 
@@ -68,6 +70,7 @@ def _stands_pat(worker: Worker, node: Node, visit: Visit) -> bool:
         return False
     visit.best_score = node.evaluation if is_mate(visit.estimate) else visit.estimate
     visit.alpha = max(visit.alpha, visit.best_score)
+    temper_cutoff(worker, visit)
     if visit.best_score >= visit.beta and visit.memory.evaluation == NO_SCORE:
         store(worker, node, visit, 0, visit.best_score, LOWER)
     return visit.best_score >= visit.beta

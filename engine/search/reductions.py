@@ -9,11 +9,13 @@ from engine.search.history import noisy_history, quiet_history
 from engine.search.parameters import UNIT
 from engine.search.path import play
 from engine.search.recursion import search
-from engine.search.scores import Score
+from engine.search.scores import NO_SCORE, UPPER, Score
 from engine.search.state import Node, Visit, Worker
+from engine.search.visit import doubt
 
 _LOG: Array[Int16] = table(Int16, (MAX_MOVES + 1,), lambda n: round(UNIT * math.log(max(n, 1))))
 _MANY_CUTOFFS = 3
+_LARGE_REDUCTION = 2
 
 
 @inline
@@ -23,6 +25,19 @@ def reduce_if_unexplored(worker: Worker, visit: Visit) -> None:
     matters = visit.is_pv or visit.cut_node
     if params.internal_reduction and matters and visit.memory.move == NO_MOVE:
         visit.depth -= visit.depth >= params.internal_reduction_depth
+
+
+@inline
+def review_reduction(worker: Worker, node: Node, visit: Visit) -> None:
+    """The parent reduced its move unseen. The evaluation now shows whether the move was poor."""
+    parent, params = node.parent, worker.params
+    if parent.reduction < _LARGE_REDUCTION or not params.hindsight or node.excluded != NO_MOVE:
+        return
+    if node.evaluation == NO_SCORE or parent.evaluation == NO_SCORE:
+        return
+    loss = parent.evaluation + node.evaluation
+    visit.depth += loss < 0 and parent.reduction > _LARGE_REDUCTION
+    visit.depth -= loss > params.hindsight_margin and visit.depth > 1
 
 
 @inline
@@ -40,15 +55,19 @@ def base_reduction(worker: Worker, visit: Visit, quiet: bool, history: int) -> i
 @inline
 def _reduction(worker: Worker, node: Node, visit: Visit, move: Move) -> int:
     """In plies, for a move that has just been played."""
-    params, quiet, table_move = worker.params, node.move_is_quiet, visit.memory.move
+    params, quiet, memory = worker.params, node.move_is_quiet, visit.memory
     history = quiet_history(worker, node, move) if quiet else noisy_history(worker, node, move)
     reduction = base_reduction(worker, visit, quiet, history)
     reduction += params.reduce_cut_node * visit.cut_node
     reduction += params.reduce_not_improving * (not visit.improving)
     reduction += params.reduce_after_cutoffs * (node.child.cutoffs >= _MANY_CUTOFFS)
-    if quiet and table_move != NO_MOVE and is_noisy(node.pos, table_move):
+    if quiet and memory.move != NO_MOVE and is_noisy(node.pos, memory.move):
         reduction += params.reduce_noisy_table_move
-    reduction -= params.spare_pv * visit.is_pv + params.spare_former_pv * visit.memory.was_pv
+    reduction += params.reduce_after_best * (visit.best_move != NO_MOVE)
+    if memory.was_pv and memory.bound & UPPER and memory.score <= visit.alpha:
+        reduction += params.reduce_table_fail_low
+    reduction -= params.spare_doubt * doubt(node, visit)
+    reduction -= params.spare_pv * visit.is_pv + params.spare_former_pv * memory.was_pv
     reduction -= params.spare_check * (node.child.pos.checkers != 0)
     return reduction // UNIT
 
@@ -68,7 +87,9 @@ def search_move(worker: Worker, node: Node, visit: Visit, move: Move, extension:
     is_first = visit.moves_seen == 1
     if params.late_move_reductions and visit.depth >= 2 and visit.moves_seen > 1 + visit.is_pv:
         reduced = max(1, min(depth - _reduction(worker, node, visit, move), depth))
+        node.reduction = depth - reduced
         score = _scout(worker, node, visit, reduced, cut_node=True)
+        node.reduction = 0
         if score > visit.alpha and reduced < depth:
             # How much it surprised decides how hard to look again.
             depth += score > visit.best_score + params.deeper_margin + 2 * depth

@@ -10,16 +10,21 @@ from engine.search.state import Node, Visit, Worker
 
 
 @inline
-def may_be_singular(worker: Worker, node: Node, visit: Visit, move: Move) -> bool:
-    """The table move qualifies if a search nearly this deep found it good."""
-    params, memory = worker.params, visit.memory
-    if move != memory.move or visit.depth < params.singular_depth or node.excluded != NO_MOVE:
+def _may_be_singular(worker: Worker, node: Node, visit: Visit, move: Move) -> bool:
+    """The table move qualifies if an earlier search found it good."""
+    memory = visit.memory
+    if move != memory.move or node.excluded != NO_MOVE or not worker.params.singular_extension:
         return False
     # Extensions feed on each other, so a line may not grow past twice the nominal depth.
-    if not params.singular_extension or node.ply >= 2 * worker.progress.depth:
-        return False
-    deep_enough = memory.depth >= visit.depth - params.singular_table_slack
-    return deep_enough and memory.bound & LOWER != 0 and not is_mate(memory.score)
+    is_short = node.ply < 2 * worker.progress.depth
+    return is_short and memory.bound & LOWER != 0 and not is_mate(memory.score)
+
+
+@inline
+def _looks_singular(worker: Worker, node: Node, visit: Visit) -> bool:
+    """Too near the leaves to test: a move that cuts off where things look bad is likely alone."""
+    looks_bad = node.evaluation <= visit.alpha - worker.params.shallow_singular_margin
+    return looks_bad and visit.cut_node and visit.memory.bound == LOWER
 
 
 @inline
@@ -47,7 +52,7 @@ def _extension_for(worker: Worker, node: Node, visit: Visit, shortfall: int) -> 
 
 @inline
 def test_singularity(worker: Worker, node: Node, visit: Visit) -> tuple[int, Score]:
-    """The table move's extension, and a score to cut off with, or `NO_SCORE`."""
+    """Search the other moves, less deeply, against a bar a little below the table move's score."""
     params, memory = worker.params, visit.memory
     bar = memory.score - max(1, params.singular_margin * visit.depth // UNIT)
     depth = max(1, visit.depth - 1 >> 1)
@@ -63,3 +68,15 @@ def test_singularity(worker: Worker, node: Node, visit: Visit) -> tuple[int, Sco
     if params.negative_extension and (memory.score >= visit.beta or visit.cut_node):
         return -2, NO_SCORE
     return 0, NO_SCORE
+
+
+@inline
+def extend(worker: Worker, node: Node, visit: Visit, move: Move) -> tuple[int, Score]:
+    """The move's extension in plies, and a score to cut off with, or `NO_SCORE`."""
+    if not _may_be_singular(worker, node, visit, move):
+        return 0, NO_SCORE
+    if visit.depth < worker.params.singular_depth:
+        return int(_looks_singular(worker, node, visit)), NO_SCORE
+    if visit.memory.depth < visit.depth - worker.params.singular_table_slack:
+        return 0, NO_SCORE
+    return test_singularity(worker, node, visit)

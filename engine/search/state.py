@@ -29,6 +29,16 @@ class Replies(Record):
 
 
 @record
+class Corrections(Record):
+    """Errors of the evaluation with one side to move, by hashes of parts of the position."""
+
+    pawns: Array[Int16] = array(CORRECTION_SIZE)
+    pieces: Array[Array[Int16]] = array(2, CORRECTION_SIZE)
+    minors: Array[Int16] = array(CORRECTION_SIZE)
+    majors: Array[Int16] = array(CORRECTION_SIZE)
+
+
+@record
 class Histories(Record):
     """What the search has learnt during this game."""
 
@@ -40,8 +50,7 @@ class Histories(Record):
     continuation: Array[Array[Array[Replies]]] = array(2, PIECE_COUNT, 64)
     continuation_correction: Array[Array[Replies]] = array(PIECE_COUNT, 64)
     after_no_move: Replies  # stays zero
-    pawn_correction: Array[Array[Int16]] = array(2, CORRECTION_SIZE)
-    piece_correction: Array[Array[Array[Int16]]] = array(2, 2, CORRECTION_SIZE)
+    corrections: Array[Corrections] = array(2)
 
 
 @record
@@ -52,7 +61,10 @@ class Line(Record):
 
 @record
 class Node(Record):
-    """One ply of the path from the root to the position being searched."""
+    """One ply of the path from the root to the position being searched.
+
+    It fills whole cache lines, since positions are copied by wide stores.
+    """
 
     pos: Position
     parent: Ref["Node"]
@@ -68,10 +80,10 @@ class Node(Record):
     move: Move
     move_is_quiet: bool
     piece: int
+    reduction: int  # in plies, while a reduced search of the move is under way
     replies: Ref[Replies]
     reply_corrections: Ref[Replies]
     pv: Line
-    padding: int  # to whole cache lines, since positions are copied by wide stores
 
 
 @record

@@ -10,8 +10,19 @@ from engine.search.history import (
     learn_from_failing_low,
     note_tried,
 )
+from engine.search.parameters import UNIT
 from engine.search.path import join_line
-from engine.search.scores import EXACT, INFINITE, LOWER, NO_BOUND, NO_SCORE, UPPER, Score, settles
+from engine.search.scores import (
+    EXACT,
+    INFINITE,
+    LOWER,
+    NO_BOUND,
+    NO_SCORE,
+    UPPER,
+    Score,
+    is_mate,
+    settles,
+)
 from engine.search.state import Node, Tried, Visit, Worker
 from engine.search.table import Memory, recall, remember
 
@@ -104,6 +115,22 @@ def cuts_off(node: Node, visit: Visit, move: Move, score: Score) -> bool:
     if not raises_alpha(node, visit, move, score):
         note_tried(visit.quiets if node.move_is_quiet else visit.noisies, move)
     return score >= visit.beta
+
+
+@inline
+def temper_cutoff(worker: Worker, visit: Visit) -> None:
+    """A shallow search overstates how far above beta it is, so claim only a part of that."""
+    best, beta = visit.best_score, visit.beta
+    if best > beta and not is_mate(best) and not is_mate(beta):
+        visit.best_score -= (
+            (best - beta) * worker.params.cutoff_temper // (UNIT * (visit.depth + 2))
+        )
+
+
+@inline
+def doubt(node: Node, visit: Visit) -> Score:
+    """An evaluation that needs much correcting is not to be relied on."""
+    return abs(node.evaluation - visit.raw_evaluation)
 
 
 @inline

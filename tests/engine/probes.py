@@ -1,5 +1,6 @@
 """Doors into compiled functions that the engine has no need to export."""
 
+from engine.board.draws import is_one_move_from
 from engine.board.exchange import wins_at_least
 from engine.board.legality import is_legal
 from engine.board.moves import NO_MOVE, MoveList
@@ -33,6 +34,11 @@ def exchange_reaches(pos: Position, move: int, threshold: int) -> int:
 @exported
 def is_drawn(worker: Worker) -> int:
     return root_is_drawn(worker)
+
+
+@exported
+def one_move_from(pos: Position, earlier: Position) -> int:
+    return is_one_move_from(pos, earlier)
 
 
 @exported

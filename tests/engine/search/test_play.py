@@ -6,6 +6,7 @@ import chess
 import pytest
 
 from engine.bench import run_bench
+from engine.conversion import position_of
 from engine.core import Engine
 from engine.limits import Limits
 from engine.report import Listener
@@ -14,7 +15,7 @@ from tests.clients import PATIENCE, environment
 from tests.positions import KIWIPETE, game_positions, scattered
 from tuning.outcome import ending_of
 
-BENCH_SIGNATURE = 1126953
+BENCH_SIGNATURE = 864630
 
 
 def test_the_bench_signature_twice():
@@ -103,6 +104,29 @@ def test_a_threefold_is_taken_when_lost_and_contempt_prices_it(engine):
         engine.set_contempt(contempt)
         best = engine.search(board, Limits(depth=8)).best
         assert ([move.uci() for move in best.moves], best.score) == (["h1g3"], -contempt)
+
+
+def repeats(board, move):
+    board.push(move)
+    is_repeated = board.is_repetition(2)
+    board.pop()
+    return is_repeated
+
+
+def test_a_repetition_one_move_away_is_seen_as_python_chess_sees_it(probes):
+    rng, returns = random.Random(5), 0
+    for board in game_positions(6):
+        for _ in range(5):
+            later = board.copy(stack=False)
+            for _ in range(3):
+                quiet = [x for x in later.legal_moves if not later.is_irreversible(x)]
+                same_piece = [x for x in quiet if not board.piece_at(x.from_square)]
+                later.push(rng.choice(same_piece or quiet or [chess.Move.null()]))
+            if all(later.move_stack):
+                wanted = any(repeats(later, move) for move in list(later.legal_moves))
+                returns += wanted
+                assert probes.one_move_from(position_of(later), position_of(board)) == wanted
+    assert returns > 5
 
 
 def test_mate_beats_the_fifty_move_rule_and_a_drawn_root_is_searched(engine):
