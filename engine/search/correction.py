@@ -15,7 +15,7 @@ from engine.search.history import HISTORY_LIMIT, nudge
 from engine.search.scores import NO_SCORE, Score, settles
 from engine.search.state import CORRECTION_SIZE, NULL_MOVE, Node, Visit, Worker
 
-# With the weights in `Parameters`, a saturated entry moves the score by about 75 centipawns.
+# A saturated entry moves the score by a quarter of its weight in `Parameters`, in centipawns.
 _WEIGHT_BITS = 16
 _HALF = 1 << _WEIGHT_BITS - 1
 _RATE_BITS = 7
