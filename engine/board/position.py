@@ -6,7 +6,6 @@ from engine.board.attacks import (
     KNIGHT_ATTACKS,
     PAWN_ATTACKS,
     pawn_attacks,
-    piece_attacks,
 )
 from engine.board.bitboards import EMPTY, EVERYWHERE, Bitboard, Square, bit, several, squares
 from engine.board.moves import CASTLING, EN_PASSANT, Move, kind_of, origin_of, target_of
@@ -100,18 +99,6 @@ def is_noisy(pos: Position, move: Move) -> bool:
     if kind_of(move) == CASTLING:
         return False
     return (kind_of(move) >= EN_PASSANT) | (pos.piece_on[target_of(move)] != NO_PIECE)
-
-
-@inline
-def checks_directly(pos: Position, move: Move) -> bool:
-    """Whether the piece that moves will attack the king. Castling and promotion are not seen."""
-    piece_type, target = type_of(moved_piece(pos, move)), target_of(move)
-    king = pieces(pos, opponent(pos.side), KING)
-    if piece_type == PAWN:
-        return PAWN_ATTACKS[pos.side][target] & king != 0
-    return (
-        piece_type != KING and piece_attacks(piece_type, target, occupied_squares(pos)) & king != 0
-    )
 
 
 @inline

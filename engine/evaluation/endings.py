@@ -113,10 +113,13 @@ def _is_king_and_pawn(pos: Position) -> bool:
 
 
 @inline
+def has_bare_king(pos: Position) -> bool:
+    return not (several(pos.by_color[WHITE]) & several(pos.by_color[BLACK]))
+
+
+@inline
 def is_known_ending(pos: Position) -> bool:
-    if several(pos.by_color[WHITE]) and several(pos.by_color[BLACK]):
-        return False
-    return _can_force_mate(pos) or _is_king_and_pawn(pos)
+    return has_bare_king(pos) and (_can_force_mate(pos) or _is_king_and_pawn(pos))
 
 
 @inline

@@ -9,6 +9,7 @@ from engine.board.moves import NO_MOVE, target_of
 from engine.board.pieces import BISHOP, BLACK, KING, KNIGHT, WHITE
 from engine.board.position import Position, is_noisy, straight_sliders
 from engine.board.zobrist import Key, random_key
+from engine.evaluation.endings import has_bare_king
 from engine.evaluation.evaluate import MAX_EVALUATION, evaluate
 from engine.native import Array, Int16, inline, multiply_high, prefetch
 from engine.search.history import HISTORY_LIMIT, nudge
@@ -82,6 +83,10 @@ def _usual_error(worker: Worker, node: Node) -> Score:
 
 @inline
 def corrected(worker: Worker, node: Node, raw: Score) -> Score:
+    # The way to mate a bare king is a gentle slope under a huge score. Any adjustment, which
+    # differs with the path taken and comes back through the table, would bury it.
+    if has_bare_king(node.pos):
+        return raw
     params, score = worker.params, raw
     if params.fifty_move_damping:
         score -= score * node.pos.halfmove_clock * params.fifty_move_fade + _HALF >> _WEIGHT_BITS

@@ -1,9 +1,11 @@
 """Ways to skip a move that is unlikely to matter."""
 
+from engine.board.checks import checks_directly
 from engine.board.exchange import wins_at_least
 from engine.board.moves import Move
-from engine.board.position import checks_directly, is_noisy, officers
+from engine.board.position import is_noisy, officers
 from engine.native import inline
+from engine.search.attack import may_mate, presses_attack
 from engine.search.history import quiet_history
 from engine.search.ordering import BAD_NOISY, Picker
 from engine.search.parameters import UNIT
@@ -39,7 +41,7 @@ def _prune_quiet(worker: Worker, node: Node, visit: Visit, picker: Picker, move:
     # Judge the move by the depth that it would really get.
     depth = max(0, visit.depth - base_reduction(worker, visit, True, history) // UNIT)
     if _is_too_late(worker, visit) or _is_futile(worker, node, visit, move, depth):
-        picker.skip_quiets = True
+        picker.skip_quiets = not may_mate(worker, node, visit)
         return True
     shallow = params.history_pruning != 0 and depth < params.history_pruning_depth
     if shallow and history < -params.history_pruning_margin * visit.depth:
@@ -64,6 +66,8 @@ def prune_move(worker: Worker, node: Node, visit: Visit, picker: Picker, move: M
     # Until some move avoids mate, skipping one could make a false claim of mate.
     if is_loss(visit.best_score) or not officers(node.pos, node.pos.side):
         return False
-    if not is_noisy(node.pos, move):
-        return _prune_quiet(worker, node, visit, picker, move)
-    return picker.stage == BAD_NOISY and _prune_bad_capture(worker, node, visit, move)
+    if is_noisy(node.pos, move):
+        is_poor = picker.stage == BAD_NOISY and _prune_bad_capture(worker, node, visit, move)
+    else:
+        is_poor = _prune_quiet(worker, node, visit, picker, move)
+    return is_poor and not presses_attack(worker, node, visit, move)

@@ -7,6 +7,7 @@ from engine.board.exchange import wins_at_least
 from engine.board.moves import NO_MOVE
 from engine.board.position import is_noisy, officers
 from engine.native import inline
+from engine.search.attack import may_be_mated, may_mate
 from engine.search.ordering import BAD_NOISY, Picker, next_move, start_picking
 from engine.search.parameters import UNIT
 from engine.search.path import pass_turn, play
@@ -49,7 +50,8 @@ def _razor(worker: Worker, node: Node, visit: Visit) -> Score:
     params = worker.params
     if not params.razoring or visit.depth > params.razoring_depth:
         return NO_SCORE
-    if visit.estimate + params.razoring_margin * visit.depth > visit.alpha:
+    hope = visit.estimate + params.razoring_margin * visit.depth
+    if hope > visit.alpha or may_mate(worker, node, visit):
         return NO_SCORE
     score = quiesce(worker, node, visit.alpha, visit.beta)
     return score if score <= visit.alpha else NO_SCORE
@@ -106,6 +108,8 @@ def _probcut(worker: Worker, node: Node, visit: Visit, picker: Picker) -> Score:
 def prune_node(worker: Worker, node: Node, visit: Visit, picker: Picker) -> Score:
     """Cheapest first. All are guesses, so none is made on the principal variation or near mate."""
     if visit.is_pv or node.pos.checkers or node.excluded != NO_MOVE or is_mate(visit.beta):
+        return NO_SCORE
+    if may_be_mated(worker, node, visit):
         return NO_SCORE
     score = _reverse_futility(worker, node, visit)
     if score == NO_SCORE:

@@ -116,6 +116,10 @@ class Parameters(Record):
     quiet_exchange_margin: Int32 = tunable(24, 5, 80, 4)
     noisy_exchange_margin: Int32 = tunable(109, 30, 220, 10)
 
+    mating_attacks: Int32 = switch()
+    mate_threat_margin: Int32 = tunable(150, 0, 600, 0)
+    forcing_check_depth: Int32 = tunable(3, 0, 9, 0)
+
     singular_extension: Int32 = switch()
     singular_depth: Int32 = tunable(6, 2, 10, 1)
     singular_table_slack: Int32 = tunable(3, 1, 6, 0)

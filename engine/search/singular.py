@@ -1,12 +1,19 @@
-"""Singular extensions: if one move is far better than all the others, look deeper at it."""
+"""Extensions, chiefly singular: if one move is far better than all the others, look deeper."""
 
 from engine.board.moves import NO_MOVE, Move
 from engine.board.position import is_noisy
 from engine.native import inline
+from engine.search.attack import presses_attack
 from engine.search.parameters import UNIT
 from engine.search.recursion import search
 from engine.search.scores import LOWER, NO_SCORE, Score, is_mate
 from engine.search.state import Node, Visit, Worker
+
+
+@inline
+def _has_room(worker: Worker, node: Node) -> bool:
+    """Extensions feed on each other, so a line may not grow past twice the nominal depth."""
+    return node.ply < 2 * worker.progress.depth
 
 
 @inline
@@ -15,9 +22,7 @@ def _may_be_singular(worker: Worker, node: Node, visit: Visit, move: Move) -> bo
     memory = visit.memory
     if move != memory.move or node.excluded != NO_MOVE or not worker.params.singular_extension:
         return False
-    # Extensions feed on each other, so a line may not grow past twice the nominal depth.
-    is_short = node.ply < 2 * worker.progress.depth
-    return is_short and memory.bound & LOWER != 0 and not is_mate(memory.score)
+    return _has_room(worker, node) and memory.bound & LOWER != 0 and not is_mate(memory.score)
 
 
 @inline
@@ -25,6 +30,13 @@ def _looks_singular(worker: Worker, node: Node, visit: Visit) -> bool:
     """Too near the leaves to test: a move that cuts off where things look bad is likely alone."""
     looks_bad = node.evaluation <= visit.alpha - worker.params.shallow_singular_margin
     return looks_bad and visit.cut_node and visit.memory.bound == LOWER
+
+
+@inline
+def _attacks_at_horizon(worker: Worker, node: Node, visit: Visit, move: Move) -> bool:
+    """Quiescence tries no quiet check, so a series of checks must be seen to its end here."""
+    is_near = visit.depth <= worker.params.forcing_check_depth
+    return is_near and _has_room(worker, node) and presses_attack(worker, node, visit, move)
 
 
 @inline
@@ -74,7 +86,7 @@ def test_singularity(worker: Worker, node: Node, visit: Visit) -> tuple[int, Sco
 def extend(worker: Worker, node: Node, visit: Visit, move: Move) -> tuple[int, Score]:
     """The move's extension in plies, and a score to cut off with, or `NO_SCORE`."""
     if not _may_be_singular(worker, node, visit, move):
-        return 0, NO_SCORE
+        return int(_attacks_at_horizon(worker, node, visit, move)), NO_SCORE
     if visit.depth < worker.params.singular_depth:
         return int(_looks_singular(worker, node, visit)), NO_SCORE
     if visit.memory.depth < visit.depth - worker.params.singular_table_slack:

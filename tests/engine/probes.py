@@ -1,5 +1,6 @@
 """Doors into compiled functions that the engine has no need to export."""
 
+from engine.board.checks import faces_mate, is_forcing_check
 from engine.board.draws import is_one_move_from
 from engine.board.exchange import wins_at_least
 from engine.board.legality import is_legal
@@ -29,6 +30,16 @@ def accepted_codes(pos: Position, out: MoveList) -> None:
 @exported
 def exchange_reaches(pos: Position, move: int, threshold: int) -> int:
     return wins_at_least(pos, move, threshold)
+
+
+@exported
+def forces(pos: Position, move: int) -> int:
+    return is_forcing_check(pos, move)
+
+
+@exported
+def is_mated_next(pos: Position, color: int) -> int:
+    return faces_mate(pos, color)
 
 
 @exported

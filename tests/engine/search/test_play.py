@@ -3,8 +3,10 @@ import subprocess
 import sys
 
 import chess
+import chess.syzygy
 import pytest
 
+from benchmarks.endings import WON, perfect_move, random_position
 from engine.bench import run_bench
 from engine.conversion import position_of
 from engine.core import Engine
@@ -15,7 +17,7 @@ from tests.clients import PATIENCE, environment
 from tests.positions import KIWIPETE, game_positions, scattered
 from tuning.outcome import ending_of
 
-BENCH_SIGNATURE = 864630
+BENCH_SIGNATURE = 793495
 
 
 def test_the_bench_signature_twice():
@@ -146,3 +148,16 @@ def test_a_bare_king_is_mated(engine, pieces):
     while not ending_of(board):
         board.push(engine.search(board, Limits(nodes=60_000)).move)
     assert board.is_checkmate()
+
+
+def test_bishop_and_knight_mate_against_the_longest_defence(engine, public_data):
+    rng = random.Random(1)
+    with chess.syzygy.open_tablebase(public_data / "syzygy") as tables:
+        for _ in range(3):
+            board = random_position(rng, "KBN", WON, tables)
+            while not ending_of(board):
+                if board.turn == chess.WHITE:
+                    board.push(engine.search(board, Limits(nodes=100_000)).move)
+                else:
+                    board.push(perfect_move(rng, board, tables))
+            assert board.is_checkmate()
