@@ -87,7 +87,7 @@ def tune(
     before, after = fit.state.losses[0][1], weights.origin["validation_loss"]
     print(f"validation loss {before:.6f} -> {after:.6f} at epoch {fit.state.best_epoch}")
     if fit.state.best_epoch == 0:
-        note("No epoch beat the starting weights. Use more games, or try --regularisation 100.")
+        note("No epoch beat the starting weights. Use more games, or a higher --regularisation.")
 
 
 def _fit_wdl(data: "Dataset", out: Path) -> None:
