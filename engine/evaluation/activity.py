@@ -26,11 +26,9 @@ from engine.board.pieces import (
     Color,
     PieceType,
     opponent,
-    type_of,
 )
 from engine.board.position import (
     Position,
-    checks_and_pins,
     occupied_squares,
     officers,
     pieces,
@@ -54,7 +52,7 @@ def map_pawn_and_king_attacks(tally: Tally, pos: Position, us: Color) -> None:
     tally.double_attacks[us] = by_two_pawns | by_pawns & by_king
     tally.pawn_reach[us] = by_pawns | all_ahead(us, by_pawns)
     tally.king_zone[us] = KING_ZONE[tally.king[us]] & ~by_two_pawns
-    tally.zone_attackers[us] = tally.zone_hits[us] = 0
+    tally.zone_attackers[us] = tally.zone_hits[us] = tally.safe_moves[us] = 0
 
 
 @inline
@@ -96,6 +94,7 @@ def _count_safe_moves(
     if piece_type == QUEEN:
         forbidden |= by[ROOK]
     moves = popcount(attacks & ~forbidden)
+    tally.safe_moves[us] += moves
     # Coarser for a piece with more moves, so that each spans the same few levels.
     shift = (piece_type > KNIGHT) + (piece_type == QUEEN)
     slot = terms.SAFE_MOBILITY[piece_type - KNIGHT, square ^ tally.view[us], moves + shift >> shift]
@@ -179,13 +178,6 @@ def count_officers(tally: Tally, pos: Position) -> None:
 
 
 @inline
-def count_pins(tally: Tally, pos: Position, us: Color) -> None:
-    to_move = pos.side == us
-    for square in squares(pos.pinned if to_move else checks_and_pins(pos, us)[1]):
-        credit(tally, us, square, terms.PINNED[to_move, type_of(pos.piece_on[square])])
-
-
-@inline
 def firmly_held(tally: Tally, color: Color) -> Bitboard:
     outnumbering = tally.double_attacks[color] & ~tally.double_attacks[opponent(color)]
     return tally.attacks_by[color][PAWN] | outnumbering
@@ -199,3 +191,4 @@ def count_space(tally: Tally, pos: Position, us: Color) -> None:
     credit_side(tally, us, terms.SPACE[popcount(officers(pos, us))], room)
     contested = tally.attacks[us] & tally.attacks[them] & ~firmly_held(tally, them)
     credit_side(tally, us, terms.RESTRICTED, popcount(contested))
+    credit_side(tally, us, terms.ALL_SAFE_MOVES[tally.safe_moves[us]], 1)

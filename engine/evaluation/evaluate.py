@@ -6,7 +6,6 @@ from engine.board.position import Position, king_square
 from engine.board.zobrist import PIECE_KEYS, Key
 from engine.evaluation.activity import (
     count_officers,
-    count_pins,
     count_space,
     map_pawn_and_king_attacks,
 )
@@ -19,8 +18,10 @@ from engine.evaluation.passers import count_passers_and_pieces
 from engine.evaluation.pawns import count_pawns
 from engine.evaluation.placement import place, view_of
 from engine.evaluation.situation import read_contexts, read_phase
+from engine.evaluation.structure import count_structure
+from engine.evaluation.tactics import count_tactics
 from engine.evaluation.tally import FULL_SCALE, MAX_TRACE, Tally, Trace
-from engine.evaluation.threats import count_threats
+from engine.evaluation.threats import count_mutual_threats, count_threats
 from engine.evaluation.weighing import SAFE_GUARD_SUM, STEPS_PER_CENTIPAWN, Vector, Weights
 from engine.native import (
     Array,
@@ -95,6 +96,8 @@ def _start(tally: Tally, pos: Position) -> None:
 def _count_pawns_and_kings(tally: Tally, pos: Position) -> None:
     _count_pawns_and_king(tally, pos, WHITE)
     _count_pawns_and_king(tally, pos, BLACK)
+    count_structure(tally, pos, WHITE)
+    count_structure(tally, pos, BLACK)
 
 
 @inline
@@ -116,7 +119,7 @@ def _count_with_attack_maps(tally: Tally, pos: Position, us: Color) -> None:
     count_threats(tally, pos, us)
     count_passers_and_pieces(tally, pos, us)
     count_space(tally, pos, us)
-    count_pins(tally, pos, us)
+    count_tactics(tally, pos, us)
     count_material(tally, pos, us)
     count_castling_rights(tally, pos, us)
 
@@ -128,6 +131,8 @@ def _count_the_rest(tally: Tally, pos: Position) -> None:
     count_officers(tally, pos)
     _count_with_attack_maps(tally, pos, WHITE)
     _count_with_attack_maps(tally, pos, BLACK)
+    count_mutual_threats(tally, pos, WHITE)
+    count_mutual_threats(tally, pos, BLACK)
     read_contexts(tally, pos, WHITE)
     read_contexts(tally, pos, BLACK)
 

@@ -51,12 +51,21 @@ def _outruns_king(tally: Tally, pos: Position, us: Color, square: Square) -> boo
 
 
 @inline
+def _count_path(tally: Tally, pos: Position, us: Color, square: Square) -> None:
+    them, path = opponent(us), FILE_AHEAD[us][square]
+    theirs = popcount(path & (tally.attacks[them] | pos.by_color[them]))
+    ours, is_barred = popcount(path & tally.attacks[us]), path & tally.double_attacks[them] != 0
+    credit(tally, us, square, terms.PASSED_PATH[relative_rank(us, square), theirs, ours, is_barred])
+
+
+@inline
 def count_passers_and_pieces(tally: Tally, pos: Position, us: Color) -> None:
     them = opponent(us)
     for square in squares(tally.passed_pawns & pos.by_color[us]):
         rank, hindrance = relative_rank(us, square), _hindrance(tally, pos, us, square)
         covered = contains(tally.attacks[us], square + pawn_step(us))
         credit(tally, us, square, terms.PASSED_ADVANCE[pos.side == us, rank, hindrance, covered])
+        _count_path(tally, pos, us, square)
         behind = rook_attacks(square, occupied_squares(pos)) & FILE_AHEAD[them][square]
         if heavy := behind & straight_sliders(pos):
             credit(tally, us, square, terms.PASSED_ROOK[heavy & pos.by_color[them] != 0, rank])

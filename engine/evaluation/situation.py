@@ -20,8 +20,9 @@ from engine.evaluation.contexts import WHOLE
 from engine.evaluation.endings import has_opposite_bishops
 from engine.evaluation.material import MAX_PHASE, game_phase, material_lead, pawn_count
 from engine.evaluation.placement import on_opposite_wings
+from engine.evaluation.structure import best_passer_rank
 from engine.evaluation.tally import Tally
-from engine.native import Array, Int16, clear, highest_bit, inline, lowest_bit, popcount
+from engine.native import Array, Int16, clear, inline, popcount
 
 # A context that is either so or not is this far from zero, one way or the other.
 _YES = WHOLE // 4
@@ -35,12 +36,7 @@ def _whether(fact: bool) -> int:
 @inline
 def _best_passer(tally: Tally, pos: Position, us: Color) -> int:
     """The square of the ranks that the most advanced one has come."""
-    passers = tally.passed_pawns & pos.by_color[us]
-    # A square on the back rank stands in when there is none.
-    if us == WHITE:
-        rank = rank_of(highest_bit(passers | 1))
-    else:
-        rank = 7 - rank_of(lowest_bit(passers | 1 << 56))
+    rank = best_passer_rank(tally, pos, us)
     return rank * rank
 
 

@@ -50,6 +50,14 @@ def _two_pieces(step: int) -> str:
     return " and ".join(map(_piece_on_square, _split_own_pair(step)))
 
 
+def _officers(role: str) -> Axis:
+    return Axis(16, lambda bits: f"{role} {_members(PIECE_NAMES[1:5], bits) or 'none'}")
+
+
+def _pawn_rank(which: str, ranks: int) -> Axis:
+    return Axis(ranks, lambda rank: f"{which} on rank {rank + 1}" if rank else f"no {which}")
+
+
 _PIECE_ON_SQUARE = Axis(6 * 64, _piece_on_square)
 _PIECE = words(*PIECE_NAMES)
 _NON_KING = words(*PIECE_NAMES[:5])
@@ -62,6 +70,9 @@ _PATTERN = Axis(256, lambda bits: _members(_AROUND, bits) or "none")
 _ATTACKERS = Axis(
     32, lambda bits: "by " + _members(("pawn", "minor", "rook", "queen", "king"), bits)
 )
+_FILES = Axis(256, lambda bits: _members(tuple(chess.FILE_NAMES), bits) or "none")
+_SLIDER = words(*PIECE_NAMES[2:5])
+_VICTIM = words("nothing", *PIECE_NAMES[:5])
 _TO_MOVE = words("waiting", "to move")
 _QUEEN = words("attacker has no queen", "attacker has a queen")
 _OPPOSED = words("open file", "opposed")
@@ -115,6 +126,9 @@ SAFE_MOBILITY = _activity.table(
     _SQUARE,
     up_to(7, "level {}"),
 )
+ALL_SAFE_MOVES = _activity.table(
+    "all_safe_moves", "the safe moves of all pieces together", up_to(47, "{} moves")
+)
 FILE_AND_HOLE = _activity.table(
     "file_and_hole",
     "open files and outposts",
@@ -163,6 +177,25 @@ PAWN_STANDING = _pawns.table(
 )
 BLOCKED_PAWN = _pawns.table("blocked_pawn", "a pawn facing an enemy pawn", _RANK)
 CANDIDATE = _pawns.table("candidate", "a pawn that can force its way past", _RANK)
+PAWN_FRONT = _pawns.table("pawn_front", "pawns around the square before a pawn", _RANK, _PATTERN)
+PAWN_FILES = _pawns.table(
+    "pawn_files", "the files that hold pawns", words("own", "either side's"), _FILES
+)
+NEIGHBOUR_FILES = _pawns.table(
+    "neighbour_files",
+    "each side's rearmost pawns on two files, left and right",
+    _pawn_rank("left pawn", 7),
+    _pawn_rank("right pawn", 7),
+    _pawn_rank("enemy left pawn", 7),
+    _pawn_rank("enemy right pawn", 7),
+)
+PAWN_HUNT = _pawns.table(
+    "pawn_hunt",
+    "the king's way to the nearest enemy pawn that no pawn defends",
+    up_to(7, "{} away"),
+    up_to(7, "its king {} away"),
+    up_to(7, "nearest own pawn {} away"),
+)
 
 _passers = Family("Passed pawns")
 PASSED = _passers.table("passed", "a passed pawn", _RANK, _FILE_PAIR)
@@ -181,6 +214,21 @@ PASSED_ADVANCE = _passers.table(
     _RANK,
     words("free path", "free step", "next square attacked", "blocked"),
     words("step not covered", "step covered"),
+)
+PASSED_PATH = _passers.table(
+    "passed_path",
+    "who holds the squares up to promotion",
+    _RANK,
+    up_to(3, "the enemy {}"),
+    up_to(3, "its own side {}"),
+    words("", "one attacked twice"),
+)
+PASSED_RACE = _passers.table(
+    "passed_race",
+    "both sides' best passed pawns",
+    _pawn_rank("passer", 7),
+    _pawn_rank("enemy passer", 7),
+    up_to(7, "own ones {} files apart"),
 )
 PASSED_ROOK = _passers.table(
     "passed_rook", "a rook or queen behind a passed pawn", words("own", "enemy"), _RANK
@@ -211,6 +259,35 @@ TARGET = _threats.table(
 HANGING = _threats.table(
     "hanging", "enemy pieces that stand to be lost", _TO_MOVE, up_to(2, "{} of them")
 )
+MUTUAL_THREATS = _threats.table(
+    "mutual_threats",
+    "the most that each side threatens to win: own, then enemy",
+    _TO_MOVE,
+    _VICTIM,
+    _VICTIM,
+    words("", "and another piece"),
+)
+DISCOVERED_CHECK = _threats.table(
+    "discovered_check", "a piece can move and uncover a check", _TO_MOVE, _SLIDER, _PIECE
+)
+LINE_TO_QUEEN = _threats.table(
+    "line_to_queen",
+    "one piece stands between a bishop or rook and the enemy queen",
+    _TO_MOVE,
+    words(*PIECE_NAMES[2:4]),
+    words("pinned", "own"),
+    _PIECE,
+)
+KNIGHT_FORK = _threats.table(
+    "knight_fork",
+    "safe knight moves that attack the king, a greater piece or a loose one",
+    _TO_MOVE,
+    up_to(3, "{} moves"),
+    up_to(2, "{} forks"),
+)
+FORKING_CHECK = _threats.table(
+    "forking_check", "a safe check also attacks a loose piece", _TO_MOVE, _SLIDER, _VICTIM
+)
 PAWN_PUSH_THREAT = _threats.table("pawn_push_threat", "a safe pawn push attacks a piece", _TO_MOVE)
 QUEEN_HARASSED = _threats.table(
     "queen_harassed", "a safe move attacks the queen", _TO_MOVE, words(*PIECE_NAMES[1:4])
@@ -232,6 +309,14 @@ STORM = _king.table(
     _FILE_PAIR,
     _RANK,
 )
+PAWN_SHIELD = _king.table(
+    "pawn_shield",
+    "the rearmost pawns on the king's three files",
+    words(*(f"king on the {file} file" for file in "efgh")),
+    _pawn_rank("inner pawn", 5),
+    _pawn_rank("middle pawn", 5),
+    _pawn_rank("outer pawn", 5),
+)
 CASTLING_RIGHTS = _king.table("castling_rights", "the right to castle", up_to(2, "{} ways"))
 ZONE_ATTACK = _king.table(
     "zone_attack", "a piece bears on the enemy king", _QUEEN, _OFFICER, up_to(4, "{} squares")
@@ -247,6 +332,21 @@ SAFE_CHECK = _king.table(
     "safe_check", "a check from a safe square", _QUEEN, _TO_MOVE, _OFFICER, up_to(2, "{} squares")
 )
 UNSAFE_CHECK = _king.table("unsafe_check", "a check from a guarded square", _QUEEN, _OFFICER)
+CHECKS = _king.table(
+    "checks",
+    "the kinds of piece that can check",
+    _TO_MOVE,
+    _officers("safely"),
+    _officers("at a risk"),
+    up_to(2, "{} flight squares"),
+)
+ZONE_FORCES = _king.table(
+    "zone_forces",
+    "the kinds of piece that bear on the enemy king's zone",
+    _officers("attacking"),
+    _officers("defending"),
+    up_to(3, "{} weak squares"),
+)
 KING_PRESSURE = _king.table(
     "king_pressure", "attackers, checks and weak squares together", _QUEEN, up_to(39, "level {}")
 )
@@ -263,6 +363,12 @@ KING_RING = _king.table(
     "king_ring",
     "squares next to the enemy king",
     words("attacked", "attacked and weak", "open to it"),
+    _PATTERN,
+)
+RING_CONTEST = _king.table(
+    "ring_contest",
+    "the fight for the squares next to the enemy king",
+    words("attacked twice", "defended by another piece", "attacked by the queen"),
     _PATTERN,
 )
 KING_FLIGHTS = _king.table(

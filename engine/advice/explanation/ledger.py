@@ -25,8 +25,8 @@ _MATERIAL_CONTEXTS = (
 )
 # What these add is about a king, whichever feature carries it: our own, or the enemy's.
 _KING_CONTEXTS = {contexts.DEFENCE: True, contexts.ATTACK: False}
-_OWN_KING_TERMS = ("shelter", "storm", "castling_rights")
-_SPACE_TERMS = ("space", "restricted")
+_OWN_KING_TERMS = ("shelter", "storm", "pawn_shield", "castling_rights")
+_SPACE_TERMS = ("space", "restricted", "all_safe_moves")
 _PIECES_OF_TERM = {
     "reaches_outpost": chess.KNIGHT,
     "long_diagonal": chess.BISHOP,
@@ -41,6 +41,7 @@ class Heading(enum.Enum):
     KING = enum.auto()  # its safety
     TARGET = enum.auto()  # an enemy piece that is attacked
     THREATS = enum.auto()  # those that belong to no one square
+    STRUCTURE = enum.auto()  # the pawns taken together
     BISHOP_PAIR = enum.auto()
     SPACE = enum.auto()
     MOVE = enum.auto()
@@ -115,7 +116,8 @@ def _accounts_for(board: chess.Board, feature: Feature) -> list[Account]:
     if piece_type := _PIECES_OF_TERM.get(term.name):
         return [Account(Heading.PIECE, color, at) for at in board.pieces(piece_type, color)]
     if square is None:
-        return [Account(Heading.THREATS, color)]
+        is_of_pawns = term.family in ("Pawn structure", "Passed pawns")
+        return [Account(Heading.STRUCTURE if is_of_pawns else Heading.THREATS, color)]
     return [
         Account(Heading.PIECE if board.color_at(square) == color else Heading.TARGET, color, square)
     ]

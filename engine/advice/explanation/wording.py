@@ -34,6 +34,7 @@ def describe(board: chess.Board, account: Account, is_good: bool) -> tuple[str, 
     return {
         Heading.MATERIAL: (MATERIAL, material_text(board, color == is_good)),
         Heading.THREATS: (THREATS, f"{better} has more threats to make"),
+        Heading.STRUCTURE: (PAWNS, f"{better} has the better pawn formation"),
         Heading.BISHOP_PAIR: (MATERIAL, f"{side(color)} has the two bishops"),
         Heading.SPACE: (INITIATIVE, f"{better} has more space"),
         Heading.MOVE: (INITIATIVE, f"{side(board.turn)} has the move"),

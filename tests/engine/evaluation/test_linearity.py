@@ -103,6 +103,20 @@ def test_features_mean_what_they_say():
     }
 
 
+def test_tactics_and_formations_mean_what_they_say():
+    board = chess.Board("4k3/6q1/5n2/8/4N3/8/PB3P1P/4RK2 w - - 0 1")
+    features = itemise(Engine(random_weights(8)), board).features
+    said = {(x.term.name, x.term.describe(x.slot)) for x in features if x.color == chess.WHITE}
+    assert said >= {
+        ("discovered_check", "to move, rook, knight"),
+        ("line_to_queen", "to move, bishop, pinned, knight"),
+        ("pawn_files", "own, a and f and h"),
+        ("pawn_shield", "king on the f file, no inner pawn, middle pawn on rank 2, no outer pawn"),
+        ("passed_path", "rank 2, the enemy 1, its own side 1"),
+        ("passed_race", "passer on rank 2, no enemy passer, own ones 7 files apart"),
+    }
+
+
 def test_king_and_pawn_agrees_with_the_tablebase(public_data):
     engine, rng = Engine(material_only()), random.Random(1)
     with chess.syzygy.open_tablebase(str(public_data / "syzygy")) as tables:

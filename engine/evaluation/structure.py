@@ -1,0 +1,123 @@
+"""The pawns taken together, and the kings among them. Cached with each pawn's own terms."""
+
+from engine.board.attacks import pawn_attacks
+from engine.board.bitboards import (
+    DISTANCE,
+    RANK_1,
+    Bitboard,
+    file_mask,
+    file_of,
+    rank_of,
+    squares,
+)
+from engine.board.pieces import PAWN, WHITE, Color, opponent
+from engine.board.position import Position, pieces
+from engine.evaluation import terms
+from engine.evaluation.tally import Tally, credit, credit_side
+from engine.native import Array, UInt8, highest_bit, inline, lowest_bit, table, uint64
+
+_FAR = 7
+_SHIELD_RANKS = terms.PAWN_SHIELD.shape[-1]
+_LAST_RANK = uint64(RANK_1 << 56)
+
+
+def _files_in_view(is_mirrored: int, files: int) -> int:
+    return int(f"{files:08b}"[::-1], 2) if is_mirrored else files
+
+
+_FILES_IN_VIEW: Array[Array[UInt8]] = table(UInt8, (2, 256), _files_in_view)
+
+
+@inline
+def rearmost_rank(us: Color, pawns: Bitboard) -> int:
+    """The rank, from our side, of the pawn nearest to our back rank; 0 if there is none."""
+    # A square on the last rank stands in when there is none, which spares a branch.
+    if us == WHITE:
+        rank = rank_of(lowest_bit(pawns | _LAST_RANK))
+    else:
+        rank = 7 - rank_of(highest_bit(pawns | RANK_1))
+    return rank if pawns else 0
+
+
+@inline
+def best_passer_rank(tally: Tally, pos: Position, us: Color) -> int:
+    """From our side; 0 if there is none."""
+    passers = tally.passed_pawns & pos.by_color[us]
+    if us == WHITE:
+        return rank_of(highest_bit(passers | RANK_1))
+    return 7 - rank_of(lowest_bit(passers | _LAST_RANK))
+
+
+@inline
+def _files_of(pawns: Bitboard) -> Bitboard:
+    pawns |= pawns >> 32
+    pawns |= pawns >> 16
+    return (pawns | pawns >> 8) & RANK_1
+
+
+@inline
+def _rearmost_on_file(tally: Tally, us: Color, pawns: Bitboard, file: int) -> int:
+    return rearmost_rank(us, pawns & file_mask(file ^ tally.view[us]))
+
+
+@inline
+def _count_files(tally: Tally, pos: Position, us: Color) -> None:
+    ours, theirs = pieces(pos, us, PAWN), pieces(pos, opponent(us), PAWN)
+    in_view = _FILES_IN_VIEW[tally.view[us] & 1]
+    credit_side(tally, us, terms.PAWN_FILES[0, in_view[_files_of(ours)]], 1)
+    credit_side(tally, us, terms.PAWN_FILES[1, in_view[_files_of(ours | theirs)]], 1)
+    left, enemy_left = (
+        _rearmost_on_file(tally, us, ours, 0),
+        _rearmost_on_file(tally, us, theirs, 0),
+    )
+    for file in range(1, 8):
+        right = _rearmost_on_file(tally, us, ours, file)
+        enemy_right = _rearmost_on_file(tally, us, theirs, file)
+        credit_side(tally, us, terms.NEIGHBOUR_FILES[left, right, enemy_left, enemy_right], 1)
+        left, enemy_left = right, enemy_right
+
+
+@inline
+def _shield_rank(tally: Tally, pos: Position, us: Color, file: int) -> int:
+    """A pawn that has gone far shields nothing."""
+    rank = _rearmost_on_file(tally, us, pieces(pos, us, PAWN), file)
+    return rank if rank < _SHIELD_RANKS else 0
+
+
+@inline
+def _count_shield(tally: Tally, pos: Position, us: Color) -> None:
+    king_file = file_of(tally.king[us] ^ tally.view[us])
+    file = min(king_file, 6)
+    inner, outer = _shield_rank(tally, pos, us, file - 1), _shield_rank(tally, pos, us, file + 1)
+    slot = terms.PAWN_SHIELD[king_file - 4, inner, _shield_rank(tally, pos, us, file), outer]
+    credit(tally, us, tally.king[us], slot)
+
+
+@inline
+def _count_race(tally: Tally, pos: Position, us: Color) -> None:
+    files = _files_of(tally.passed_pawns & pos.by_color[us])
+    apart = highest_bit(files) - lowest_bit(files) if files else 0
+    ours, theirs = best_passer_rank(tally, pos, us), best_passer_rank(tally, pos, opponent(us))
+    credit_side(tally, us, terms.PASSED_RACE[ours, theirs, apart], 1)
+
+
+@inline
+def _count_hunt(tally: Tally, pos: Position, us: Color) -> None:
+    them, theirs = opponent(us), pieces(pos, opponent(us), PAWN)
+    hunter, keeper = DISTANCE[tally.king[us]], DISTANCE[tally.king[them]]
+    # Both distances in one number: of two pawns that are as near, take the worse guarded.
+    way, own = 8 * _FAR + _FAR, _FAR
+    for square in squares(theirs & ~pawn_attacks(them, theirs)):
+        way = min(way, 8 * hunter[square] + _FAR - keeper[square])
+    for square in squares(pieces(pos, us, PAWN)):
+        own = min(own, hunter[square])
+    credit(tally, us, tally.king[us], terms.PAWN_HUNT[way >> 3, _FAR - (way & 7), own])
+
+
+@inline
+def count_structure(tally: Tally, pos: Position, us: Color) -> None:
+    """Once the passed pawns of both sides are known."""
+    _count_files(tally, pos, us)
+    _count_shield(tally, pos, us)
+    _count_race(tally, pos, us)
+    _count_hunt(tally, pos, us)

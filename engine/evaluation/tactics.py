@@ -1,0 +1,102 @@
+"""The makings of a combination: pins, discovered attacks and forks."""
+
+from engine.board.attacks import BETWEEN, KNIGHT_ATTACKS, piece_attacks
+from engine.board.bitboards import EMPTY, Bitboard, Square, contains, squares
+from engine.board.pieces import (
+    BISHOP,
+    KING,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    Color,
+    PieceType,
+    opponent,
+    type_of,
+)
+from engine.board.position import (
+    Position,
+    diagonal_sliders,
+    occupied_squares,
+    officers,
+    pieces,
+    straight_sliders,
+)
+from engine.board.sliders import bishop_rays, rook_rays
+from engine.evaluation import terms
+from engine.evaluation.tally import Tally, credit, credit_side
+from engine.native import inline, lowest_bit, popcount
+
+
+@inline
+def greatest(pos: Position, board: Bitboard) -> int:
+    """One more than the highest type of piece there, kings aside; 0 for none."""
+    most = int(board & pos.by_type[PAWN] != 0)
+    for piece_type in range(KNIGHT, KING):
+        most = piece_type + 1 if board & pos.by_type[piece_type] else most
+    return most
+
+
+@inline
+def _aiming_at(target: Square, diagonal: Bitboard, straight: Bitboard) -> Bitboard:
+    return bishop_rays(target) & diagonal | rook_rays(target) & straight
+
+
+@inline
+def _count_lines_to_king(tally: Tally, pos: Position, us: Color) -> None:
+    them, king = opponent(us), tally.king[opponent(us)]
+    snipers = _aiming_at(king, diagonal_sliders(pos), straight_sliders(pos)) & pos.by_color[us]
+    for sniper in squares(snipers):
+        if popcount(blockers := BETWEEN[king][sniper] & occupied_squares(pos)) != 1:
+            continue
+        at, slider = lowest_bit(blockers), type_of(pos.piece_on[sniper]) - BISHOP
+        blocker = type_of(pos.piece_on[at])
+        if blockers & pos.by_color[them]:
+            credit(tally, them, at, terms.PINNED[pos.side == them, blocker])
+        else:
+            credit(tally, us, sniper, terms.DISCOVERED_CHECK[pos.side == us, slider, blocker])
+
+
+@inline
+def _count_lines_to_queen(tally: Tally, pos: Position, us: Color, queen: Square) -> None:
+    for sniper in squares(_aiming_at(queen, pieces(pos, us, BISHOP), pieces(pos, us, ROOK))):
+        if popcount(blockers := BETWEEN[queen][sniper] & occupied_squares(pos)) == 1:
+            is_own, is_rook = blockers & pos.by_color[us] != 0, contains(pos.by_type[ROOK], sniper)
+            blocker = type_of(pos.piece_on[lowest_bit(blockers)])
+            credit(tally, us, queen, terms.LINE_TO_QUEEN[pos.side == us, is_rook, is_own, blocker])
+
+
+@inline
+def _count_knight_forks(tally: Tally, pos: Position, us: Color) -> None:
+    them = opponent(us)
+    greater = pos.by_color[them] & (straight_sliders(pos) | pos.by_type[KING])
+    once = twice = EMPTY
+    for target in squares(greater | officers(pos, them) & ~tally.attacks[them]):
+        twice |= once & KNIGHT_ATTACKS[target]
+        once |= KNIGHT_ATTACKS[target]
+    supported = tally.double_attacks[us] & ~tally.attacks_by[them][PAWN]
+    moves = tally.attacks_by[us][KNIGHT] & ~pos.by_color[us] & (~tally.attacks[them] | supported)
+    slot = terms.KNIGHT_FORK[pos.side == us, popcount(moves & once), popcount(moves & twice)]
+    credit_side(tally, us, slot, 1)
+
+
+@inline
+def count_forking_checks(
+    tally: Tally, pos: Position, us: Color, slider: PieceType, safe_checks: Bitboard
+) -> None:
+    if not safe_checks:
+        return
+    them, reach = opponent(us), EMPTY
+    for square in squares(safe_checks):
+        reach |= piece_attacks(slider, square, occupied_squares(pos))
+    victim = greatest(pos, reach & pos.by_color[them] & ~tally.attacks[them])
+    credit_side(tally, us, terms.FORKING_CHECK[pos.side == us, slider - BISHOP, victim], 1)
+
+
+@inline
+def count_tactics(tally: Tally, pos: Position, us: Color) -> None:
+    _count_lines_to_king(tally, pos, us)
+    for queen in squares(pieces(pos, opponent(us), QUEEN)):
+        _count_lines_to_queen(tally, pos, us, queen)
+    if pieces(pos, us, KNIGHT):
+        _count_knight_forks(tally, pos, us)
