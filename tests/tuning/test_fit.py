@@ -198,6 +198,16 @@ def test_a_checkpoint_of_the_first_format_opens():
     assert (len(old.losses), old.best.tolist()) == (3, [[1, 2], [3, 4]])
 
 
+def test_a_checkpoint_of_the_second_format_opens():
+    """It was written with only the terms `material` and `tempo`, to be small."""
+    state, tempo = blank_state(), checkpoint._SPANS["tempo"]
+    assert checkpoint.load_state(state, FIXTURES / "fit-2.checkpoint", "fixture", "") is None
+    assert (state.seen, state.error, state.best_epoch) == (640, 4.5, 1)
+    assert state.own[tempo].ravel().tolist() == list(range(32))
+    assert (state.variance[tempo] == 2).all() and (state.best[tempo] == 3).all()
+    assert (state.basis == np.eye(LANES)).all()
+
+
 def test_a_fit_of_release_1_2_resumes(tmp_path):
     """That release wrote the checkpoint after one epoch of this command."""
     (tmp_path / "w.json.checkpoint").write_bytes(
