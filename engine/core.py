@@ -246,7 +246,7 @@ class Engine:
         """As `evaluate`, up to the first board that cannot be played."""
         self._has_searched, count = True, len(boards.turns)
         scores: Any = (ctypes.c_int32 * count)()
-        cache = self._leader.pawn_cache
+        cache = self._leader.evaluation_cache
         done = evaluate_boards(boards.array, count, self._shared.weights, cache, scores)
         return list(scores[:done])
 

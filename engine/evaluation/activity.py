@@ -52,7 +52,7 @@ def map_pawn_and_king_attacks(tally: Tally, pos: Position, us: Color) -> None:
     tally.double_attacks[us] = by_two_pawns | by_pawns & by_king
     tally.pawn_reach[us] = by_pawns | all_ahead(us, by_pawns)
     tally.king_zone[us] = KING_ZONE[tally.king[us]] & ~by_two_pawns
-    tally.zone_attackers[us] = tally.zone_hits[us] = tally.safe_moves[us] = 0
+    tally.zone_attackers[us] = tally.zone_hits[us] = 0
 
 
 @inline
@@ -94,7 +94,6 @@ def _count_safe_moves(
     if piece_type == QUEEN:
         forbidden |= by[ROOK]
     moves = popcount(attacks & ~forbidden)
-    tally.safe_moves[us] += moves
     # Coarser for a piece with more moves, so that each spans the same few levels.
     shift = (piece_type > KNIGHT) + (piece_type == QUEEN)
     slot = terms.SAFE_MOBILITY[piece_type - KNIGHT, square ^ tally.view[us], moves + shift >> shift]
@@ -191,4 +190,3 @@ def count_space(tally: Tally, pos: Position, us: Color) -> None:
     credit_side(tally, us, terms.SPACE[popcount(officers(pos, us))], room)
     contested = tally.attacks[us] & tally.attacks[them] & ~firmly_held(tally, them)
     credit_side(tally, us, terms.RESTRICTED, popcount(contested))
-    credit_side(tally, us, terms.ALL_SAFE_MOVES[tally.safe_moves[us]], 1)

@@ -17,7 +17,8 @@ from engine.board.draws import FIFTY_MOVES
 from engine.board.pieces import BLACK, KING, PAWN, ROOK, WHITE, opponent
 from engine.board.play import complete_position
 from engine.board.position import Position, checks_and_pins, king_square, occupied_squares, pieces
-from engine.evaluation.evaluate import PawnCache, evaluate_afresh
+from engine.evaluation.cache import EvaluationCache
+from engine.evaluation.evaluate import evaluate_afresh
 from engine.evaluation.weighing import Weights
 from engine.native import (
     Array,
@@ -93,7 +94,11 @@ def _follows_double_push(pos: Position, square: int) -> bool:
 
 @exported
 def evaluate_boards(
-    boards: Array[RawBoard], count: int, weights: Weights, cache: PawnCache, scores: Array[Int32]
+    boards: Array[RawBoard],
+    count: int,
+    weights: Weights,
+    cache: EvaluationCache,
+    scores: Array[Int32],
 ) -> int:
     """Centipawns for the side to move. Stops at a board that cannot be played, and says where."""
     pos = local(_Slot).pos

@@ -1,13 +1,19 @@
 """The evaluation from top to bottom: what is counted, and how the sum becomes a score."""
 
-from engine.board.bitboards import Bitboard
-from engine.board.pieces import BLACK, KING, WHITE, Color, make_piece
+from engine.board.pieces import BLACK, KING, WHITE, Color
 from engine.board.position import Position, king_square
-from engine.board.zobrist import PIECE_KEYS, Key
 from engine.evaluation.activity import (
     count_officers,
     count_space,
     map_pawn_and_king_attacks,
+)
+from engine.evaluation.cache import (
+    EvaluationCache,
+    MaterialEntry,
+    material_index,
+    material_key,
+    pawn_index,
+    pawns_and_kings_key,
 )
 from engine.evaluation.contexts import GUARD_LANE, WHOLE
 from engine.evaluation.endings import count_known_ending, drawish_scale, is_known_ending
@@ -17,43 +23,25 @@ from engine.evaluation.pairs import PairSums, recount_pairs, trace_pairs
 from engine.evaluation.passers import count_passers_and_pieces
 from engine.evaluation.pawns import count_pawns
 from engine.evaluation.placement import place, view_of
-from engine.evaluation.situation import read_contexts, read_phase
+from engine.evaluation.situation import read_material_contexts, read_other_contexts, read_phase
 from engine.evaluation.structure import count_structure
 from engine.evaluation.tactics import count_tactics
 from engine.evaluation.tally import FULL_SCALE, MAX_TRACE, Tally, Trace
-from engine.evaluation.threats import count_mutual_threats, count_threats
+from engine.evaluation.threats import count_threats
 from engine.evaluation.weighing import SAFE_GUARD_SUM, STEPS_PER_CENTIPAWN, Vector, Weights
 from engine.native import (
     Array,
-    Record,
-    array,
+    add_saturating,
     clear,
     dot_lanes,
     exported,
     inline,
     local,
     outline,
-    prefetch,
-    record,
 )
 
 # Keeps a score clear of the mate scores. Only a board crowded with queens comes near it.
 MAX_EVALUATION = 20000
-_PAWN_CACHE_SIZE = 1 << 12
-
-
-@record
-class _PawnEntry(Record):
-    key: Key
-    passed_pawns: Bitboard
-
-
-@record
-class PawnCache(Record):
-    """Sums of the terms that depend on pawns and kings alone. Valid for one set of weights."""
-
-    sums: Array[Array[Vector]] = array(_PAWN_CACHE_SIZE, 2)
-    entries: Array[_PawnEntry] = array(_PAWN_CACHE_SIZE)
 
 
 @inline
@@ -67,20 +55,6 @@ def _count_pawns_and_king(tally: Tally, pos: Position, us: Color) -> None:
     count_pawns(tally, pos, us)
     place(tally, pos, us, KING, tally.king[us])
     count_shelter(tally, pos, us)
-
-
-@inline
-def _pawns_and_kings_key(pos: Position) -> Key:
-    white_king = PIECE_KEYS[make_piece(WHITE, KING)][king_square(pos, WHITE)]
-    return pos.pawn_key ^ white_king ^ PIECE_KEYS[make_piece(BLACK, KING)][king_square(pos, BLACK)]
-
-
-@inline
-def prefetch_pawn_entry(cache: PawnCache, pos: Position) -> None:
-    index = int(_pawns_and_kings_key(pos) & _PAWN_CACHE_SIZE - 1)
-    prefetch(cache.entries, index)
-    prefetch(cache.sums[index], WHITE)
-    prefetch(cache.sums[index], BLACK)
 
 
 @inline
@@ -101,9 +75,9 @@ def _count_pawns_and_kings(tally: Tally, pos: Position) -> None:
 
 
 @inline
-def _recall_pawns_and_kings(tally: Tally, pos: Position, cache: PawnCache) -> None:
-    key = _pawns_and_kings_key(pos)
-    entry, sums = cache.entries[key & _PAWN_CACHE_SIZE - 1], cache.sums[key & _PAWN_CACHE_SIZE - 1]
+def _recall_pawns_and_kings(tally: Tally, pos: Position, cache: EvaluationCache) -> None:
+    key = pawns_and_kings_key(pos)
+    entry, sums = cache.pawns[pawn_index(key)], cache.pawn_sums[pawn_index(key)]
     if entry.key == key:
         tally.sums[WHITE], tally.sums[BLACK] = sums[WHITE], sums[BLACK]
         tally.passed_pawns = entry.passed_pawns
@@ -114,13 +88,44 @@ def _recall_pawns_and_kings(tally: Tally, pos: Position, cache: PawnCache) -> No
 
 
 @inline
+def _count_material(tally: Tally, pos: Position) -> None:
+    for color in range(2):
+        count_material(tally, pos, color)
+        read_material_contexts(tally, pos, color)
+
+
+@outline
+def _fill_material_entry(entry: MaterialEntry, pos: Position, weights: Weights) -> None:
+    tally = local(Tally)
+    tally.weights, tally.tracing = weights, False
+    clear(tally.sums)
+    _count_material(tally, pos)
+    entry.sums, entry.contexts = tally.sums, tally.contexts
+
+
+@inline
+def _recall_material(pos: Position, weights: Weights, cache: EvaluationCache) -> MaterialEntry:
+    key = material_key(pos)
+    index = material_index(key)
+    if cache.material_keys[index] != key:
+        _fill_material_entry(cache.material[index], pos, weights)
+        cache.material_keys[index] = key
+    return cache.material[index]
+
+
+@inline
+def _add_material(tally: Tally, entry: MaterialEntry, us: Color) -> None:
+    add_saturating(tally.sums[us].lanes, entry.sums[us].lanes, 1)
+    tally.contexts[us] = entry.contexts[us]
+
+
+@inline
 def _count_with_attack_maps(tally: Tally, pos: Position, us: Color) -> None:
     count_king_attack(tally, pos, us)
     count_threats(tally, pos, us)
     count_passers_and_pieces(tally, pos, us)
     count_space(tally, pos, us)
     count_tactics(tally, pos, us)
-    count_material(tally, pos, us)
     count_castling_rights(tally, pos, us)
 
 
@@ -131,10 +136,8 @@ def _count_the_rest(tally: Tally, pos: Position) -> None:
     count_officers(tally, pos)
     _count_with_attack_maps(tally, pos, WHITE)
     _count_with_attack_maps(tally, pos, BLACK)
-    count_mutual_threats(tally, pos, WHITE)
-    count_mutual_threats(tally, pos, BLACK)
-    read_contexts(tally, pos, WHITE)
-    read_contexts(tally, pos, BLACK)
+    read_other_contexts(tally, pos, WHITE)
+    read_other_contexts(tally, pos, BLACK)
 
 
 @inline
@@ -156,6 +159,7 @@ def trace_features(pos: Position, trace: Trace, with_retired: bool) -> None:
         _count_ending(tally, pos)
     else:
         _count_pawns_and_kings(tally, pos)
+        _count_material(tally, pos)
         _count_the_rest(tally, pos)
         trace_pairs(trace, pos, WHITE)
         trace_pairs(trace, pos, BLACK)
@@ -215,21 +219,23 @@ def _evaluate_known_ending(pos: Position, weights: Weights) -> int:
 
 
 @outline
-def evaluate(pos: Position, weights: Weights, cache: PawnCache, pairs: PairSums) -> int:
+def evaluate(pos: Position, weights: Weights, cache: EvaluationCache, pairs: PairSums) -> int:
     """Centipawns for the side to move. `pairs` must be the sums of this position."""
     if is_known_ending(pos):
         return _evaluate_known_ending(pos, weights)
-    tally = local(Tally)
+    tally, material = local(Tally), _recall_material(pos, weights, cache)
     tally.weights, tally.tracing, tally.with_retired = weights, False, weights.with_retired
     _start(tally, pos)
     _recall_pawns_and_kings(tally, pos, cache)
+    _add_material(tally, material, WHITE)
+    _add_material(tally, material, BLACK)
     _count_the_rest(tally, pos)
     total = _blend_features(tally, pos) + _blend_pairs(tally.contexts, pairs)
     return _centipawns(pos, total, drawish_scale(pos))
 
 
 @inline
-def evaluate_afresh(pos: Position, weights: Weights, cache: PawnCache) -> int:
+def evaluate_afresh(pos: Position, weights: Weights, cache: EvaluationCache) -> int:
     """For a position with no parent to take the pairs from."""
     pairs = local(PairSums)
     recount_pairs(pairs, weights, pos)

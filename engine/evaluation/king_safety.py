@@ -18,17 +18,9 @@ from engine.board.sliders import bishop_attacks, rook_attacks
 from engine.evaluation import terms
 from engine.evaluation.placement import pattern_around
 from engine.evaluation.structure import rearmost_rank
-from engine.evaluation.tactics import count_forking_checks
 from engine.evaluation.tally import Tally, credit, credit_side
 from engine.evaluation.zones import FILE_AHEAD, KING_FLANK
-from engine.native import Record, inline, local, popcount, record
-
-
-@record
-class _Checks(Record):
-    count: int  # of safe ones, up to two for each kind of piece
-    safe_kinds: int  # a bit for each kind
-    risky_kinds: int
+from engine.native import inline, popcount
 
 
 @inline
@@ -61,71 +53,15 @@ def _weak_squares(tally: Tally, us: Color) -> Bitboard:
 
 
 @inline
-def _count_checks(
-    tally: Tally, pos: Position, us: Color, by: PieceType, lines: Bitboard, found: _Checks
-) -> None:
+def _count_checks(tally: Tally, pos: Position, us: Color, by: PieceType, lines: Bitboard) -> int:
+    """Returns the number of safe checks, up to 2."""
     has_queen, officer = pieces(pos, us, QUEEN) != 0, by - KNIGHT
     checks = lines & tally.attacks_by[us][by] & ~pos.by_color[us]
     safe = ~tally.attacks[opponent(us)] | _weak_squares(tally, us) & tally.double_attacks[us]
     safe_checks = min(popcount(checks & safe), 2)
     credit_side(tally, us, terms.SAFE_CHECK[has_queen, pos.side == us, officer, safe_checks], 1)
     credit_side(tally, us, terms.UNSAFE_CHECK[has_queen, officer], popcount(checks & ~safe))
-    if by != KNIGHT:
-        count_forking_checks(tally, pos, us, by, checks & safe)
-    found.count += safe_checks
-    found.safe_kinds += (checks & safe != 0) << officer
-    found.risky_kinds += (checks & ~safe != 0) << officer
-
-
-@inline
-def _count_lines(tally: Tally, pos: Position, us: Color, found: _Checks) -> None:
-    them, has_queen = opponent(us), pieces(pos, us, QUEEN) != 0
-    king, blockers = tally.king[them], occupied_squares(pos) ^ pieces(pos, them, QUEEN)
-    diagonals, straights = bishop_attacks(king, blockers), rook_attacks(king, blockers)
-    found.count = found.safe_kinds = found.risky_kinds = 0
-    _count_checks(tally, pos, us, KNIGHT, KNIGHT_ATTACKS[king], found)
-    _count_checks(tally, pos, us, BISHOP, diagonals, found)
-    _count_checks(tally, pos, us, ROOK, straights, found)
-    _count_checks(tally, pos, us, QUEEN, diagonals | straights, found)
-    open_lines = popcount((diagonals | straights) & ~pos.by_color[them])
-    credit_side(tally, us, terms.OPEN_LINES[has_queen, open_lines], 1)
-
-
-@inline
-def _kinds_bearing_on(tally: Tally, color: Color, zone: Bitboard) -> int:
-    by = tally.attacks_by[color]
-    minors = (by[KNIGHT] & zone != 0) + 2 * (by[BISHOP] & zone != 0)
-    return minors + 4 * (by[ROOK] & zone != 0) + 8 * (by[QUEEN] & zone != 0)
-
-
-@inline
-def _count_zone(tally: Tally, us: Color, has_queen: bool, checks: int) -> None:
-    them, attackers = opponent(us), tally.zone_attackers[us]
-    zone = tally.king_zone[them]
-    weak = popcount(_weak_squares(tally, us) & zone)
-    credit_side(tally, us, terms.KING_ATTACKERS[has_queen, attackers, weak], 1)
-    ours, theirs = _kinds_bearing_on(tally, us, zone), _kinds_bearing_on(tally, them, zone)
-    credit_side(tally, us, terms.ZONE_FORCES[ours, theirs, weak], 1)
-    # Dangers compound. A table over their rough sum draws that curve and keeps the score linear.
-    tally.pressure[us] = tally.zone_hits[us] + 2 * (attackers + weak) + 3 * checks
-    credit_side(tally, us, terms.KING_PRESSURE[has_queen, tally.pressure[us]], 1)
-
-
-@inline
-def _ring(tally: Tally, them: Color, board: Bitboard) -> int:
-    return pattern_around(tally, them, tally.king[them], board)
-
-
-@inline
-def _count_ring(tally: Tally, us: Color, flights: Bitboard) -> None:
-    them, twice = opponent(us), tally.double_attacks
-    credit_side(tally, us, terms.KING_RING[0, _ring(tally, them, tally.attacks[us])], 1)
-    credit_side(tally, us, terms.KING_RING[1, _ring(tally, them, _weak_squares(tally, us))], 1)
-    credit_side(tally, us, terms.KING_RING[2, _ring(tally, them, flights)], 1)
-    by_queen = tally.attacks_by[us][QUEEN]
-    credit_side(tally, us, terms.RING_CONTEST[0, _ring(tally, them, twice[us])], 1)
-    credit_side(tally, us, terms.RING_CONTEST[1, _ring(tally, them, twice[them])], 1)
-    credit_side(tally, us, terms.RING_CONTEST[2, _ring(tally, them, by_queen)], 1)
+    return safe_checks
 
 
 @inline
@@ -138,13 +74,44 @@ def _count_flank(tally: Tally, us: Color, has_queen: bool) -> None:
 
 
 @inline
+def _count_lines(tally: Tally, pos: Position, us: Color, has_queen: bool) -> int:
+    """Returns the number of safe checks."""
+    them = opponent(us)
+    king, blockers = tally.king[them], occupied_squares(pos) ^ pieces(pos, them, QUEEN)
+    diagonals, straights = bishop_attacks(king, blockers), rook_attacks(king, blockers)
+    open_lines = popcount((diagonals | straights) & ~pos.by_color[them])
+    credit_side(tally, us, terms.OPEN_LINES[has_queen, open_lines], 1)
+    checks = _count_checks(tally, pos, us, KNIGHT, KNIGHT_ATTACKS[king])
+    checks += _count_checks(tally, pos, us, BISHOP, diagonals)
+    checks += _count_checks(tally, pos, us, ROOK, straights)
+    return checks + _count_checks(tally, pos, us, QUEEN, diagonals | straights)
+
+
+@inline
+def _count_zone(tally: Tally, us: Color, has_queen: bool, checks: int) -> None:
+    attackers = tally.zone_attackers[us]
+    weak = popcount(_weak_squares(tally, us) & tally.king_zone[opponent(us)])
+    credit_side(tally, us, terms.KING_ATTACKERS[has_queen, attackers, weak], 1)
+    # Dangers compound. A table over their rough sum draws that curve and keeps the score linear.
+    tally.pressure[us] = tally.zone_hits[us] + 2 * (attackers + weak) + 3 * checks
+    credit_side(tally, us, terms.KING_PRESSURE[has_queen, tally.pressure[us]], 1)
+
+
+@inline
+def _count_ring(tally: Tally, us: Color, kind: int, board: Bitboard) -> None:
+    them = opponent(us)
+    pattern = pattern_around(tally, them, tally.king[them], board)
+    credit_side(tally, us, terms.KING_RING[kind, pattern], 1)
+
+
+@inline
 def count_king_attack(tally: Tally, pos: Position, us: Color) -> None:
-    them, has_queen, checks = opponent(us), pieces(pos, us, QUEEN) != 0, local(_Checks)
-    _count_lines(tally, pos, us, checks)
-    _count_zone(tally, us, has_queen, checks.count)
+    them, has_queen = opponent(us), pieces(pos, us, QUEEN) != 0
+    checks = _count_lines(tally, pos, us, has_queen)
+    _count_zone(tally, us, has_queen, checks)
     flights = tally.attacks_by[them][KING] & ~pos.by_color[them] & ~tally.attacks[us]
-    credit_side(tally, us, terms.KING_FLIGHTS[checks.count > 0, popcount(flights)], 1)
-    slot = terms.CHECKS[pos.side == us, checks.safe_kinds, checks.risky_kinds, popcount(flights)]
-    credit_side(tally, us, slot, 1)
-    _count_ring(tally, us, flights)
+    credit_side(tally, us, terms.KING_FLIGHTS[checks > 0, popcount(flights)], 1)
+    _count_ring(tally, us, 0, tally.attacks[us])
+    _count_ring(tally, us, 1, _weak_squares(tally, us))
+    _count_ring(tally, us, 2, flights)
     _count_flank(tally, us, has_queen)

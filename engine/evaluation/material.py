@@ -1,4 +1,4 @@
-"""What is on the board, wherever it stands."""
+"""What is on the board, wherever it stands. Its sum is cached by `cache.material_key`."""
 
 from engine.board.bitboards import several
 from engine.board.pieces import BISHOP, KNIGHT, PAWN, QUEEN, ROOK, Color, PieceType, opponent

@@ -18,7 +18,7 @@ from engine.board.pieces import PAWN, Color, opponent
 from engine.board.position import Position, pieces
 from engine.evaluation import terms
 from engine.evaluation.passers import count_passer_and_kings
-from engine.evaluation.placement import pattern_around, place
+from engine.evaluation.placement import place
 from engine.evaluation.tally import Tally, credit
 from engine.evaluation.zones import FILE_AHEAD, NEIGHBOUR_FILES_AHEAD
 from engine.native import inline, popcount
@@ -53,8 +53,6 @@ def _count_pawn(tally: Tally, pos: Position, us: Color, square: Square) -> None:
     company = (ours & sideways(file_mask(square)) != 0) + min(links, 2)
     resistance = opposed + (opposed | (NEIGHBOUR_FILES_AHEAD[us][square] & theirs != 0))
     credit(tally, us, square, terms.PAWN_STANDING[square ^ tally.view[us], company, resistance])
-    front = pattern_around(tally, us, square + pawn_step(us), pos.by_type[PAWN])
-    credit(tally, us, square, terms.PAWN_FRONT[rank, front])
     if links:
         credit(tally, us, square, terms.CONNECTED[links - 1, opposed, rank])
     else:

@@ -1,4 +1,7 @@
-"""Reading each context from the position, once the families have mapped it."""
+"""Reading each context from the position.
+
+Their sizes only set the unit of a weight. Each is bounded, so no product can overflow.
+"""
 
 from engine.board.bitboards import all_ahead, file_of, forward, rank_of
 from engine.board.pieces import (
@@ -76,14 +79,13 @@ def _read_pieces(values: Array[Int16], pos: Position, us: Color) -> None:
 
 
 @inline
-def _read_leads(values: Array[Int16], tally: Tally, pos: Position, us: Color) -> None:
+def _read_leads(values: Array[Int16], pos: Position, us: Color) -> None:
     them, lead = opponent(us), material_lead(pos, us)
     values[contexts.MATERIAL_LEAD] = 12 * _within(3, lead)
     values[contexts.LOPSIDED] = 16 * min(abs(lead), 4) - 16
     values[contexts.PAWN_LEAD] = 16 * _within(3, pawn_count(pos, us) - pawn_count(pos, them))
     pieces_up = popcount(officers(pos, us)) - popcount(officers(pos, them))
     values[contexts.PIECE_LEAD] = 40 * _within(1, pieces_up)
-    values[contexts.CONTROL] = 3 * (popcount(tally.attacks[us]) - popcount(tally.attacks[them]))
 
 
 @inline
@@ -106,7 +108,6 @@ def _read_pawns(values: Array[Int16], tally: Tally, pos: Position, us: Color) ->
     them = opponent(us)
     ours, theirs = pieces(pos, us, PAWN), pieces(pos, them, PAWN)
     blocked = forward(WHITE, pieces(pos, WHITE, PAWN)) & pieces(pos, BLACK, PAWN)
-    values[contexts.PAWNS] = 6 * min(popcount(ours | theirs), 16) - 60
     values[contexts.CLOSED] = 16 * min(popcount(blocked), 6) - 16
     values[contexts.SPACE] = 4 * (popcount(all_ahead(them, ours)) - popcount(all_ahead(us, theirs)))
     values[contexts.OWN_PASSER] = 2 * _best_passer(tally, pos, us)
@@ -114,12 +115,20 @@ def _read_pawns(values: Array[Int16], tally: Tally, pos: Position, us: Color) ->
 
 
 @inline
-def read_contexts(tally: Tally, pos: Position, us: Color) -> None:
-    """Their sizes only set the unit of a weight. Each is bounded, so no product can overflow."""
+def read_material_contexts(tally: Tally, pos: Position, us: Color) -> None:
+    """They are cached, and so may depend only on what is in `cache.material_key`."""
     read_phase(tally, pos, us)
     values = tally.contexts[us].lanes
     values[contexts.TO_MOVE] = _whether(pos.side == us)
+    values[contexts.PAWNS] = 6 * min(popcount(pos.by_type[PAWN]), 16) - 60
     _read_pieces(values, pos, us)
-    _read_leads(values, tally, pos, us)
+    _read_leads(values, pos, us)
+
+
+@inline
+def read_other_contexts(tally: Tally, pos: Position, us: Color) -> None:
+    """Once the families have mapped the position."""
+    values, them = tally.contexts[us].lanes, opponent(us)
+    values[contexts.CONTROL] = 3 * (popcount(tally.attacks[us]) - popcount(tally.attacks[them]))
     _read_kings(values, tally, pos, us)
     _read_pawns(values, tally, pos, us)

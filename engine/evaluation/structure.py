@@ -56,31 +56,17 @@ def _files_of(pawns: Bitboard) -> Bitboard:
 
 
 @inline
-def _rearmost_on_file(tally: Tally, us: Color, pawns: Bitboard, file: int) -> int:
-    return rearmost_rank(us, pawns & file_mask(file ^ tally.view[us]))
-
-
-@inline
 def _count_files(tally: Tally, pos: Position, us: Color) -> None:
     ours, theirs = pieces(pos, us, PAWN), pieces(pos, opponent(us), PAWN)
     in_view = _FILES_IN_VIEW[tally.view[us] & 1]
     credit_side(tally, us, terms.PAWN_FILES[0, in_view[_files_of(ours)]], 1)
     credit_side(tally, us, terms.PAWN_FILES[1, in_view[_files_of(ours | theirs)]], 1)
-    left, enemy_left = (
-        _rearmost_on_file(tally, us, ours, 0),
-        _rearmost_on_file(tally, us, theirs, 0),
-    )
-    for file in range(1, 8):
-        right = _rearmost_on_file(tally, us, ours, file)
-        enemy_right = _rearmost_on_file(tally, us, theirs, file)
-        credit_side(tally, us, terms.NEIGHBOUR_FILES[left, right, enemy_left, enemy_right], 1)
-        left, enemy_left = right, enemy_right
 
 
 @inline
 def _shield_rank(tally: Tally, pos: Position, us: Color, file: int) -> int:
     """A pawn that has gone far shields nothing."""
-    rank = _rearmost_on_file(tally, us, pieces(pos, us, PAWN), file)
+    rank = rearmost_rank(us, pieces(pos, us, PAWN) & file_mask(file ^ tally.view[us]))
     return rank if rank < _SHIELD_RANKS else 0
 
 

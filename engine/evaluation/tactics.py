@@ -1,6 +1,6 @@
 """The makings of a combination: pins, discovered attacks and forks."""
 
-from engine.board.attacks import BETWEEN, KNIGHT_ATTACKS, piece_attacks
+from engine.board.attacks import BETWEEN, KNIGHT_ATTACKS
 from engine.board.bitboards import EMPTY, Bitboard, Square, contains, squares
 from engine.board.pieces import (
     BISHOP,
@@ -10,7 +10,6 @@ from engine.board.pieces import (
     QUEEN,
     ROOK,
     Color,
-    PieceType,
     opponent,
     type_of,
 )
@@ -26,15 +25,6 @@ from engine.board.sliders import bishop_rays, rook_rays
 from engine.evaluation import terms
 from engine.evaluation.tally import Tally, credit, credit_side
 from engine.native import inline, lowest_bit, popcount
-
-
-@inline
-def greatest(pos: Position, board: Bitboard) -> int:
-    """One more than the highest type of piece there, kings aside; 0 for none."""
-    most = int(board & pos.by_type[PAWN] != 0)
-    for piece_type in range(KNIGHT, KING):
-        most = piece_type + 1 if board & pos.by_type[piece_type] else most
-    return most
 
 
 @inline
@@ -78,19 +68,6 @@ def _count_knight_forks(tally: Tally, pos: Position, us: Color) -> None:
     moves = tally.attacks_by[us][KNIGHT] & ~pos.by_color[us] & (~tally.attacks[them] | supported)
     slot = terms.KNIGHT_FORK[pos.side == us, popcount(moves & once), popcount(moves & twice)]
     credit_side(tally, us, slot, 1)
-
-
-@inline
-def count_forking_checks(
-    tally: Tally, pos: Position, us: Color, slider: PieceType, safe_checks: Bitboard
-) -> None:
-    if not safe_checks:
-        return
-    them, reach = opponent(us), EMPTY
-    for square in squares(safe_checks):
-        reach |= piece_attacks(slider, square, occupied_squares(pos))
-    victim = greatest(pos, reach & pos.by_color[them] & ~tally.attacks[them])
-    credit_side(tally, us, terms.FORKING_CHECK[pos.side == us, slider - BISHOP, victim], 1)
 
 
 @inline

@@ -69,8 +69,6 @@ class Tally(Record):
     zone_attackers: Array[int] = array(2)  # of this colour, on the other's king zone
     zone_hits: Array[int] = array(2)
     pressure: Array[int] = array(2)
-    safe_moves: Array[int] = array(2)
-    prey: Array[Bitboard] = array(2)  # enemy pieces that this colour threatens to win
     passed_pawns: Bitboard
 
 

@@ -50,10 +50,6 @@ def _two_pieces(step: int) -> str:
     return " and ".join(map(_piece_on_square, _split_own_pair(step)))
 
 
-def _officers(role: str) -> Axis:
-    return Axis(16, lambda bits: f"{role} {_members(PIECE_NAMES[1:5], bits) or 'none'}")
-
-
 def _pawn_rank(which: str, ranks: int) -> Axis:
     return Axis(ranks, lambda rank: f"{which} on rank {rank + 1}" if rank else f"no {which}")
 
@@ -72,7 +68,6 @@ _ATTACKERS = Axis(
 )
 _FILES = Axis(256, lambda bits: _members(tuple(chess.FILE_NAMES), bits) or "none")
 _SLIDER = words(*PIECE_NAMES[2:5])
-_VICTIM = words("nothing", *PIECE_NAMES[:5])
 _TO_MOVE = words("waiting", "to move")
 _QUEEN = words("attacker has no queen", "attacker has a queen")
 _OPPOSED = words("open file", "opposed")
@@ -126,9 +121,6 @@ SAFE_MOBILITY = _activity.table(
     _SQUARE,
     up_to(7, "level {}"),
 )
-ALL_SAFE_MOVES = _activity.table(
-    "all_safe_moves", "the safe moves of all pieces together", up_to(47, "{} moves")
-)
 FILE_AND_HOLE = _activity.table(
     "file_and_hole",
     "open files and outposts",
@@ -177,17 +169,8 @@ PAWN_STANDING = _pawns.table(
 )
 BLOCKED_PAWN = _pawns.table("blocked_pawn", "a pawn facing an enemy pawn", _RANK)
 CANDIDATE = _pawns.table("candidate", "a pawn that can force its way past", _RANK)
-PAWN_FRONT = _pawns.table("pawn_front", "pawns around the square before a pawn", _RANK, _PATTERN)
 PAWN_FILES = _pawns.table(
     "pawn_files", "the files that hold pawns", words("own", "either side's"), _FILES
-)
-NEIGHBOUR_FILES = _pawns.table(
-    "neighbour_files",
-    "each side's rearmost pawns on two files, left and right",
-    _pawn_rank("left pawn", 7),
-    _pawn_rank("right pawn", 7),
-    _pawn_rank("enemy left pawn", 7),
-    _pawn_rank("enemy right pawn", 7),
 )
 PAWN_HUNT = _pawns.table(
     "pawn_hunt",
@@ -259,14 +242,6 @@ TARGET = _threats.table(
 HANGING = _threats.table(
     "hanging", "enemy pieces that stand to be lost", _TO_MOVE, up_to(2, "{} of them")
 )
-MUTUAL_THREATS = _threats.table(
-    "mutual_threats",
-    "the most that each side threatens to win: own, then enemy",
-    _TO_MOVE,
-    _VICTIM,
-    _VICTIM,
-    words("", "and another piece"),
-)
 DISCOVERED_CHECK = _threats.table(
     "discovered_check", "a piece can move and uncover a check", _TO_MOVE, _SLIDER, _PIECE
 )
@@ -284,9 +259,6 @@ KNIGHT_FORK = _threats.table(
     _TO_MOVE,
     up_to(3, "{} moves"),
     up_to(2, "{} forks"),
-)
-FORKING_CHECK = _threats.table(
-    "forking_check", "a safe check also attacks a loose piece", _TO_MOVE, _SLIDER, _VICTIM
 )
 PAWN_PUSH_THREAT = _threats.table("pawn_push_threat", "a safe pawn push attacks a piece", _TO_MOVE)
 QUEEN_HARASSED = _threats.table(
@@ -332,21 +304,6 @@ SAFE_CHECK = _king.table(
     "safe_check", "a check from a safe square", _QUEEN, _TO_MOVE, _OFFICER, up_to(2, "{} squares")
 )
 UNSAFE_CHECK = _king.table("unsafe_check", "a check from a guarded square", _QUEEN, _OFFICER)
-CHECKS = _king.table(
-    "checks",
-    "the kinds of piece that can check",
-    _TO_MOVE,
-    _officers("safely"),
-    _officers("at a risk"),
-    up_to(2, "{} flight squares"),
-)
-ZONE_FORCES = _king.table(
-    "zone_forces",
-    "the kinds of piece that bear on the enemy king's zone",
-    _officers("attacking"),
-    _officers("defending"),
-    up_to(3, "{} weak squares"),
-)
 KING_PRESSURE = _king.table(
     "king_pressure", "attackers, checks and weak squares together", _QUEEN, up_to(39, "level {}")
 )
@@ -363,12 +320,6 @@ KING_RING = _king.table(
     "king_ring",
     "squares next to the enemy king",
     words("attacked", "attacked and weak", "open to it"),
-    _PATTERN,
-)
-RING_CONTEST = _king.table(
-    "ring_contest",
-    "the fight for the squares next to the enemy king",
-    words("attacked twice", "defended by another piece", "attacked by the queen"),
     _PATTERN,
 )
 KING_FLIGHTS = _king.table(

@@ -1,13 +1,12 @@
 """Pieces under attack, now or after one safe move."""
 
 from engine.board.attacks import KNIGHT_ATTACKS, pawn_attacks
-from engine.board.bitboards import Bitboard, Square, contains, forward, rank_mask, several, squares
+from engine.board.bitboards import Bitboard, Square, contains, forward, rank_mask, squares
 from engine.board.pieces import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, Color, opponent, type_of
 from engine.board.position import Position, occupied_squares, officers, pieces, straight_sliders
 from engine.board.sliders import bishop_attacks, rook_attacks
 from engine.evaluation import terms
 from engine.evaluation.activity import firmly_held
-from engine.evaluation.tactics import greatest
 from engine.evaluation.tally import Tally, credit, credit_each, credit_side
 from engine.native import inline, lowest_bit, popcount
 
@@ -47,9 +46,6 @@ def _count_attacked(tally: Tally, pos: Position, us: Color, to_move: bool) -> No
     by_cheaper |= tally.attacks_by[us][ROOK] & pos.by_type[QUEEN]
     hanging = officers(pos, them) & (by_cheaper | tally.attacks[us] & ~tally.attacks[them])
     credit_side(tally, us, terms.HANGING[to_move, popcount(hanging)], 1)
-    outnumbered = tally.double_attacks[us] & ~tally.double_attacks[them]
-    exposed = tally.attacks[us] & ~tally.attacks[them] | outnumbered & ~tally.attacks_by[them][PAWN]
-    tally.prey[us] = hanging | pos.by_color[them] & exposed
 
 
 @inline
@@ -88,11 +84,3 @@ def count_threats(tally: Tally, pos: Position, us: Color) -> None:
     loose = pos.by_color[us] & ~tally.attacks[us]
     credit_each(tally, us, loose & pos.by_type[PAWN], terms.UNDEFENDED[0])
     credit_each(tally, us, loose & (pos.by_type[KNIGHT] | pos.by_type[BISHOP]), terms.UNDEFENDED[1])
-
-
-@inline
-def count_mutual_threats(tally: Tally, pos: Position, us: Color) -> None:
-    """Once the threats of both sides are counted."""
-    ours, theirs = greatest(pos, tally.prey[us]), greatest(pos, tally.prey[opponent(us)])
-    slot = terms.MUTUAL_THREATS[pos.side == us, ours, theirs, several(tally.prey[us])]
-    credit_side(tally, us, slot, 1)

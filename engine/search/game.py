@@ -5,6 +5,7 @@ from engine.board.movegen import list_legal_moves
 from engine.board.moves import NO_MOVE, Move, MoveList
 from engine.board.play import make_move
 from engine.board.position import Position
+from engine.evaluation.cache import empty_cache
 from engine.evaluation.evaluate import evaluate_afresh
 from engine.native import Array, UInt16, clear, exported, inline, local
 from engine.search.path import forget_move
@@ -33,7 +34,7 @@ def attach(worker: Worker, shared: Shared) -> None:
 @exported
 def forget_game(worker: Worker) -> None:
     clear(worker.histories)
-    clear(worker.pawn_cache.entries)
+    empty_cache(worker.evaluation_cache)
     for ply in range(MAX_PLY + 2):
         worker.stack[ply].summed_key = 0
 
@@ -62,7 +63,7 @@ def root_is_drawn(worker: Worker) -> bool:
 
 @exported
 def evaluate_root(worker: Worker) -> Score:
-    return evaluate_afresh(worker.stack[0].pos, worker.shared.weights, worker.pawn_cache)
+    return evaluate_afresh(worker.stack[0].pos, worker.shared.weights, worker.evaluation_cache)
 
 
 @exported

@@ -4,7 +4,7 @@ from engine.board.draws import is_draw, is_one_move_from
 from engine.board.moves import Move, target_of
 from engine.board.play import likely_key_after, make_move, make_null_move
 from engine.board.position import is_noisy, moved_piece
-from engine.evaluation.evaluate import prefetch_pawn_entry
+from engine.evaluation.cache import prefetch_pawn_entry
 from engine.native import compiled, inline
 from engine.search.correction import prefetch_corrections
 from engine.search.scores import MAX_PLY, Score
@@ -30,7 +30,7 @@ def play(worker: Worker, node: Node, move: Move) -> None:
     child.pos = node.pos
     make_move(child.pos, move)
     prefetch_corrections(worker, child)
-    prefetch_pawn_entry(worker.pawn_cache, child.pos)
+    prefetch_pawn_entry(worker.evaluation_cache, child.pos)
     worker.keys[worker.root_index + child.ply] = child.pos.key
     worker.nodes += 1
 

@@ -6,7 +6,7 @@ from engine.board.moves import MAX_MOVES, Move
 from engine.board.pieces import PIECE_COUNT, Color
 from engine.board.position import Position
 from engine.board.zobrist import Key
-from engine.evaluation.evaluate import PawnCache
+from engine.evaluation.cache import EvaluationCache
 from engine.evaluation.pairs import PairSums
 from engine.evaluation.weighing import Weights
 from engine.native import Array, AtomicFlag, Int16, Record, Ref, UInt16, array, record
@@ -177,7 +177,7 @@ class Shared(Record):
 
 @record
 class Worker(Record):
-    pawn_cache: PawnCache
+    evaluation_cache: EvaluationCache
     stack: Array[Node] = array(MAX_PLY + 2)
     before_root: Node  # its own parent, so that looking back never needs a test
     shared: Ref[Shared]

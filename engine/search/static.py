@@ -24,4 +24,4 @@ def _sum_pairs(worker: Worker, node: Node) -> None:
 @inline
 def static_evaluation(worker: Worker, node: Node) -> Score:
     _sum_pairs(worker, node)
-    return evaluate(node.pos, worker.shared.weights, worker.pawn_cache, node.pair_sums)
+    return evaluate(node.pos, worker.shared.weights, worker.evaluation_cache, node.pair_sums)

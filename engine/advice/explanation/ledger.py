@@ -26,7 +26,7 @@ _MATERIAL_CONTEXTS = (
 # What these add is about a king, whichever feature carries it: our own, or the enemy's.
 _KING_CONTEXTS = {contexts.DEFENCE: True, contexts.ATTACK: False}
 _OWN_KING_TERMS = ("shelter", "storm", "pawn_shield", "castling_rights")
-_SPACE_TERMS = ("space", "restricted", "all_safe_moves")
+_SPACE_TERMS = ("space", "restricted")
 _PIECES_OF_TERM = {
     "reaches_outpost": chess.KNIGHT,
     "long_diagonal": chess.BISHOP,
