@@ -40,9 +40,10 @@ class Fitter:
     def __init__(self, data: Dataset, start: WeightSet, settings: Settings, threads: int) -> None:
         self.data, self.settings, self._start = data, settings, start
         self.model = model = Model(threads, data.training.glimpse(_MOST_FOR_BASIS))
-        model.learners["pace"], model.learners["family"] = prior.paces(), prior.families()
+        weights = _with_fixed(as_rows(start))
+        model.learners["pace"], model.learners["family"] = prior.paces(weights), prior.families()
         model.learners["variance"] = _FIRST_VARIANCE
-        model.set_weights(weights := _with_fixed(as_rows(start)))
+        model.set_weights(weights)
         self.scale = scale.fit_scale(data, model)
         self.state = FitState(model.own, model.learners["variance"], model.basis, weights)
         self._batch_size = int(np.clip(len(data.training) // _BATCHES_PER_EPOCH, *_BATCH_RANGE))

@@ -20,6 +20,8 @@ from tuning.fit.kernels import FIRST_FAMILY_ROW, FIRST_PAIR_ROW, MEMBER_ROWS, RO
 _COUNT_TABLE_PULL, _NEIGHBOUR_PULL, _PAIR_PULL, _FAMILY_PULL = 0.25, 2.0, 10.0, 4.0
 # Hundreds of pairs move a score together, so each should move less than a feature does.
 _FEATURE_PACE, _PAIR_PACE, _FAMILY_PACE = 2.0, 1.0, 1.0
+# Most pairs are rare, and at full pace new data would wipe out what earlier data taught them.
+_REFIT_PACE = 0.3
 
 
 def rows_of(term: Term) -> NDArray[np.int64]:
@@ -32,9 +34,11 @@ def fixed_rows() -> NDArray[np.int64]:
     return np.concatenate([rows_of(term).ravel() for term in TERMS if term.fixed])
 
 
-def paces() -> Floats:
+def paces(start: Floats) -> Floats:
     pace = np.full(ROWS, _FEATURE_PACE, np.float32)
     pace[FIRST_PAIR_ROW:], pace[FIRST_FAMILY_ROW:] = _PAIR_PACE, _FAMILY_PACE
+    if start[FIRST_PAIR_ROW:].any():
+        pace[FIRST_PAIR_ROW:] *= _REFIT_PACE
     pace[fixed_rows()] = 0
     return pace
 
