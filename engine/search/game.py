@@ -8,6 +8,7 @@ from engine.board.position import Position
 from engine.evaluation.cache import empty_cache
 from engine.evaluation.evaluate import evaluate_afresh
 from engine.native import Array, UInt16, clear, exported, inline, local
+from engine.search.history import fade_history
 from engine.search.path import forget_move
 from engine.search.scores import MAX_PLY, NO_BOUND, NO_SCORE, Score
 from engine.search.state import MAX_GAME_KEYS, Line, Node, Shared, Worker
@@ -76,6 +77,7 @@ def begin_search(worker: Worker, line_count: int) -> None:
     worker.nodes, worker.node_limit, worker.stopped = 0, NO_NODE_LIMIT, False
     worker.grace_nodes, worker.next_sample = _GRACE_NODES, NO_NODE_LIMIT
     worker.tablebase_hits = 0
+    fade_history(worker)
     clear(worker.probing)
     clear(worker.progress)
     worker.progress.depth, worker.progress.line_count = 1, min(line_count, legal.count)

@@ -4,7 +4,7 @@ from engine.board.bitboards import contains
 from engine.board.moves import NO_MOVE, Move, origin_of, target_of
 from engine.board.position import captured_type, is_noisy, moved_piece
 from engine.native import Array, Int16, compiled, inline
-from engine.search.parameters import UNIT
+from engine.search.parameters import UNIT, UNIT_BITS
 from engine.search.scores import NO_SCORE
 from engine.search.state import MAX_TRIED, NULL_MOVE, UNKNOWN_THREATS, Node, Tried, Visit, Worker
 
@@ -150,10 +150,12 @@ def learn_from_research(worker: Worker, node: Node, depth: int, has_held: bool) 
 
 @inline
 def learn_from_failing_low(worker: Worker, node: Node, visit: Visit) -> None:
-    """Nothing works here, against expectation, so the move that led here was a good one."""
-    parent = node.parent
-    if parent.move_is_quiet and (visit.is_pv or visit.cut_node):
-        bonus = _bonus(worker, visit.depth) * worker.params.refutation_bonus // UNIT
+    """Nothing works here, so the move that led here was good, the more so if that is a surprise."""
+    parent, params = node.parent, worker.params
+    if parent.move_is_quiet:
+        is_surprise = visit.is_pv or visit.cut_node
+        share = params.refutation_bonus if is_surprise else params.expected_refutation_bonus
+        bonus = _bonus(worker, visit.depth) * share // UNIT
         _update_quiet_history(worker, parent, parent.move, bonus)
 
 
@@ -166,3 +168,17 @@ def learn_from_evaluation(worker: Worker, node: Node) -> None:
         limit = params.evaluation_history_limit
         bonus = max(-limit, min(gain + limit // 3, limit))
         apply_bonus(_quiet_row(worker, parent, parent.move), _square_pair(parent.move), bonus)
+
+
+@inline
+def _fade(values: Array[Int16], memory: int) -> None:
+    for index in range(64 * 64):
+        values[index] = values[index] * memory + UNIT // 2 >> UNIT_BITS
+
+
+@inline
+def fade_history(worker: Worker) -> None:
+    """What was good before the game's last moves says less now."""
+    for color in range(2):
+        for danger in range(4):
+            _fade(worker.histories.quiet[color][danger], worker.params.history_memory)

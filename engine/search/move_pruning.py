@@ -1,7 +1,7 @@
 """Ways to skip a move that is unlikely to matter."""
 
 from engine.board.checks import checks_directly
-from engine.board.exchange import see_ge
+from engine.board.exchange import immediate_gain, see_ge
 from engine.board.moves import Move
 from engine.board.position import is_noisy, officers
 from engine.native import inline
@@ -26,6 +26,7 @@ def _is_futile(worker: Worker, node: Node, visit: Visit, move: Move, depth: int)
     """A quiet move gains little, even if it checks, and here little is not enough."""
     params = worker.params
     hope = node.evaluation + params.futility_margin + params.futility_margin_per_ply * depth
+    hope += params.futility_history * node.history // UNIT
     if not params.futility or depth > params.futility_depth or hope > visit.alpha:
         return False
     if visit.alpha - hope < params.futility_check_margin and checks_directly(node.pos, move):
@@ -58,7 +59,22 @@ def _prune_bad_capture(worker: Worker, node: Node, visit: Visit, move: Move) -> 
         visit.best_score = max(visit.best_score, hope)
         return True
     affordable = params.noisy_exchange_margin * depth
+    affordable += params.noisy_exchange_history * node.history // UNIT
     return params.exchange_pruning != 0 and not see_ge(node.pos, move, -affordable)
+
+
+@inline
+def _is_futile_capture(worker: Worker, node: Node, visit: Visit, move: Move) -> bool:
+    """Even if the victim is had for nothing."""
+    params = worker.params
+    if not params.futility or visit.depth > params.capture_futility_depth:
+        return False
+    margin = params.capture_futility_margin * (visit.depth + 1)
+    hope = node.evaluation + immediate_gain(node.pos, move) + margin
+    if hope > visit.alpha or checks_directly(node.pos, move):
+        return False
+    visit.best_score = max(visit.best_score, hope)
+    return True
 
 
 @inline
@@ -66,6 +82,8 @@ def prune_move(worker: Worker, node: Node, visit: Visit, picker: MovePicker, mov
     # Until some move avoids mate, skipping one could make a false claim of mate.
     if is_loss(visit.best_score) or node.pos.checkers or not officers(node.pos, node.pos.side):
         return False
-    if is_noisy(node.pos, move):
-        return picker.stage == BAD_NOISY and _prune_bad_capture(worker, node, visit, move)
-    return _prune_quiet(worker, node, visit, picker, move)
+    if not is_noisy(node.pos, move):
+        return _prune_quiet(worker, node, visit, picker, move)
+    if picker.stage == BAD_NOISY:
+        return _prune_bad_capture(worker, node, visit, move)
+    return _is_futile_capture(worker, node, visit, move)

@@ -6,6 +6,7 @@ Each returns the score to give up with, or `NO_SCORE` if it has no opinion.
 from engine.board.exchange import see_ge
 from engine.board.moves import NO_MOVE
 from engine.board.position import is_noisy, officers, threatened_squares
+from engine.evaluation.material import MAX_PHASE, game_phase
 from engine.native import inline
 from engine.search.ordering import BAD_NOISY, MovePicker, next_move, start_picking
 from engine.search.parameters import UNIT
@@ -37,18 +38,31 @@ def mate_distance_score(worker: Worker, node: Node, visit: Visit) -> Score:
 
 
 @inline
+def _rfp_margin(worker: Worker, node: Node, visit: Visit) -> Score:
+    params = worker.params
+    margin = params.reverse_futility_margin * visit.depth
+    # The more pieces there are, the more can happen in a ply.
+    crowding = game_phase(node.pos) - MAX_PHASE // 2
+    margin += margin * crowding * params.reverse_futility_phase // UNIT
+    margin -= params.reverse_futility_improving * visit.improving
+    margin += params.reverse_futility_doubt * complexity(node, visit) // UNIT
+    margin += params.reverse_futility_former_pv * visit.depth * visit.tt.was_pv
+    # A move that has often worked may work here too, whatever it looks like.
+    return margin + params.reverse_futility_history * node.parent.history // UNIT
+
+
+@inline
 def _rfp(worker: Worker, node: Node, visit: Visit) -> Score:
     """Reverse futility pruning: so far above beta that the plies left will not bring it down."""
     params = worker.params
     if not params.reverse_futility or visit.depth > params.reverse_futility_depth:
         return NO_SCORE
-    margin = params.reverse_futility_margin * visit.depth
-    margin -= params.reverse_futility_improving * visit.improving
-    margin += params.reverse_futility_doubt * complexity(node, visit) // UNIT
-    margin += params.reverse_futility_former_pv * visit.depth * visit.tt.was_pv
-    # A move that has often worked may work here too, whatever it looks like.
-    margin += params.reverse_futility_history * node.parent.history // UNIT
-    if is_decisive(visit.estimate) or visit.estimate - max(margin, 0) < visit.beta:
+    pos, leeway = node.pos, params.reverse_futility_threats
+    surplus = visit.estimate - visit.beta - max(_rfp_margin(worker, node, visit) - leeway, 0)
+    if is_decisive(visit.estimate) or surplus < 0:
+        return NO_SCORE
+    # Mapping the threats takes time, so they decide only the close cases.
+    if surplus < 2 * leeway and threatened_squares(pos) & officers(pos, pos.side):
         return NO_SCORE
     return visit.estimate + visit.beta >> 1
 
@@ -77,6 +91,8 @@ def _nmp(worker: Worker, node: Node, visit: Visit) -> Score:
         return NO_SCORE
     if node.evaluation < beta + params.null_move_margin - params.null_move_margin_per_ply * depth:
         return NO_SCORE
+    if visit.tt.bound == LOWER and visit.tt.move != NO_MOVE and is_noisy(node.pos, visit.tt.move):
+        return NO_SCORE  # A capture is known to cut off, and passing would forgo it.
     reduction = (params.null_move_reduction + params.null_move_reduction_per_ply * depth) // UNIT
     surplus = (visit.estimate - beta) // params.null_move_surplus
     reduction += min(surplus, params.null_move_surplus_limit)
@@ -140,4 +156,5 @@ def prune_node(worker: Worker, node: Node, visit: Visit, picker: MovePicker) -> 
         score = _nmp(worker, node, visit)
     if worker.stopped:
         return 0
+    visit.improving |= node.evaluation >= visit.beta
     return _probcut(worker, node, visit, picker) if score == NO_SCORE else score

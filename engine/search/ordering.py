@@ -1,7 +1,7 @@
 """Handing out moves, likeliest first, in stages: a cut-off spares generating the rest."""
 
-from engine.board.attacks import KNIGHT_ATTACKS, PAWN_ATTACKS, pawn_attacks
-from engine.board.bitboards import Bitboard, contains
+from engine.board.attacks import KNIGHT_ATTACKS, PAWN_ATTACKS, pawn_attacks, piece_attacks
+from engine.board.bitboards import EMPTY, Bitboard, contains, rank_mask, squares
 from engine.board.exchange import immediate_gain, see_ge
 from engine.board.legality import is_legal
 from engine.board.movegen import append_noisy_moves, append_quiet_moves
@@ -15,13 +15,24 @@ from engine.board.moves import (
     promoted_type,
     target_of,
 )
-from engine.board.pieces import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, opponent, type_of
+from engine.board.pieces import (
+    BISHOP,
+    KING,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    PieceType,
+    opponent,
+    type_of,
+)
 from engine.board.position import (
     Position,
     is_noisy,
     king_square,
     moved_piece,
     occupied_squares,
+    officers,
     pieces,
 )
 from engine.board.sliders import bishop_attacks, rook_attacks
@@ -66,7 +77,7 @@ class MovePicker(Record):
 
 
 @record
-class _CheckSquares(Record):
+class _SquaresByType(Record):
     by_type: Array[Bitboard] = array(6)
 
 
@@ -110,7 +121,7 @@ def _list_noisy(worker: Worker, node: Node, picker: MovePicker) -> None:
 
 
 @inline
-def _find_check_squares(checks: _CheckSquares, pos: Position) -> None:
+def _find_check_squares(checks: _SquaresByType, pos: Position) -> None:
     them = opponent(pos.side)
     king, occupied, by_type = king_square(pos, them), occupied_squares(pos), checks.by_type
     by_type[PAWN], by_type[KNIGHT] = PAWN_ATTACKS[them][king], KNIGHT_ATTACKS[king]
@@ -118,12 +129,33 @@ def _find_check_squares(checks: _CheckSquares, pos: Position) -> None:
     by_type[QUEEN], by_type[KING] = by_type[BISHOP] | by_type[ROOK], 0
 
 
+@inline
+def _reach(pos: Position, sources: Bitboard, piece_type: PieceType) -> Bitboard:
+    reach = EMPTY
+    for square in squares(sources):
+        reach |= piece_attacks(piece_type, square, occupied_squares(pos))
+    return reach
+
+
+@inline
+def _find_attack_squares(attacks: _SquaresByType, pos: Position) -> None:
+    """From where each type of piece would attack a greater one."""
+    them, by_type = opponent(pos.side), attacks.by_type
+    rooks, queens = pieces(pos, them, ROOK), pieces(pos, them, QUEEN)
+    by_type[PAWN] = pawn_attacks(them, officers(pos, them) & ~rank_mask(them, 7))
+    by_type[KNIGHT] = _reach(pos, rooks | queens, KNIGHT)
+    by_type[BISHOP] = _reach(pos, rooks, BISHOP)
+    by_type[ROOK] = by_type[QUEEN] = by_type[KING] = EMPTY
+
+
 @compiled
 def _list_quiet(worker: Worker, node: Node, picker: MovePicker) -> None:
-    pos, params, checks = node.pos, worker.params, local(_CheckSquares)
+    pos, params = node.pos, worker.params
+    checks, attacks = local(_SquaresByType), local(_SquaresByType)
     picker.first = picker.listed.count
     append_quiet_moves(picker.listed, pos, node.threats)
     _find_check_squares(checks, pos)
+    _find_attack_squares(attacks, pos)
     by_pawns = pawn_attacks(opponent(pos.side), pieces(pos, opponent(pos.side), PAWN))
     for place in range(picker.first, picker.listed.count):
         move = picker.listed.moves[place]
@@ -132,6 +164,8 @@ def _list_quiet(worker: Worker, node: Node, picker: MovePicker) -> None:
         escape = contains(by_pawns, origin_of(move)) - contains(by_pawns, target)
         priority = quiet_history(worker, node, move) + params.check_order_bonus * safe_check
         priority += params.pawn_threat_order * escape * (piece_type != PAWN)
+        safe_attack = contains(attacks.by_type[piece_type] & ~node.threats, target)
+        priority += params.attack_order_bonus * safe_attack
         picker.ranks[place] = priority << _PLACE_BITS | place
     _close_ranks(picker)
 

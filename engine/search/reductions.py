@@ -19,10 +19,11 @@ _LOG: Array[Int16] = table(Int16, (MAX_MOVES + 1,), lambda n: round(UNIT * math.
 
 @inline
 def apply_iir(worker: Worker, visit: Visit) -> None:
-    """Internal iterative reduction: ordering is poor without a TT move, so find one cheaply."""
-    params = worker.params
+    """Internal iterative reduction: ordering is poor without a deep TT move, so find one."""
+    params, tt = worker.params, visit.tt
     matters = visit.is_pv or visit.cut_node
-    if params.internal_reduction and matters and visit.tt.move == NO_MOVE:
+    is_unguided = tt.move == NO_MOVE or tt.depth + params.internal_reduction_slack <= visit.depth
+    if params.internal_reduction and matters and is_unguided:
         visit.depth -= visit.depth >= params.internal_reduction_depth
 
 
@@ -53,6 +54,13 @@ def base_lmr(worker: Worker, visit: Visit, quiet: bool, history: int) -> int:
 
 
 @inline
+def _shortfall(worker: Worker, visit: Visit) -> Score:
+    """What a quiet move would have to gain to reach alpha, within limits."""
+    limit = worker.params.reduce_below_alpha_limit
+    return max(-limit >> 1, min(visit.alpha - visit.estimate, limit))
+
+
+@inline
 def _lmr(worker: Worker, node: Node, visit: Visit) -> int:
     """In plies, for the move that has just been played. It may be negative."""
     params, quiet, tt = worker.params, node.move_is_quiet, visit.tt
@@ -67,6 +75,10 @@ def _lmr(worker: Worker, node: Node, visit: Visit) -> int:
     reduction += params.reduce_after_best * (visit.best_move != NO_MOVE)
     if tt.was_pv and tt.bound & UPPER and tt.score <= visit.alpha:
         reduction += params.reduce_table_fail_low
+    if quiet and node.evaluation != NO_SCORE:
+        reduction += params.reduce_below_alpha * _shortfall(worker, visit)
+    reduction += params.reduce_after_singular * visit.has_singular_move
+    reduction -= params.spare_killer * (node.move == node.killer)
     reduction -= params.spare_doubt * complexity(node, visit)
     reduction -= params.spare_pv * visit.is_pv + params.spare_former_pv * tt.was_pv
     reduction -= params.spare_deep_tt * (tt.was_pv and tt.depth >= visit.depth)
@@ -102,6 +114,15 @@ def _reduced_search(worker: Worker, node: Node, visit: Visit, depth: int) -> tup
 
 
 @inline
+def _is_blind_guess(worker: Worker, node: Node, visit: Visit, depth: int) -> bool:
+    """A quiet move that comes first at a cut node, without the TT's word for it."""
+    params = worker.params
+    if not params.late_move_reductions or depth < params.reduce_first_move_depth:
+        return False
+    return visit.cut_node and node.move_is_quiet and node.move != visit.tt.move
+
+
+@inline
 def pvs(worker: Worker, node: Node, visit: Visit, move: Move, extension: int) -> Score:
     """Principal variation search (PVS) with late move reductions (LMR)."""
     params, depth = worker.params, visit.depth - 1 + extension
@@ -111,6 +132,7 @@ def pvs(worker: Worker, node: Node, visit: Visit, move: Move, extension: int) ->
     if params.late_move_reductions and visit.depth >= 2 and visit.moves_seen > 1 + visit.is_pv:
         score, depth = _reduced_search(worker, node, visit, depth)
     elif not visit.is_pv or (params.principal_variation_search and not is_first):
+        depth -= _is_blind_guess(worker, node, visit, depth)
         score = _zero_window_search(worker, node, visit, depth, not visit.cut_node)
     else:
         score = visit.beta  # No scout: go straight to the full window.

@@ -89,6 +89,7 @@ def test_singularity(worker: Worker, node: Node, visit: Visit) -> tuple[int, Sco
     if worker.stopped:
         return 0, 0
     if others < bar:
+        visit.has_singular_move = True
         return _extension_for(worker, node, visit, bar - others), NO_SCORE
     # Multi-cut: two moves beat beta, so one of them will hold at full depth.
     if params.multi_cut and not visit.is_pv and others >= visit.beta and not is_decisive(others):

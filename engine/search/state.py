@@ -116,6 +116,7 @@ class Visit(Record):
     raw_evaluation: Score
     estimate: Score  # the evaluation, or the TT's score where that knows better
     improving: bool
+    has_singular_move: bool
     moves_seen: int
     best_score: Score
     best_move: Move

@@ -32,7 +32,7 @@ def open_visit(visit: Visit, depth: int, alpha: Score, beta: Score, cut_node: bo
     visit.depth, visit.alpha, visit.beta = depth, alpha, beta
     visit.is_pv, visit.cut_node = beta - alpha > 1, cut_node
     visit.moves_seen, visit.best_score, visit.best_move = 0, -INFINITE, NO_MOVE
-    visit.ceiling = INFINITE
+    visit.ceiling, visit.has_singular_move = INFINITE, False
 
 
 @inline
