@@ -59,6 +59,7 @@ class Session:
 
     def get_ready(self, control: Control) -> None:
         """Wait for the compile, but no longer than a client will."""
+        self._setup.weights()  # Unpacking them overlaps the loading of the compiled code.
         if self._await_build(control, self._setup.values["Compile Wait"] / 1000):
             self._setup.engine()
 

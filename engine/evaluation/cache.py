@@ -5,6 +5,7 @@ from engine.board.pieces import BLACK, KING, PAWN, WHITE, make_piece
 from engine.board.position import Position, king_square, pieces
 from engine.board.zobrist import PIECE_KEYS, Key, random_key
 from engine.evaluation.endings import has_opposite_bishops
+from engine.evaluation.material import game_stage
 from engine.evaluation.weighing import Vector
 from engine.native import (
     Array,
@@ -52,9 +53,10 @@ def empty_cache(cache: EvaluationCache) -> None:
 
 
 @inline
-def pawns_and_kings_key(pos: Position) -> Key:
+def pawns_and_kings_key(pos: Position, stage: int) -> Key:
     white_king = PIECE_KEYS[make_piece(WHITE, KING)][king_square(pos, WHITE)]
-    return pos.pawn_key ^ white_king ^ PIECE_KEYS[make_piece(BLACK, KING)][king_square(pos, BLACK)]
+    black_king = PIECE_KEYS[make_piece(BLACK, KING)][king_square(pos, BLACK)]
+    return pos.pawn_key ^ white_king ^ black_king ^ uint64(stage)
 
 
 @inline
@@ -64,7 +66,7 @@ def pawn_index(key: Key) -> int:
 
 @inline
 def prefetch_pawn_entry(cache: EvaluationCache, pos: Position) -> None:
-    index = pawn_index(pawns_and_kings_key(pos))
+    index = pawn_index(pawns_and_kings_key(pos, game_stage(pos)))
     prefetch(cache.pawns, index)
     prefetch(cache.pawn_sums[index], WHITE)
     prefetch(cache.pawn_sums[index], BLACK)

@@ -2,27 +2,41 @@
 
 Each is a share of `WHOLE`, as one side sees it. All but the first two are near zero in a usual
 position, so the middlegame and endgame weights say what a feature is usually worth.
+
+What matters changes as the pieces come off, so each stage of the game has contexts and weights of
+its own. A position is in one stage, and costs no more for there being others.
 """
 
 from typing import NamedTuple
 
+from engine.native import Array, UInt8, table
+
 WHOLE = 96
+# What a context that is either so or not gains by being so.
+YES = WHOLE // 2
 LANES = 32
-# Pairs are too many to afford every context, and have the first of them.
+# The last lane is no context's: see `engine.evaluation.weighing`.
+GUARD_LANE = LANES - 1
+# Pairs are too many to afford stages or every context. They have the first, which all stages share.
 PAIR_LANES = 8
+
+# An ending is heavy if it has a rook or a queen.
+STAGES = ("early", "middle", "heavy_ending", "light_ending")
+EARLY, MIDDLE, HEAVY, LIGHT = range(STAGE_COUNT := len(STAGES))
 
 
 class Context(NamedTuple):
     name: str
     meaning: str
+    stages: tuple[int, ...]
 
 
 CONTEXTS: list[Context] = []
 
 
-def _context(name: str, meaning: str) -> int:
-    """Returns the context's lane."""
-    CONTEXTS.append(Context(name, meaning))
+def _context(name: str, meaning: str, *stages: int) -> int:
+    """Of every stage, unless some are named. Returns its place in `CONTEXTS`."""
+    CONTEXTS.append(Context(name, meaning, stages or tuple(range(STAGE_COUNT))))
     return len(CONTEXTS) - 1
 
 
@@ -34,30 +48,68 @@ OWN_KING_FILE = _context("own_king_file", "a king that is away from the centre f
 PAWNS = _context("pawns", "many pawns on the board")
 LATE_MIDDLEGAME = _context("late_middlegame", "about half of the pieces gone")
 ENEMY_QUEEN = _context("enemy_queen", "facing a queen")
-OWN_QUEEN = _context("own_queen", "having a queen")
-OWN_ROOKS = _context("own_rooks", "having rooks")
-ENEMY_ROOKS = _context("enemy_rooks", "facing rooks")
-OWN_BISHOPS = _context("own_bishops", "having bishops")
-ENEMY_BISHOPS = _context("enemy_bishops", "facing bishops")
-KNIGHTS = _context("knights", "knights on the board")
-OPPOSITE_BISHOPS = _context("opposite_bishops", "bishops of opposite shades")
-BARE_BOARD = _context("bare_board", "only the last few pieces left")
-PIECE_LEAD = _context("piece_lead", "having more pieces, pawns aside")
-PAWN_LEAD = _context("pawn_lead", "having more pawns")
+
+OWN_KNIGHTS = _context("own_knights", "having knights", LIGHT)
+ENEMY_KNIGHTS = _context("enemy_knights", "facing knights", MIDDLE, LIGHT)
+OWN_BISHOPS = _context("own_bishops", "having bishops", MIDDLE)
+ENEMY_BISHOPS = _context("enemy_bishops", "facing bishops", MIDDLE)
+OWN_ROOKS = _context("own_rooks", "having rooks", MIDDLE)
+BISHOPS = _context("bishops", "bishops on the board", EARLY)
+MINORS = _context("minors", "knights and bishops on the board", HEAVY)
+OPPOSITE_BISHOPS = _context("opposite_bishops", "bishops of opposite shades", HEAVY, LIGHT)
+DRAWISH = _context("drawish", "material that is hard to win with", HEAVY)
+
+PAWN_LEAD = _context("pawn_lead", "having more pawns", EARLY, MIDDLE, HEAVY)
+KNIGHT_LEAD = _context("knight_lead", "having more knights", EARLY, HEAVY)
+BISHOP_LEAD = _context("bishop_lead", "having more bishops", HEAVY)
+ROOK_LEAD = _context("rook_lead", "having more rooks", EARLY)
+PIECE_LEAD = _context("piece_lead", "having more pieces, pawns aside", EARLY, MIDDLE)
+POINT_LEAD = _context("point_lead", "having greater pieces, pawns aside", MIDDLE, LIGHT)
+ONLY_PIECES = _context("only_pieces", "having pieces against none", LIGHT)
+LARGE_LEAD = _context("large_lead", "being far ahead in material", HEAVY, LIGHT)
+LEAD_WITH_PAWNS = _context("lead_with_pawns", "being ahead with many pawns left", LIGHT)
 LOPSIDED = _context("lopsided", "either side being ahead in material")
-ATTACK = _context("attack", "pressure on the enemy king")
-DEFENCE = _context("defence", "pressure on one's own king")
+LEVEL = _context("level", "level material", MIDDLE, HEAVY)
+IMBALANCE = _context("imbalance", "either side having greater pieces", EARLY, LIGHT)
+
+ATTACK = _context("attack", "pressure on the enemy king", EARLY, MIDDLE, HEAVY)
+DEFENCE = _context("defence", "pressure on one's own king", EARLY, MIDDLE, HEAVY)
 OWN_SHIELD = _context("own_shield", "pawns next to one's own king")
+ENEMY_SHIELD = _context("enemy_shield", "pawns next to the enemy king", EARLY)
 OWN_KING_RANK = _context("own_king_rank", "a king that has left the back rank")
 ENEMY_KING_RANK = _context("enemy_king_rank", "an enemy king that has left the back rank")
 ENEMY_KING_FILE = _context("enemy_king_file", "an enemy king that is away from the centre files")
 OPPOSITE_WINGS = _context("opposite_wings", "kings on opposite wings")
-CLOSED = _context("closed", "pawns that block each other")
+KINGS_APART = _context("kings_apart", "kings far from each other", HEAVY)
+
+CLOSED = _context("closed", "pawns that block each other", EARLY, MIDDLE)
+TENSION = _context("tension", "pawns that can take each other", EARLY)
 SPACE = _context("space", "more room behind one's pawns")
-CONTROL = _context("control", "attacking more squares")
+BOTH_WINGS = _context("both_wings", "pawns on both wings", HEAVY, LIGHT)
+ADVANCED_PAWNS = _context("advanced_pawns", "more pawns in the other half", LIGHT)
+
 OWN_PASSER = _context("own_passer", "a passed pawn far advanced")
 ENEMY_PASSER = _context("enemy_passer", "an enemy passed pawn far advanced")
+PASSER_LEAD = _context("passer_lead", "having more passed pawns", LIGHT)
+OWN_FREE_PASSER = _context("own_free_passer", "a passed pawn that is free to advance", LIGHT)
+ENEMY_FREE_PASSER = _context("enemy_free_passer", "an enemy passed pawn free to advance", LIGHT)
+ENEMY_RUNNER = _context("enemy_runner", "an enemy passed pawn that the king cannot catch", LIGHT)
 
-# The last lane is no context's: see `engine.evaluation.weighing`.
-GUARD_LANE = LANES - 1
-assert len(CONTEXTS) <= GUARD_LANE
+CONTROL = _context("control", "attacking more squares", EARLY, MIDDLE, HEAVY)
+THREATS = _context("threats", "being the one who threatens to win a piece", EARLY)
+CHECKS = _context("checks", "having more safe checks", MIDDLE)
+UPPER_HAND = _context("upper_hand", "leading in material, squares and attack", MIDDLE, HEAVY)
+INITIATIVE = _context("initiative", "the side to move having the upper hand", EARLY)
+
+# By stage and lane.
+IN_STAGE = [[x for x in CONTEXTS if stage in x.stages] for stage in range(STAGE_COUNT)]
+assert all(len(x) <= GUARD_LANE and x[:PAIR_LANES] == CONTEXTS[:PAIR_LANES] for x in IN_STAGE)
+
+
+def lane_of(stage: int, context: int) -> int:
+    """`GUARD_LANE` if the stage does not have it."""
+    wanted = CONTEXTS[context]
+    return IN_STAGE[stage].index(wanted) if stage in wanted.stages else GUARD_LANE
+
+
+LANE_OF: Array[Array[UInt8]] = table(UInt8, (STAGE_COUNT, len(CONTEXTS)), lane_of)

@@ -7,6 +7,7 @@ from engine.evaluation.activity import (
     count_space,
     map_pawn_and_king_attacks,
 )
+from engine.evaluation.balance import read_material_contexts, read_phase
 from engine.evaluation.cache import (
     EvaluationCache,
     MaterialEntry,
@@ -18,12 +19,12 @@ from engine.evaluation.cache import (
 from engine.evaluation.contexts import GUARD_LANE, WHOLE
 from engine.evaluation.endings import count_known_ending, drawish_scale, is_known_ending
 from engine.evaluation.king_safety import count_castling_rights, count_king_attack, count_shelter
-from engine.evaluation.material import count_material
+from engine.evaluation.material import count_material, game_stage
 from engine.evaluation.pairs import PairSums, recount_pairs, trace_pairs
 from engine.evaluation.passers import count_passers_and_pieces
 from engine.evaluation.pawns import count_pawns
 from engine.evaluation.placement import place, view_of
-from engine.evaluation.situation import read_material_contexts, read_other_contexts, read_phase
+from engine.evaluation.situation import read_other_contexts
 from engine.evaluation.structure import count_structure
 from engine.evaluation.tactics import count_tactics
 from engine.evaluation.tally import FULL_SCALE, MAX_TRACE, Tally, Trace
@@ -58,6 +59,12 @@ def _count_pawns_and_king(tally: Tally, pos: Position, us: Color) -> None:
 
 
 @inline
+def _weigh_with(tally: Tally, weights: Weights, pos: Position) -> None:
+    tally.stage, tally.tracing, tally.with_retired = game_stage(pos), False, weights.with_retired
+    tally.weights = weights.stages[tally.stage]
+
+
+@inline
 def _start(tally: Tally, pos: Position) -> None:
     # Each colour is written out, so that it is a constant in the inlined code.
     clear(tally.sums)
@@ -76,7 +83,7 @@ def _count_pawns_and_kings(tally: Tally, pos: Position) -> None:
 
 @inline
 def _recall_pawns_and_kings(tally: Tally, pos: Position, cache: EvaluationCache) -> None:
-    key = pawns_and_kings_key(pos)
+    key = pawns_and_kings_key(pos, tally.stage)
     entry, sums = cache.pawns[pawn_index(key)], cache.pawn_sums[pawn_index(key)]
     if entry.key == key:
         tally.sums[WHITE], tally.sums[BLACK] = sums[WHITE], sums[BLACK]
@@ -97,7 +104,7 @@ def _count_material(tally: Tally, pos: Position) -> None:
 @outline
 def _fill_material_entry(entry: MaterialEntry, pos: Position, weights: Weights) -> None:
     tally = local(Tally)
-    tally.weights, tally.tracing = weights, False
+    _weigh_with(tally, weights, pos)
     clear(tally.sums)
     _count_material(tally, pos)
     entry.sums, entry.contexts = tally.sums, tally.contexts
@@ -136,8 +143,8 @@ def _count_the_rest(tally: Tally, pos: Position) -> None:
     count_officers(tally, pos)
     _count_with_attack_maps(tally, pos, WHITE)
     _count_with_attack_maps(tally, pos, BLACK)
-    read_other_contexts(tally, pos, WHITE)
-    read_other_contexts(tally, pos, BLACK)
+    tally.scale = drawish_scale(pos)
+    read_other_contexts(tally, pos)
 
 
 @inline
@@ -153,6 +160,7 @@ def trace_features(pos: Position, trace: Trace, with_retired: bool) -> None:
     tally = local(Tally)
     tally.tracing, tally.trace, tally.with_retired = True, trace, with_retired
     trace.length = trace.pair_counts[WHITE] = trace.pair_counts[BLACK] = 0
+    trace.stage = tally.stage = game_stage(pos)
     trace.scale = FULL_SCALE
     _start(tally, pos)
     if is_known_ending(pos):
@@ -163,7 +171,7 @@ def trace_features(pos: Position, trace: Trace, with_retired: bool) -> None:
         _count_the_rest(tally, pos)
         trace_pairs(trace, pos, WHITE)
         trace_pairs(trace, pos, BLACK)
-        trace.scale = drawish_scale(pos)
+        trace.scale = tally.scale
     trace.contexts = tally.contexts
 
 
@@ -187,18 +195,19 @@ def _blend_one_by_one(pos: Position, weights: Weights) -> int:
     """Slowly, and at full width: for a board or weights that a narrow sum might not hold."""
     trace, total = local(Trace), 0
     trace_features(pos, trace, weights.with_retired)
+    features = weights.stages[trace.stage].features
     for index in range(min(trace.length, MAX_TRACE)):
         entry = trace.entries[index]
-        worth = dot_lanes(trace.contexts[entry.color].lanes, weights.features[entry.slot].lanes)
+        worth = dot_lanes(trace.contexts[entry.color].lanes, features[entry.slot].lanes)
         total += worth * (entry.count if entry.color == WHITE else -entry.count)
     return total
 
 
 @inline
-def _blend_features(tally: Tally, pos: Position) -> int:
+def _blend_features(tally: Tally, pos: Position, weights: Weights) -> int:
     guard = max(tally.sums[WHITE].lanes[GUARD_LANE], tally.sums[BLACK].lanes[GUARD_LANE])
     if guard > SAFE_GUARD_SUM:
-        return _blend_one_by_one(pos, tally.weights)
+        return _blend_one_by_one(pos, weights)
     return _blend(tally.contexts, tally.sums)
 
 
@@ -212,10 +221,10 @@ def _centipawns(pos: Position, white_total: int, scale: int) -> int:
 @outline
 def _evaluate_known_ending(pos: Position, weights: Weights) -> int:
     tally = local(Tally)
-    tally.weights, tally.tracing = weights, False
+    _weigh_with(tally, weights, pos)
     _start(tally, pos)
     _count_ending(tally, pos)
-    return _centipawns(pos, _blend_features(tally, pos), FULL_SCALE)
+    return _centipawns(pos, _blend_features(tally, pos, weights), FULL_SCALE)
 
 
 @outline
@@ -224,14 +233,14 @@ def evaluate(pos: Position, weights: Weights, cache: EvaluationCache, pairs: Pai
     if is_known_ending(pos):
         return _evaluate_known_ending(pos, weights)
     tally, material = local(Tally), _recall_material(pos, weights, cache)
-    tally.weights, tally.tracing, tally.with_retired = weights, False, weights.with_retired
+    _weigh_with(tally, weights, pos)
     _start(tally, pos)
     _recall_pawns_and_kings(tally, pos, cache)
     _add_material(tally, material, WHITE)
     _add_material(tally, material, BLACK)
     _count_the_rest(tally, pos)
-    total = _blend_features(tally, pos) + _blend_pairs(tally.contexts, pairs)
-    return _centipawns(pos, total, drawish_scale(pos))
+    total = _blend_features(tally, pos, weights) + _blend_pairs(tally.contexts, pairs)
+    return _centipawns(pos, total, tally.scale)
 
 
 @inline

@@ -108,6 +108,7 @@ def _count_ring(tally: Tally, us: Color, kind: int, board: Bitboard) -> None:
 def count_king_attack(tally: Tally, pos: Position, us: Color) -> None:
     them, has_queen = opponent(us), pieces(pos, us, QUEEN) != 0
     checks = _count_lines(tally, pos, us, has_queen)
+    tally.safe_checks[us] = checks
     _count_zone(tally, us, has_queen, checks)
     flights = tally.attacks_by[them][KING] & ~pos.by_color[them] & ~tally.attacks[us]
     credit_side(tally, us, terms.KING_FLIGHTS[checks > 0, popcount(flights)], 1)

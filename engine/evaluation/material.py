@@ -2,13 +2,15 @@
 
 from engine.board.bitboards import several
 from engine.board.pieces import BISHOP, KNIGHT, PAWN, QUEEN, ROOK, Color, PieceType, opponent
-from engine.board.position import Position, pieces
+from engine.board.position import Position, pieces, straight_sliders
 from engine.evaluation import terms
 from engine.evaluation.tally import Tally, credit_each, credit_side
 from engine.native import inline, popcount
 
 MAX_PHASE = 24
 MINOR_POINTS = 3
+# The game is early above the first of these phases, and an ending at or below the second.
+_MIDDLE_FROM, _ENDING_FROM = 16, 6
 
 
 @inline
@@ -17,6 +19,14 @@ def game_phase(pos: Position) -> int:
     minors = popcount(pos.by_type[KNIGHT] | pos.by_type[BISHOP])
     phase = minors + 2 * popcount(pos.by_type[ROOK]) + 4 * popcount(pos.by_type[QUEEN])
     return min(phase, MAX_PHASE)
+
+
+@inline
+def game_stage(pos: Position) -> int:
+    """A place in `contexts.STAGES`."""
+    phase = game_phase(pos)
+    is_ending = phase <= _ENDING_FROM
+    return (phase <= _MIDDLE_FROM) + is_ending + (is_ending & (straight_sliders(pos) == 0))
 
 
 @inline
@@ -40,7 +50,7 @@ def material_lead(pos: Position, us: Color) -> int:
 
 
 @inline
-def _lead(pos: Position, us: Color, piece_type: PieceType) -> int:
+def lead_in(pos: Position, us: Color, piece_type: PieceType) -> int:
     return popcount(pieces(pos, us, piece_type)) - popcount(pieces(pos, opponent(us), piece_type))
 
 
@@ -73,7 +83,7 @@ def count_material(tally: Tally, pos: Position, us: Color) -> None:
     credit_side(tally, us, terms.BISHOP_PAIR[ours + theirs], several(pieces(pos, us, BISHOP)))
     credit_side(tally, us, terms.PAWN_COUNTS[ours, theirs], 1)
     credit_side(tally, us, terms.PAWN_LEAD[_types_present(pos), ours - theirs], 1)
-    knights, bishops = _lead(pos, us, KNIGHT), _lead(pos, us, BISHOP)
-    rooks, queens = _lead(pos, us, ROOK), _lead(pos, us, QUEEN)
+    knights, bishops = lead_in(pos, us, KNIGHT), lead_in(pos, us, BISHOP)
+    rooks, queens = lead_in(pos, us, ROOK), lead_in(pos, us, QUEEN)
     credit_side(tally, us, terms.IMBALANCE[knights, bishops, rooks, queens], 1)
     credit_side(tally, us, terms.TEMPO, pos.side == us)

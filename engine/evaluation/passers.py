@@ -19,6 +19,8 @@ from engine.evaluation.tally import Tally, credit
 from engine.evaluation.zones import FILE_AHEAD
 from engine.native import inline, popcount
 
+_FREE_STEP = 1  # as a hindrance
+
 
 @inline
 def count_passer_and_kings(tally: Tally, us: Color, square: Square, connected: bool) -> None:
@@ -61,10 +63,12 @@ def _count_path(tally: Tally, pos: Position, us: Color, square: Square) -> None:
 @inline
 def count_passers_and_pieces(tally: Tally, pos: Position, us: Color) -> None:
     them = opponent(us)
+    tally.free_passer[us] = tally.runner[us] = 0
     for square in squares(tally.passed_pawns & pos.by_color[us]):
         rank, hindrance = relative_rank(us, square), _hindrance(tally, pos, us, square)
         covered = contains(tally.attacks[us], square + pawn_step(us))
         credit(tally, us, square, terms.PASSED_ADVANCE[pos.side == us, rank, hindrance, covered])
+        tally.free_passer[us] = max(tally.free_passer[us], rank * (hindrance <= _FREE_STEP))
         _count_path(tally, pos, us, square)
         behind = rook_attacks(square, occupied_squares(pos)) & FILE_AHEAD[them][square]
         if heavy := behind & straight_sliders(pos):
@@ -72,3 +76,4 @@ def count_passers_and_pieces(tally: Tally, pos: Position, us: Color) -> None:
         if _outruns_king(tally, pos, us, square):
             defenders = min(popcount(officers(pos, them)), 2)
             credit(tally, us, square, terms.PASSED_RUNS[defenders, rank])
+            tally.runner[us] = max(tally.runner[us], rank)

@@ -56,6 +56,13 @@ def _files_of(pawns: Bitboard) -> Bitboard:
 
 
 @inline
+def files_spanned(pawns: Bitboard) -> int:
+    """From the leftmost to the rightmost."""
+    files = _files_of(pawns)
+    return highest_bit(files) - lowest_bit(files) if files else 0
+
+
+@inline
 def _count_files(tally: Tally, pos: Position, us: Color) -> None:
     ours, theirs = pieces(pos, us, PAWN), pieces(pos, opponent(us), PAWN)
     in_view = _FILES_IN_VIEW[tally.view[us] & 1]
@@ -81,8 +88,7 @@ def _count_shield(tally: Tally, pos: Position, us: Color) -> None:
 
 @inline
 def _count_race(tally: Tally, pos: Position, us: Color) -> None:
-    files = _files_of(tally.passed_pawns & pos.by_color[us])
-    apart = highest_bit(files) - lowest_bit(files) if files else 0
+    apart = files_spanned(tally.passed_pawns & pos.by_color[us])
     ours, theirs = best_passer_rank(tally, pos, us), best_passer_rank(tally, pos, opponent(us))
     credit_side(tally, us, terms.PASSED_RACE[ours, theirs, apart], 1)
 

@@ -6,7 +6,8 @@ them, so play only adds, and a trace only records.
 
 from engine.board.bitboards import NO_SQUARE, Bitboard, Square, squares
 from engine.board.pieces import Color
-from engine.evaluation.weighing import Vector, Weights
+from engine.evaluation.contexts import GUARD_LANE, LANE_OF
+from engine.evaluation.weighing import StageWeights, Vector
 from engine.native import (
     Array,
     Int16,
@@ -41,6 +42,7 @@ class Trace(Record):
     """Every feature of one position, with the factors that blend and shrink their sum."""
 
     contexts: Array[Vector] = array(2)
+    stage: int
     scale: int
     length: int  # past MAX_TRACE if entries were lost, which its readers must refuse
     entries: Array[TraceEntry] = array(MAX_TRACE + 1)
@@ -55,7 +57,8 @@ class Tally(Record):
 
     sums: Array[Vector] = array(2)
     contexts: Array[Vector] = array(2)
-    weights: Ref[Weights]
+    stage: int
+    weights: Ref[StageWeights]
     with_retired: bool
     tracing: bool
     trace: Ref[Trace]
@@ -69,7 +72,12 @@ class Tally(Record):
     zone_attackers: Array[int] = array(2)  # of this colour, on the other's king zone
     zone_hits: Array[int] = array(2)
     pressure: Array[int] = array(2)
+    safe_checks: Array[int] = array(2)
+    wins_a_piece: Array[int] = array(2)  # 1 if this colour threatens to
     passed_pawns: Bitboard
+    free_passer: Array[int] = array(2)  # the best rank of one that is free to advance, or 0
+    runner: Array[int] = array(2)  # and of one that the king cannot catch
+    scale: int
 
 
 @inline
@@ -107,3 +115,10 @@ def credit_each(tally: Tally, color: Color, owners: Bitboard, slot: int) -> None
 def credit_side(tally: Tally, color: Color, slot: int, count: int) -> None:
     """Count a feature of a whole side, at most 64 times."""
     _count(tally, color, NO_SQUARE, slot, count)
+
+
+@inline
+def set_context(values: Vector, stage: int, context: int, value: int) -> None:
+    """Where `stage` is a constant and lacks the context, `value` is never worked out."""
+    if (lane := LANE_OF[stage][context]) != GUARD_LANE:
+        values.lanes[lane] = value

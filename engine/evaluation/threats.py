@@ -46,6 +46,7 @@ def _count_attacked(tally: Tally, pos: Position, us: Color, to_move: bool) -> No
     by_cheaper |= tally.attacks_by[us][ROOK] & pos.by_type[QUEEN]
     hanging = officers(pos, them) & (by_cheaper | tally.attacks[us] & ~tally.attacks[them])
     credit_side(tally, us, terms.HANGING[to_move, popcount(hanging)], 1)
+    tally.wins_a_piece[us] = hanging != 0
 
 
 @inline

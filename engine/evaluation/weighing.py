@@ -7,7 +7,7 @@ size of its other lanes. The sum of those bounds all the other sums.
 
 from engine.board.pieces import BLACK, KING, PAWN, PIECE_COUNT, WHITE, make_piece
 from engine.evaluation import terms
-from engine.evaluation.contexts import GUARD_LANE, LANES, PAIR_LANES
+from engine.evaluation.contexts import GUARD_LANE, LANES, PAIR_LANES, STAGE_COUNT
 from engine.native import (
     Array,
     Int8,
@@ -57,8 +57,13 @@ class PairRow(Record):
 class StoredWeights(Record):
     """The buffer of a `WeightSet`."""
 
-    features: Array[Vector] = array(terms.SLOT_COUNT)
+    features: Array[Array[Vector]] = array(terms.SLOT_COUNT, STAGE_COUNT)
     pairs: Array[PairVector] = array(terms.PAIR_SLOT_COUNT)
+
+
+@record
+class StageWeights(Record):
+    features: Array[Vector] = array(terms.SLOT_COUNT)
 
 
 @record
@@ -66,7 +71,7 @@ class Weights(Record):
     # By two places, `64 * piece + square`, with the owner as White. Each pair stands twice, so that
     # all the pairs of a piece that moves lie along one row.
     pairs: Array[PairRow] = array(PLACES)
-    features: Array[Vector] = array(terms.SLOT_COUNT)
+    stages: Array[StageWeights] = array(STAGE_COUNT)
     with_retired: bool  # whether any of `terms.RETIRED` has a weight
 
 
@@ -104,14 +109,19 @@ def _lay_out_pairs(weights: Weights, stored: StoredWeights, first: int) -> None:
         _narrow(enemy_row.by_place[own], stored.pairs[enemy_pair_slot(second, first)])
 
 
+@inline
+def _lay_out_feature(vector: Vector, stored: Vector) -> None:
+    vector.lanes, largest = stored.lanes, 0
+    for lane in range(GUARD_LANE):
+        largest = max(largest, abs(stored.lanes[lane]))
+    vector.lanes[GUARD_LANE] = (largest + _GUARD_STEP - 1) // _GUARD_STEP
+
+
 @exported
 def lay_out(weights: Weights, stored: StoredWeights, with_retired: bool) -> None:
     weights.with_retired = with_retired
     for first in range(64 * PAWN, 64 * KING + 64):
         _lay_out_pairs(weights, stored, first)
     for slot in range(terms.SLOT_COUNT):
-        weights.features[slot] = stored.features[slot]
-        lanes, largest = weights.features[slot].lanes, 0
-        for lane in range(GUARD_LANE):
-            largest = max(largest, abs(lanes[lane]))
-        lanes[GUARD_LANE] = (largest + _GUARD_STEP - 1) // _GUARD_STEP
+        for stage in range(STAGE_COUNT):
+            _lay_out_feature(weights.stages[stage].features[slot], stored.features[slot][stage])

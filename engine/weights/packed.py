@@ -21,8 +21,7 @@ def pack(weights: WeightSet) -> bytes:
     index, tables = [], []
     for name, region in REGIONS.items():
         if any(steps := weights.steps[region.rows]):
-            contexts = region.contexts + [""] * (region.width - len(region.contexts))
-            index.append({"name": name, "size": region.term.size, "contexts": contexts})
+            index.append({"name": name, "size": region.term.size, "contexts": region.contexts})
             tables.append(steps.tobytes())
     listing = json.dumps({"origin": weights.origin, "terms": index}).encode()
     body = listing + zlib.compress(b"".join(tables), 9)
@@ -64,9 +63,10 @@ def _lay_out(index: list[dict[str, Any]], tables: bytes) -> bytes:
 def _copy(
     steps: "memoryview[int]", region: Region, contexts: list[str], table: "memoryview[int]"
 ) -> None:
-    if contexts == region.contexts and len(contexts) == region.width:
+    if tuple(contexts) == region.contexts:
         steps[region.rows] = table
         return
     for lane, context in enumerate(contexts):
-        if context:
-            steps[region.column(context)] = table[lane :: len(contexts)]
+        weights = table[lane :: len(contexts)]
+        for column in region.columns(context) if context and any(weights) else ():
+            steps[column] = weights

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from engine.board.exchange import TEXTBOOK_VALUES
 from engine.errors import quoted
 from engine.evaluation import terms
-from engine.evaluation.contexts import CONTEXTS, LANES, PAIR_LANES
+from engine.evaluation.contexts import CONTEXTS, IN_STAGE, LANES, PAIR_LANES, STAGES
 from engine.evaluation.declaration import PAIR_TERMS, TERMS, Term
 from engine.evaluation.weighing import (
     MAX_PAIR_WEIGHT,
@@ -23,6 +23,12 @@ from engine.evaluation.weighing import (
 BUFFER_BYTES = ctypes.sizeof(StoredWeights)
 PHASES = ("middlegame", "endgame")
 _HIGH_BYTE_IF_NARROW = bytes(128) + b"\xff" * 128
+_SHARED = tuple(context.name for context in CONTEXTS[:PAIR_LANES])
+_BY_STAGE = tuple(
+    f"{stage}/{contexts[lane].name}" if lane < len(contexts) else ""
+    for stage, contexts in zip(STAGES, IN_STAGE, strict=True)
+    for lane in range(LANES)
+)
 
 
 class Region(NamedTuple):
@@ -30,26 +36,35 @@ class Region(NamedTuple):
 
     term: Term
     start: int
-    width: int
+    contexts: tuple[str, ...]  # by lane, and empty for one that is no context's
 
     @property
-    def contexts(self) -> list[str]:
-        return [context.name for context in CONTEXTS[: self.width]]
+    def width(self) -> int:
+        return len(self.contexts)
 
     @property
     def rows(self) -> slice:
         return slice(self.start, self.start + self.width * self.term.size)
 
-    def column(self, context: str) -> slice:
-        if context not in self.contexts:
+    def row(self, slot: int, stage: int) -> slice:
+        start = self.start + self.width * (slot - self.term.first)
+        if self.term in PAIR_TERMS:
+            return slice(start, start + PAIR_LANES)
+        return slice(start + LANES * stage, start + LANES * (stage + 1))
+
+    def columns(self, context: str) -> list[slice]:
+        """One for `stage/context`. A context's name alone stands for each stage that has it."""
+        names = {context, *(f"{stage}/{context}" for stage in STAGES)} - {""}
+        lanes = [lane for lane, name in enumerate(self.contexts) if name in names]
+        if not lanes:
             raise ValueError(
                 f"this Plumbline has no context {quoted(context)} for {self.term.name}"
             )
-        return slice(self.start + self.contexts.index(context), self.rows.stop, self.width)
+        return [slice(self.start + lane, self.rows.stop, self.width) for lane in lanes]
 
 
-REGIONS = {term.name: Region(term, LANES * term.first, LANES) for term in TERMS} | {
-    term.name: Region(term, LANES * terms.SLOT_COUNT + PAIR_LANES * term.first, PAIR_LANES)
+REGIONS = {term.name: Region(term, len(_BY_STAGE) * term.first, _BY_STAGE) for term in TERMS} | {
+    term.name: Region(term, len(_BY_STAGE) * terms.SLOT_COUNT + PAIR_LANES * term.first, _SHARED)
     for term in PAIR_TERMS
 }
 
@@ -93,14 +108,21 @@ class WeightSet:
         return memoryview(self.buffer).cast("h")
 
     def column(self, name: str, context: str) -> "array.array[int]":
-        return array.array("h", self.steps[REGIONS[name].column(context)].tobytes())
+        """That of the earliest stage, if `context` names none."""
+        return array.array("h", self.steps[REGIONS[name].columns(context)[0]].tobytes())
 
     def columns(self) -> Iterator[tuple[str, str, "array.array[int]"]]:
         """By term and context, those that are not all zero."""
-        for name, region in REGIONS.items():
-            for context in region.contexts:
+        for name in REGIONS:
+            for context in self._distinct_contexts(name):
                 if any(steps := self.column(name, context)):
                     yield name, context, steps
+
+    def _distinct_contexts(self, name: str) -> list[str]:
+        """One that weighs the same in every stage is named once, without any."""
+        region, steps = REGIONS[name], self.steps
+        alike = [x for x in _SHARED if len({steps[at].tobytes() for at in region.columns(x)}) == 1]
+        return alike + [x for x in region.contexts if x and x.rpartition("/")[2] not in alike]
 
     def stored(self) -> Any:
         """For compiled code, which must only read it."""
@@ -112,12 +134,14 @@ def from_centipawns(
 ) -> WeightSet:
     """From whole columns, by term and context. All else weighs zero."""
     buffer = bytearray(BUFFER_BYTES)
-    for name, context, centipawns in columns:
+    # Those that name a stage come last, and so overrule those for all.
+    for name, context, centipawns in sorted(columns, key=lambda column: "/" in column[1]):
         region, numbers = region_of(name), list(centipawns)
         if not all(abs(number) <= MAX_WEIGHT for number in numbers):
             raise ValueError(f"{name} has a weight beyond {MAX_WEIGHT}, which could overflow")
-        steps = [round(STEPS_PER_CENTIPAWN * number) for number in numbers]
-        memoryview(buffer).cast("h")[region.column(context)] = array.array("h", steps)
+        steps = array.array("h", [round(STEPS_PER_CENTIPAWN * number) for number in numbers])
+        for column in region.columns(context):
+            memoryview(buffer).cast("h")[column] = steps
     return WeightSet(bytes(buffer), origin)
 
 

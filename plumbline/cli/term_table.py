@@ -5,7 +5,7 @@ import itertools
 import chess
 
 from engine.advice.explanation.features import Feature, Itemised
-from engine.evaluation.contexts import CONTEXTS
+from engine.evaluation.contexts import IN_STAGE, STAGES
 
 _WIDTH = 74
 
@@ -24,7 +24,8 @@ def _total_row(label: str, white: float, black: float) -> None:
 
 def print_table(itemised: Itemised, brief: bool) -> None:
     print(f"Weights are {itemised.phase:.0%} middlegame, at {itemised.scale:.0%} of full scale.")
-    for lane, context in enumerate(CONTEXTS):
+    print(f"They are those of the {STAGES[itemised.stage]} stage.")
+    for lane, context in enumerate(IN_STAGE[itemised.stage]):
         white, black = (f"{itemised.contexts[color][lane]:.2f}" for color in chess.COLORS)
         _row(f"  context: {context.meaning}", "", white, black, "")
     _row("", "Weight", "White", "Black", "Net")

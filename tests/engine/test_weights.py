@@ -5,9 +5,11 @@ import pytest
 
 from engine.core import Engine
 from engine.errors import PlumblineError
+from engine.evaluation.contexts import STAGES
 from engine.weights import SHIPPED_WEIGHTS, WeightSet, load_weights, material_only, save_weights
 from engine.weights.sets import REGIONS, from_centipawns
 from tests.clients import FIXTURES, ROOT, plumbline
+from tests.engine.evaluation.weights import random_weights
 from tests.messy import SAVED_AS
 
 WEIGHTS_1_2 = ROOT / "tuning" / "past_weights" / "1.2.json"
@@ -25,6 +27,11 @@ def test_the_shipped_weights_survive_export_as_text_and_packing_again(tmp_path):
     again, shipped = load_weights(tmp_path / "w.weights"), load_weights()
     assert (again, again.origin) == (shipped, shipped.origin)
     assert SHIPPED_WEIGHTS.stat().st_size < 3_000_000
+
+
+def test_the_text_of_the_longest_numbers_can_be_read_again(tmp_path):
+    save_weights(weights := random_weights(1, reach=20000, pair_reach=127), tmp_path / "w.json")
+    assert load_weights(tmp_path / "w.json") == weights
 
 
 def test_a_missing_term_or_context_weighs_zero():
@@ -45,8 +52,19 @@ def test_files_of_the_second_format_open(name):
     }
     assert found == {
         ("material", "middlegame", 0): 181,
-        ("material", "attack", 4): -7,
+        ("material", "early/attack", 4): -7,
+        ("material", "middle/attack", 4): -7,
+        ("material", "heavy_ending/attack", 4): -7,
     } | ({("own_pair", "to_move", 70000): 5} if name.endswith("s") else {})
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_stage_that_is_named_overrules_the_context_alone(tmp_path, order):
+    tables = dict([("to_move", [1]), ("middle/to_move", [2])][::order])
+    document = {"format": "plumbline-weights", "version": 2, "terms": {"tempo": tables}}
+    (tmp_path / "w").write_text(json.dumps(document))
+    weights = load_weights(tmp_path / "w")
+    assert [weights.column("tempo", f"{x}/to_move")[0] for x in STAGES] == [2, 4, 2, 2]
 
 
 def test_version_1_scores_as_release_1_2_did():
@@ -78,6 +96,8 @@ def test_the_digest_ignores_terms_that_weigh_nothing_and_sees_any_weight(monkeyp
         ({"terms": {"tempo": {"middlegame": [10**6], "endgame": [1]}}}, "overflow"),
         ({"version": 2, "terms": {"tempo": {"attack": [float("nan")]}}}, "overflow"),
         ({"version": 2, "terms": {"tempo": {"weather": [1]}}}, "no context 'weather'"),
+        ({"version": 2, "terms": {"tempo": {"light_ending/attack": [1]}}}, "no context 'light_"),
+        ({"version": 2, "terms": {"tempo": {"": [1]}}}, "no context ''"),
     ],
 )
 def test_bad_weights_are_refused(tmp_path, change, cause):

@@ -9,7 +9,7 @@ import pytest
 
 from engine.core import Engine
 from engine.errors import PlumblineError
-from engine.evaluation.contexts import LANES
+from engine.evaluation.contexts import LANES, STAGE_COUNT
 from engine.notation.epd import Skipped
 from engine.weights import load_weights, material_only
 from engine.weights.sets import PHASES, from_centipawns
@@ -189,7 +189,7 @@ def test_the_wdl_fit_recovers_a_known_model(tmp_path):
 def blank_state():
     rows = np.zeros((kernels.ROWS, kernels.WIDTH), np.float32)
     return checkpoint.FitState(
-        rows, rows[:, 0].copy(), np.zeros((LANES, LANES)), as_rows(material_only())
+        rows, rows[:, 0].copy(), np.zeros((STAGE_COUNT, LANES, LANES)), as_rows(material_only())
     )
 
 
@@ -203,7 +203,7 @@ def test_a_checkpoint_of_the_second_format_opens():
     state, tempo = blank_state(), checkpoint._SPANS["tempo"]
     assert checkpoint.load_state(state, FIXTURES / "fit-2.checkpoint", "fixture", "") is None
     assert (state.seen, state.error, state.best_epoch) == (640, 4.5, 1)
-    assert state.own[tempo].ravel().tolist() == list(range(32))
+    assert state.own[tempo].ravel().tolist() == list(range(128))
     assert (state.variance[tempo] == 2).all() and (state.best[tempo] == 3).all()
     assert (state.basis == np.eye(LANES)).all()
 

@@ -10,15 +10,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.errors import PlumblineError
+from engine.evaluation.declaration import TERMS
 from engine.files import naming_failures, replacing
 from engine.weights.sets import REGIONS
 from tuning.fit.dataset import Floats
-from tuning.fit.kernels import FIRST_FAMILY_ROW, ROWS, WIDTH
+from tuning.fit.kernels import FIRST_FAMILY_ROW, FIRST_SHARED_ROW, WIDTH
 
 FORMAT, VERSION = "plumbline-fit", 2
 _BY_ROW = ("own", "variance", "best")
 _SPANS = {name: slice(x.rows.start // WIDTH, x.rows.stop // WIDTH) for name, x in REGIONS.items()}
-_SPANS["families"] = slice(FIRST_FAMILY_ROW, ROWS)
+_SPANS["families"] = slice(FIRST_FAMILY_ROW, FIRST_SHARED_ROW)
+_SPANS |= {
+    f"shared/{x.name}": slice(FIRST_SHARED_ROW + x.first, FIRST_SHARED_ROW + x.first + x.size)
+    for x in TERMS
+}
 
 
 @dataclass

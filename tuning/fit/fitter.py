@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine.errors import PlumblineError
-from engine.evaluation.contexts import ENDGAME, LANES, MIDDLEGAME
+from engine.evaluation.contexts import ENDGAME, LANES, MIDDLEGAME, STAGE_COUNT
 from engine.evaluation.weighing import MAX_PAIR_WEIGHT, MAX_WEIGHT, STEPS_PER_CENTIPAWN
 from engine.weights import WeightSet, material_only
 from tuning import identity
@@ -145,6 +145,7 @@ class Fitter:
 
 def _with_fixed(rows: Floats) -> Floats:
     fixed = prior.fixed_rows()
+    fixed = fixed[fixed < FIRST_PAIR_ROW]
     rows[fixed] = as_rows(material_only())[fixed]
     return rows
 
@@ -152,8 +153,10 @@ def _with_fixed(rows: Floats) -> Floats:
 def _widened(tapered: Floats) -> Floats:
     """From the two weights for each slot of release 1.2."""
     rows = np.zeros_like(as_rows(material_only()))
-    features = rows[:FIRST_PAIR_ROW].reshape(-1, LANES)
-    features[np.ix_(identity.first_slots(), [MIDDLEGAME, ENDGAME])] = tapered
+    features = rows[:FIRST_PAIR_ROW].reshape(-1, STAGE_COUNT, LANES)
+    features[np.ix_(identity.first_slots(), range(STAGE_COUNT), [MIDDLEGAME, ENDGAME])] = tapered[
+        :, None
+    ]
     return rows
 
 

@@ -1,7 +1,8 @@
 """The fitter's inner loops. Features come from the engine's own evaluation, as traces.
 
-Weights lie in rows of `WIDTH`: several for a feature, one for a pair. After them come the rows of
-families, each of which is added to all its members so that rare ones learn from common ones.
+Weights lie in rows of `WIDTH`: several for a feature in each stage, one for a pair. After them
+come the rows of families, each of which is added to all its members so that rare ones learn from
+common ones.
 
 Gradients are summed as integers. Their total is then the same however the work is divided, and so
 the fit is the same on any number of threads.
@@ -10,7 +11,7 @@ the fit is the same on any number of threads.
 from engine.board.pieces import BLACK, WHITE
 from engine.board.position import Position
 from engine.evaluation import terms
-from engine.evaluation.contexts import LANES, PAIR_LANES, WHOLE
+from engine.evaluation.contexts import LANES, PAIR_LANES, STAGE_COUNT, WHOLE
 from engine.evaluation.evaluate import trace_features
 from engine.evaluation.tally import FULL_SCALE, Trace
 from engine.evaluation.weighing import Vector
@@ -42,12 +43,16 @@ PROGRAM = Program(
 )
 
 WIDTH = PAIR_LANES
-ROWS_PER_SLOT = LANES // WIDTH
+PARTS = LANES // WIDTH
+ROWS_PER_SLOT = STAGE_COUNT * PARTS
 FIRST_PAIR_ROW = ROWS_PER_SLOT * terms.SLOT_COUNT
 MEMBER_ROWS = FIRST_PAIR_ROW + terms.PAIR_SLOT_COUNT
 # Threads share out whole words of `Scratch.touched`.
-MEMBER_WORDS, FAMILY_WORDS = (MEMBER_ROWS + 63) // 64, 320
-FIRST_FAMILY_ROW, ROWS = 64 * MEMBER_WORDS, 64 * (MEMBER_WORDS + FAMILY_WORDS)
+MEMBER_WORDS = (MEMBER_ROWS + 63) // 64
+# The families of pairs, and then one for each slot, which its stages share.
+FIRST_FAMILY_ROW = 64 * MEMBER_WORDS
+FIRST_SHARED_ROW = FIRST_FAMILY_ROW + 64 * 320
+ROWS = FIRST_SHARED_ROW + (terms.SLOT_COUNT + 63) // 64 * 64
 LOSS_STEPS = 1 << 40
 _GRADIENT_STEPS = 1 << 14
 
@@ -59,7 +64,7 @@ class Row(Record):
 
 @record
 class Rows(Record):
-    parts: Array[Row] = array(ROWS_PER_SLOT)
+    parts: Array[Row] = array(PARTS)
 
 
 @record
@@ -81,7 +86,7 @@ class Parameters(Record):
     merged: Array[Row] = array(ROWS)  # with the family's, as of the row's last step
     own: Array[Row] = array(ROWS)
     learners: Array[Learner] = array(ROWS)
-    basis: Array[Rows] = array(LANES)  # what each context adds to the fitter's own contexts
+    basis: Array[Array[Rows]] = array(STAGE_COUNT, LANES)  # each context in the fitter's own
     with_retired: bool
 
 
@@ -99,7 +104,7 @@ class Scratch(Record):
 @record
 class _Sides(Record):
     sums: Array[Rows] = array(2)
-    pushes: Array[Array[Push]] = array(2, ROWS_PER_SLOT)
+    pushes: Array[Array[Push]] = array(2, PARTS)
 
 
 @inline
@@ -108,13 +113,19 @@ def _trace(scratch: Scratch, params: Parameters, sample: PackedSample) -> None:
     unpack_sample(sample, scratch.pos)
     trace_features(scratch.pos, trace, params.with_retired)
     clear(scratch.contexts)
+    basis = params.basis[trace.stage]
     for color in range(2):
         factor = (trace.scale if color == WHITE else -trace.scale) / (FULL_SCALE * WHOLE)
         parts = scratch.contexts[color].parts
         for lane in range(LANES):
             value = factor * trace.contexts[color].lanes[lane]
-            for part in range(ROWS_PER_SLOT):
-                add_lanes(parts[part].lanes, params.basis[lane].parts[part].lanes, value)
+            for part in range(PARTS):
+                add_lanes(parts[part].lanes, basis[lane].parts[part].lanes, value)
+
+
+@inline
+def _first_row(trace: Trace, slot: int) -> int:
+    return ROWS_PER_SLOT * slot + PARTS * trace.stage
 
 
 @inline
@@ -133,12 +144,12 @@ def _white_score(scratch: Scratch, params: Parameters) -> float:
     clear(sums)
     for index in range(scratch.trace.length):
         entry = scratch.trace.entries[index]
-        for part in range(ROWS_PER_SLOT):
-            row = params.merged[ROWS_PER_SLOT * entry.slot + part]
+        for part in range(PARTS):
+            row = params.merged[_first_row(scratch.trace, entry.slot) + part]
             add_lanes(sums[entry.color].parts[part].lanes, row.lanes, entry.count)
     score = _pairs_worth(scratch, params, WHITE) + _pairs_worth(scratch, params, BLACK)
     for color in range(2):
-        for part in range(ROWS_PER_SLOT):
+        for part in range(PARTS):
             contexts = scratch.contexts[color].parts[part]
             score += dot_lanes(sums[color].parts[part].lanes, contexts.lanes)
     return score
@@ -155,18 +166,18 @@ def _spread(scratch: Scratch, slope: float) -> None:
     trace, pushes = scratch.trace, local(_Sides).pushes
     clear(pushes)
     for color in range(2):
-        for part in range(ROWS_PER_SLOT):
+        for part in range(PARTS):
             contexts = scratch.contexts[color].parts[part]
             add_lanes(pushes[color][part].lanes, contexts.lanes, slope * _GRADIENT_STEPS)
         for index in range(trace.pair_counts[color]):
             _push(scratch, FIRST_PAIR_ROW + trace.pairs[color][index], pushes[color][0])
     for index in range(trace.length):
         entry = trace.entries[index]
-        first = ROWS_PER_SLOT * entry.slot
-        for part in range(ROWS_PER_SLOT):
+        first = _first_row(trace, entry.slot)
+        for part in range(PARTS):
             gradient = scratch.gradient[first + part]
             add_lanes(gradient.lanes, pushes[entry.color][part].lanes, entry.count)
-        scratch.touched[first >> 6] |= uint64((1 << ROWS_PER_SLOT) - 1) << (first & 63)
+        scratch.touched[first >> 6] |= uint64((1 << PARTS) - 1) << (first & 63)
 
 
 @exported
@@ -184,7 +195,11 @@ def score_samples(
 
 @exported
 def read_contexts(
-    scratch: Scratch, samples: Array[PackedSample], count: int, contexts: Array[Vector]
+    scratch: Scratch,
+    samples: Array[PackedSample],
+    count: int,
+    contexts: Array[Vector],
+    stages: Array[int],
 ) -> None:
     """White's and then Black's, for each sample."""
     for index in range(count):
@@ -192,6 +207,7 @@ def read_contexts(
         trace_features(scratch.pos, scratch.trace, False)
         contexts[2 * index] = scratch.trace.contexts[WHITE]
         contexts[2 * index + 1] = scratch.trace.contexts[BLACK]
+        stages[2 * index] = stages[2 * index + 1] = scratch.trace.stage
 
 
 @exported

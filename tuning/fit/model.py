@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.evaluation import terms
-from engine.evaluation.contexts import CONTEXTS, ENDGAME, LANES, MIDDLEGAME, WHOLE
+from engine.evaluation.contexts import ENDGAME, IN_STAGE, LANES, MIDDLEGAME, STAGE_COUNT, WHOLE
 from engine.native.allocation import allocate
 from engine.native.build import build_of
 from tuning.data.bulk import Samples, address
@@ -40,17 +40,21 @@ class Model:
         self._scratches = allocate(kernels.Scratch * threads)
         self.own = np.frombuffer(self._params.own, np.float32).reshape(ROWS, WIDTH)
         self.learners = np.frombuffer(self._params.learners, np.dtype(kernels.Learner))
-        self.basis = np.frombuffer(self._params.basis, np.float32).reshape(LANES, LANES)
+        self.basis = np.frombuffer(self._params.basis, np.float32).reshape(-1, LANES, LANES)
         self._merged = np.frombuffer(self._params.merged, np.float32).reshape(ROWS, WIDTH)
         words = np.arange(MEMBER_WORDS)
         self._words = [words[words // _STRETCH % threads == n] for n in range(threads)]
         self._family_words = np.arange(MEMBER_WORDS, ROWS // 64)
-        self.basis[:] = _uncorrelated_basis(self._contexts(typical))
+        self.basis[:] = _bases(*self._contexts(typical))
 
-    def _contexts(self, samples: Samples) -> NDArray[np.float64]:
+    def _contexts(self, samples: Samples) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        """And the stage of each."""
         values = np.empty((2 * len(samples), LANES), np.int16)
-        kernels.read_contexts(self._scratches[0], address(samples), len(samples), address(values))
-        return values[:, : len(CONTEXTS)] / WHOLE
+        stages = np.empty(len(values), np.int64)
+        kernels.read_contexts(
+            self._scratches[0], address(samples), len(samples), address(values), address(stages)
+        )
+        return values / WHOLE, stages
 
     def set_weights(self, centipawns: Floats) -> None:
         """From rows by the real contexts."""
@@ -112,11 +116,22 @@ class Model:
         )
 
 
-def transformed(rows: Floats, matrix: NDArray[Any]) -> Floats:
-    """Each slot's weights times `matrix`, or for a pair its top left corner."""
-    features = np.einsum("ij,sj->si", matrix, rows[:FIRST_PAIR_ROW].reshape(-1, LANES))
-    pairs = np.einsum("ij,sj->si", matrix[:WIDTH, :WIDTH], rows[FIRST_PAIR_ROW:])
+def transformed(rows: Floats, matrices: NDArray[Any]) -> Floats:
+    """Each slot's weights times their stage's matrix, or for a pair the corner that all share."""
+    by_stage = rows[:FIRST_PAIR_ROW].reshape(-1, STAGE_COUNT, LANES)
+    features = np.einsum("tij,stj->sti", matrices, by_stage)
+    pairs = np.einsum("ij,sj->si", matrices[0, :WIDTH, :WIDTH], rows[FIRST_PAIR_ROW:])
     return np.concatenate([features.reshape(-1, WIDTH), pairs]).astype(np.float32)
+
+
+def _bases(contexts: NDArray[np.float64], stages: NDArray[np.int64]) -> NDArray[np.float64]:
+    """By stage. The first mixtures serve pairs and families too, and so are the same in all."""
+    # A position with every piece on and nothing else to say stands in for a stage with no data.
+    plain = np.eye(1, LANES, MIDDLEGAME)
+    seen = [np.vstack([plain, contexts[stages == stage]]) for stage in range(STAGE_COUNT)]
+    bases = np.array([_uncorrelated_basis(x[:, : len(IN_STAGE[n])]) for n, x in enumerate(seen)])
+    bases[:, :WIDTH, :WIDTH] = _uncorrelated_basis(contexts[:, :WIDTH])[:WIDTH, :WIDTH]
+    return bases
 
 
 def _uncorrelated_basis(contexts: NDArray[np.float64]) -> NDArray[np.float64]:

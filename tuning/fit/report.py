@@ -10,7 +10,6 @@ from engine.evaluation import terms
 from engine.evaluation.weighing import STEPS_PER_CENTIPAWN
 from engine.files import naming_failures, replacing
 from engine.weights import WeightSet
-from engine.weights.sets import PHASES
 from tuning.data.samples import NO_RESULT
 from tuning.fit import scale
 from tuning.fit.fitter import Fitter
@@ -18,6 +17,7 @@ from tuning.fit.settings import PICTURES
 
 _BINS, _MOST_POSITIONS = 20, 1_000_000
 _INCHES_DPI = 110
+_DRAWN = {"middlegame": "early/middlegame", "endgame": "heavy_ending/endgame"}
 
 
 def write_report(fitter: Fitter, weights: WeightSet, folder: Path) -> None:
@@ -63,13 +63,13 @@ def _calibration(fitter: Fitter) -> Figure:
 
 
 def _heat_maps(weights: WeightSet) -> Figure:
-    columns = [weights.column(terms.PIECE_SQUARE.name, phase) for phase in PHASES]
+    columns = [weights.column(terms.PIECE_SQUARE.name, x) for x in _DRAWN.values()]
     tables = np.column_stack(columns).reshape(6, 8, 8, 2) / STEPS_PER_CENTIPAWN
     tables[0, (0, 7)] = tables[5, :, :4] = np.nan  # No pawn or (mirrored) king stands there.
     reach = max(float(np.nanpercentile(np.abs(tables), 99)), 1)
     figure = Figure((13, 4.6), layout="constrained")
     grid: Any = figure.subplots(2, 6, sharex=True, sharey=True)
-    for phase, phase_name in enumerate(PHASES):
+    for phase, phase_name in enumerate(_DRAWN):
         for piece, piece_name in enumerate(terms.PIECE_NAMES):
             axes, table = grid[phase, piece], tables[piece, :, :, phase]
             image = axes.imshow(table, origin="lower", cmap="RdBu", vmin=-reach, vmax=reach)

@@ -43,7 +43,8 @@ class Feature(NamedTuple):
 
 class Itemised(NamedTuple):
     score: int  # for White, rounded as the search sees it
-    contexts: dict[chess.Color, list[float]]
+    stage: int
+    contexts: dict[chess.Color, list[float]]  # by the stage's lanes
     scale: float  # below 1 in a drawish ending
     features: list[Feature]
 
@@ -67,13 +68,11 @@ def itemise(engine: Engine, board: chess.Board) -> Itemised:
     factors = {x: [n * scale / STEPS_PER_CENTIPAWN for n in contexts[x]] for x in chess.COLORS}
     features = []
     for feature in (*_counted(trace), *_pairs(trace)):
-        _, start, width = REGIONS[feature.term.name]
-        start += width * (feature.slot - feature.term.first)
-        feature.parts.extend(
-            map(operator.mul, steps[start : start + width], factors[feature.color])
-        )
+        row = steps[REGIONS[feature.term.name].row(feature.slot, trace.stage)]
+        feature.parts.extend(map(operator.mul, row, factors[feature.color]))
         features.append(feature)
-    return Itemised(score if board.turn == chess.WHITE else -score, contexts, scale, features)
+    for_white = score if board.turn == chess.WHITE else -score
+    return Itemised(for_white, trace.stage, contexts, scale, features)
 
 
 def _counted(trace: Trace) -> Iterator[Feature]:

@@ -13,13 +13,22 @@ from engine.evaluation import contexts, terms
 # What these contexts add to a weight follows from the material, wherever the piece stands.
 _MATERIAL_CONTEXTS = (
     contexts.MATERIAL_LEAD,
-    contexts.PIECE_LEAD,
-    contexts.PAWN_LEAD,
+    contexts.LARGE_LEAD,
+    contexts.LEAD_WITH_PAWNS,
     contexts.LOPSIDED,
-    contexts.OWN_QUEEN,
+    contexts.LEVEL,
+    contexts.PAWN_LEAD,
+    contexts.KNIGHT_LEAD,
+    contexts.BISHOP_LEAD,
+    contexts.ROOK_LEAD,
+    contexts.PIECE_LEAD,
+    contexts.POINT_LEAD,
+    contexts.ONLY_PIECES,
+    contexts.IMBALANCE,
     contexts.ENEMY_QUEEN,
+    contexts.OWN_KNIGHTS,
+    contexts.ENEMY_KNIGHTS,
     contexts.OWN_ROOKS,
-    contexts.ENEMY_ROOKS,
     contexts.OWN_BISHOPS,
     contexts.ENEMY_BISHOPS,
 )
@@ -78,13 +87,16 @@ def sort_of(board: chess.Board, square: chess.Square) -> tuple[int, int]:
 def book(board: chess.Board, itemised: Itemised) -> dict[Account, float]:
     """At full scale, and without the material, which is whatever these leave of the score."""
     balances: dict[Account, float] = defaultdict(float)
+    # A context that the stage lacks has the guard's lane, where every weight is zero.
+    of_material = [contexts.lane_of(itemised.stage, x) for x in _MATERIAL_CONTEXTS]
+    of_kings = [(contexts.lane_of(itemised.stage, x), own) for x, own in _KING_CONTEXTS.items()]
     for feature in itemised.features:
         color, parts = feature.color, [x * feature.times / itemised.scale for x in feature.parts]
-        for lane in _MATERIAL_CONTEXTS:
+        for lane in of_material:
             parts[lane : lane + 1] = [0.0] * (lane < len(parts))
         accounts = _accounts_for(board, feature)
         if feature.term.family in ("Material", "Placement"):
-            for lane, is_own in _KING_CONTEXTS.items():
+            for lane, is_own in of_kings:
                 king = _king(board, color == is_own)
                 balances[king] += parts[lane] if is_own else -parts[lane]
                 parts[lane] = 0.0

@@ -1,3 +1,4 @@
+import collections
 import random
 
 import chess
@@ -7,10 +8,12 @@ import pytest
 from engine.advice.explanation.features import itemise
 from engine.core import Engine
 from engine.evaluation import terms
+from engine.evaluation.contexts import IN_STAGE, PAIR_LANES
 from engine.evaluation.declaration import PAIR_TERMS, TERMS
 from engine.evaluation.evaluate import MAX_EVALUATION
 from engine.evaluation.tally import MAX_TRACE
 from engine.weights import material_only
+from engine.weights.sets import PHASES, from_centipawns
 from tests.engine.evaluation.weights import random_weights, weighted_sum
 from tests.positions import game_positions, scattered
 
@@ -45,6 +48,71 @@ def test_no_sum_overflows_on_a_crowded_board_or_with_huge_weights(reach):
         wanted = weighted_sum(weights, trace) * (1 if board.turn else -1)
         wanted = max(-MAX_EVALUATION, min(wanted, MAX_EVALUATION))
         assert engine.evaluate(board) == pytest.approx(wanted, abs=0.501), board.fen()
+
+
+@pytest.mark.parametrize(
+    ("pieces", "stage"),
+    [
+        ("rnbqkbnr/8/8/8/8/8/8/RNBQKBNR", "early"),
+        ("rn1qk2r/8/8/8/8/8/8/R2QK2R", "early"),
+        ("r2qk2r/8/8/8/8/8/8/R2QK2R", "middle"),
+        ("rnb1k3/8/8/8/8/8/8/RN2K3", "middle"),
+        ("rn2k3/8/8/8/8/8/8/RN2K3", "heavy_ending"),
+        ("3qk3/8/8/8/8/8/8/4K3", "heavy_ending"),
+        ("1nb1kb2/8/8/8/8/8/8/1NB1KB2", "light_ending"),
+        ("4k3/8/8/8/8/8/8/4K3", "light_ending"),
+    ],
+)
+def test_a_position_is_weighed_by_its_own_stage(pieces, stage):
+    tempo = {"early": 10, "middle": 20, "heavy_ending": 30, "light_ending": 40}
+    columns = [("tempo", f"{x}/{phase}", [tempo[x]]) for x in tempo for phase in PHASES]
+    board = chess.Board(pieces.replace("/8/8/8/8/8/8/", "/pppppppp/8/8/8/8/PPPPPPPP/") + " w - -")
+    assert Engine(from_centipawns(columns, {})).evaluate(board) == tempo[stage]
+
+
+@pytest.mark.parametrize(
+    ("fen", "wanted"),
+    [
+        (
+            "r1bqk2r/pp3ppp/2n5/3p4/2P1N3/8/PP3PPP/R1BQKB1R w - -",
+            {"tension": 32, "piece_lead": 40, "imbalance": 48, "threats": -48, "enemy_shield": 0},
+        ),
+        ("r3k3/1n6/8/8/8/8/8/R2QK1N1 w - -", {"point_lead": 60, "enemy_knights": 0, "level": -24}),
+        ("8/1p3k2/8/8/8/8/r5P1/4K2R w - -", {"both_wings": 0, "kings_apart": 32, "drawish": 21}),
+        (
+            "8/8/4P3/k7/7p/8/8/K7 w - -",
+            {"own_passer": 50, "own_free_passer": 50, "enemy_runner": 48, "passer_lead": 0},
+        ),
+    ],
+)
+def test_contexts_mean_what_they_say(engine, fen, wanted):
+    """For White, out of `WHOLE`."""
+    trace = engine.trace(chess.Board(fen))
+    found = {x.name: trace.contexts[0].lanes[n] for n, x in enumerate(IN_STAGE[trace.stage])}
+    assert {name: found[name] for name in wanted} == wanted
+
+
+def test_every_context_is_read_in_each_of_its_stages(engine):
+    rng, endings = (
+        random.Random(1),
+        ["KBPPPkbppp", "KNPPPkpp", "KRBPPPkrbpp", "KRNPPkrpp", "KQPkpp"],
+    )
+    seen = collections.defaultdict(set)
+    for board in BOARDS + [scattered(rng, pieces) for pieces in endings * 40]:
+        trace = engine.trace(board)
+        for lane, context in enumerate(IN_STAGE[trace.stage][PAIR_LANES:], PAIR_LANES):
+            seen[trace.stage, context.name] |= {x.lanes[lane] for x in trace.contexts}
+    assert len(seen) == sum(len(contexts) - PAIR_LANES for contexts in IN_STAGE)
+    assert [key for key, values in seen.items() if len(values) < 2] == []
+
+
+def test_cached_pawns_are_not_taken_from_another_stage():
+    engine = Engine(weights := random_weights(5))
+    for row in ("rnbqkbnr", "r2qk2r", "r3k3", "1n2k3") * 2:
+        board = chess.Board(f"{row}/pp3ppp/8/8/8/8/PPP2PPP/{row.upper()} w - -")
+        assert engine.evaluate(board) == pytest.approx(
+            weighted_sum(weights, engine.trace(board)), abs=0.501
+        )
 
 
 def test_many_queens_are_counted_in_full():
