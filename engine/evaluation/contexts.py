@@ -20,9 +20,9 @@ GUARD_LANE = LANES - 1
 # Pairs are too many to afford stages or every context. They have the first, which all stages share.
 PAIR_LANES = 8
 
-# An ending is heavy if it has a rook or a queen.
-STAGES = ("early", "middle", "heavy_ending", "light_ending")
-EARLY, MIDDLE, HEAVY, LIGHT = range(STAGE_COUNT := len(STAGES))
+# The endings come last. A light one has no rook or queen, and a heavy one has more than rooks.
+STAGES = ("early", "middle", "heavy_ending", "light_ending", "rook_ending")
+EARLY, MIDDLE, HEAVY, LIGHT, ROOKS = range(STAGE_COUNT := len(STAGES))
 
 
 class Context(NamedTuple):
@@ -59,46 +59,50 @@ MINORS = _context("minors", "knights and bishops on the board", HEAVY)
 OPPOSITE_BISHOPS = _context("opposite_bishops", "bishops of opposite shades", HEAVY, LIGHT)
 DRAWISH = _context("drawish", "material that is hard to win with", HEAVY)
 
-PAWN_LEAD = _context("pawn_lead", "having more pawns", EARLY, MIDDLE, HEAVY)
+PAWN_LEAD = _context("pawn_lead", "having more pawns", EARLY, MIDDLE, HEAVY, ROOKS)
 KNIGHT_LEAD = _context("knight_lead", "having more knights", EARLY, HEAVY)
 BISHOP_LEAD = _context("bishop_lead", "having more bishops", HEAVY)
 ROOK_LEAD = _context("rook_lead", "having more rooks", EARLY)
-PIECE_LEAD = _context("piece_lead", "having more pieces, pawns aside", EARLY, MIDDLE)
+PIECE_LEAD = _context("piece_lead", "having more pieces, pawns aside", EARLY, MIDDLE, HEAVY)
 POINT_LEAD = _context("point_lead", "having greater pieces, pawns aside", MIDDLE, LIGHT)
 ONLY_PIECES = _context("only_pieces", "having pieces against none", LIGHT)
 LARGE_LEAD = _context("large_lead", "being far ahead in material", HEAVY, LIGHT)
-LEAD_WITH_PAWNS = _context("lead_with_pawns", "being ahead with many pawns left", LIGHT)
+LEAD_WITH_PAWNS = _context(
+    "lead_with_pawns", "being ahead with many pawns left", HEAVY, LIGHT, ROOKS
+)
 LOPSIDED = _context("lopsided", "either side being ahead in material")
-LEVEL = _context("level", "level material", MIDDLE, HEAVY)
-IMBALANCE = _context("imbalance", "either side having greater pieces", EARLY, LIGHT)
+LEVEL = _context("level", "level material", MIDDLE, ROOKS)
+IMBALANCE = _context("imbalance", "either side having greater pieces", EARLY, LIGHT, ROOKS)
 
-ATTACK = _context("attack", "pressure on the enemy king", EARLY, MIDDLE, HEAVY)
-DEFENCE = _context("defence", "pressure on one's own king", EARLY, MIDDLE, HEAVY)
+ATTACK = _context("attack", "pressure on the enemy king", EARLY, MIDDLE, HEAVY, ROOKS)
+DEFENCE = _context("defence", "pressure on one's own king", EARLY, MIDDLE, HEAVY, ROOKS)
 OWN_SHIELD = _context("own_shield", "pawns next to one's own king")
-ENEMY_SHIELD = _context("enemy_shield", "pawns next to the enemy king", EARLY)
+ENEMY_SHIELD = _context("enemy_shield", "pawns next to the enemy king", EARLY, ROOKS)
 OWN_KING_RANK = _context("own_king_rank", "a king that has left the back rank")
 ENEMY_KING_RANK = _context("enemy_king_rank", "an enemy king that has left the back rank")
 ENEMY_KING_FILE = _context("enemy_king_file", "an enemy king that is away from the centre files")
 OPPOSITE_WINGS = _context("opposite_wings", "kings on opposite wings")
-KINGS_APART = _context("kings_apart", "kings far from each other", HEAVY)
+KINGS_APART = _context("kings_apart", "kings far from each other", HEAVY, ROOKS)
 
 CLOSED = _context("closed", "pawns that block each other", EARLY, MIDDLE)
 TENSION = _context("tension", "pawns that can take each other", EARLY)
 SPACE = _context("space", "more room behind one's pawns")
-BOTH_WINGS = _context("both_wings", "pawns on both wings", HEAVY, LIGHT)
-ADVANCED_PAWNS = _context("advanced_pawns", "more pawns in the other half", LIGHT)
+BOTH_WINGS = _context("both_wings", "pawns on both wings", HEAVY, LIGHT, ROOKS)
+ADVANCED_PAWNS = _context("advanced_pawns", "more pawns in the other half", LIGHT, ROOKS)
 
 OWN_PASSER = _context("own_passer", "a passed pawn far advanced")
 ENEMY_PASSER = _context("enemy_passer", "an enemy passed pawn far advanced")
-PASSER_LEAD = _context("passer_lead", "having more passed pawns", LIGHT)
-OWN_FREE_PASSER = _context("own_free_passer", "a passed pawn that is free to advance", LIGHT)
+PASSER_LEAD = _context("passer_lead", "having more passed pawns", LIGHT, ROOKS)
+OWN_FREE_PASSER = _context("own_free_passer", "a passed pawn that is free to advance", LIGHT, ROOKS)
 ENEMY_FREE_PASSER = _context("enemy_free_passer", "an enemy passed pawn free to advance", LIGHT)
-ENEMY_RUNNER = _context("enemy_runner", "an enemy passed pawn that the king cannot catch", LIGHT)
+ENEMY_RUNNER = _context(
+    "enemy_runner", "an enemy passed pawn that the king cannot catch", LIGHT, ROOKS
+)
 
-CONTROL = _context("control", "attacking more squares", EARLY, MIDDLE, HEAVY)
+CONTROL = _context("control", "attacking more squares", EARLY, MIDDLE)
 THREATS = _context("threats", "being the one who threatens to win a piece", EARLY)
 CHECKS = _context("checks", "having more safe checks", MIDDLE)
-UPPER_HAND = _context("upper_hand", "leading in material, squares and attack", MIDDLE, HEAVY)
+UPPER_HAND = _context("upper_hand", "leading in material, squares and attack", MIDDLE, HEAVY, ROOKS)
 INITIATIVE = _context("initiative", "the side to move having the upper hand", EARLY)
 
 # By stage and lane.

@@ -4,6 +4,7 @@ from engine.board.bitboards import several
 from engine.board.pieces import BISHOP, KNIGHT, PAWN, QUEEN, ROOK, Color, PieceType, opponent
 from engine.board.position import Position, pieces, straight_sliders
 from engine.evaluation import terms
+from engine.evaluation.contexts import EARLY, HEAVY, LIGHT, MIDDLE, ROOKS
 from engine.evaluation.tally import Tally, credit_each, credit_side
 from engine.native import inline, popcount
 
@@ -24,9 +25,11 @@ def game_phase(pos: Position) -> int:
 @inline
 def game_stage(pos: Position) -> int:
     """A place in `contexts.STAGES`."""
-    phase = game_phase(pos)
-    is_ending = phase <= _ENDING_FROM
-    return (phase <= _MIDDLE_FROM) + is_ending + (is_ending & (straight_sliders(pos) == 0))
+    if (phase := game_phase(pos)) > _ENDING_FROM:
+        return EARLY if phase > _MIDDLE_FROM else MIDDLE
+    if not straight_sliders(pos):
+        return LIGHT
+    return ROOKS if phase == 2 * popcount(pos.by_type[ROOK]) else HEAVY
 
 
 @inline

@@ -11,15 +11,33 @@ from engine.board.bitboards import (
     relative_square,
     squares,
 )
-from engine.board.pieces import Color, opponent
+from engine.board.pieces import BLACK, KNIGHT, WHITE, Color, color_of, opponent, type_of
 from engine.board.position import Position, occupied_squares, officers, straight_sliders
 from engine.board.sliders import rook_attacks
 from engine.evaluation import terms
+from engine.evaluation.contexts import MIDDLE
+from engine.evaluation.structure import best_passer_rank
 from engine.evaluation.tally import Tally, credit
 from engine.evaluation.zones import FILE_AHEAD
 from engine.native import inline, popcount
 
 _FREE_STEP = 1  # as a hindrance
+
+
+@inline
+def _files_apart(one: Square, other: Square) -> int:
+    return abs(file_of(one) - file_of(other))
+
+
+@inline
+def _count_king_place(tally: Tally, us: Color, pawn: Square, whose: Color) -> None:
+    king, is_inner = tally.king[whose], edge_distance(file_of(pawn)) > 0
+    rank, king_rank, files = (
+        relative_rank(us, pawn),
+        relative_rank(us, king),
+        _files_apart(king, pawn),
+    )
+    credit(tally, us, pawn, terms.PASSED_KING_PLACE[whose != us, is_inner, rank, king_rank, files])
 
 
 @inline
@@ -33,6 +51,8 @@ def count_passer_and_kings(tally: Tally, us: Color, square: Square, connected: b
     credit(tally, us, square, terms.PASSED_OWN_KING[rank, own_king])
     credit(tally, us, square, terms.PASSED_ENEMY_KING[rank, enemy_king])
     credit(tally, us, square, terms.PASSED_KINGS[rank, own_king, enemy_king])
+    _count_king_place(tally, us, square, us)
+    _count_king_place(tally, us, square, opponent(us))
 
 
 @inline
@@ -61,6 +81,18 @@ def _count_path(tally: Tally, pos: Position, us: Color, square: Square) -> None:
 
 
 @inline
+def _count_piece_places(tally: Tally, pos: Position, us: Color, pawn: Square) -> None:
+    """Pairs cannot say this, since they do not know which pawns are passed."""
+    rank = relative_rank(us, pawn)
+    for at in squares(officers(pos, WHITE) | officers(pos, BLACK)):
+        is_enemy, officer = color_of(pos.piece_on[at]) != us, type_of(pos.piece_on[at]) - KNIGHT
+        piece_rank, files = relative_rank(us, at), _files_apart(at, pawn)
+        credit(
+            tally, us, pawn, terms.PASSED_PIECE_PLACE[is_enemy, officer, rank, piece_rank, files]
+        )
+
+
+@inline
 def count_passers_and_pieces(tally: Tally, pos: Position, us: Color) -> None:
     them = opponent(us)
     tally.free_passer[us] = tally.runner[us] = 0
@@ -70,6 +102,8 @@ def count_passers_and_pieces(tally: Tally, pos: Position, us: Color) -> None:
         credit(tally, us, square, terms.PASSED_ADVANCE[pos.side == us, rank, hindrance, covered])
         tally.free_passer[us] = max(tally.free_passer[us], rank * (hindrance <= _FREE_STEP))
         _count_path(tally, pos, us, square)
+        if tally.stage > MIDDLE and rank == best_passer_rank(tally, pos, us):
+            _count_piece_places(tally, pos, us, square)
         behind = rook_attacks(square, occupied_squares(pos)) & FILE_AHEAD[them][square]
         if heavy := behind & straight_sliders(pos):
             credit(tally, us, square, terms.PASSED_ROOK[heavy & pos.by_color[them] != 0, rank])

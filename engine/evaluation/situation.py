@@ -8,7 +8,7 @@ from engine.board.pieces import BLACK, KING, PAWN, WHITE, Color, opponent
 from engine.board.position import Position, pieces
 from engine.evaluation import contexts
 from engine.evaluation.balance import within
-from engine.evaluation.contexts import EARLY, HEAVY, LIGHT, MIDDLE, YES
+from engine.evaluation.contexts import EARLY, HEAVY, LIGHT, MIDDLE, ROOKS, YES
 from engine.evaluation.placement import on_opposite_wings
 from engine.evaluation.structure import best_passer_rank, files_spanned
 from engine.evaluation.tally import FULL_SCALE, Tally, set_context
@@ -126,5 +126,7 @@ def read_other_contexts(tally: Tally, pos: Position) -> None:
         _read_stage(MIDDLE, tally, pos)
     elif tally.stage == HEAVY:
         _read_stage(HEAVY, tally, pos)
-    else:
+    elif tally.stage == LIGHT:
         _read_stage(LIGHT, tally, pos)
+    else:
+        _read_stage(ROOKS, tally, pos)

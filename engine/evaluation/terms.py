@@ -190,6 +190,24 @@ PASSED_ENEMY_KING = _passers.table(
 PASSED_KINGS = _passers.table(
     "passed_kings", "both kings", _RANK, up_to(7, "own {} away"), up_to(7, "enemy {} away")
 )
+PASSED_KING_PLACE = _passers.table(
+    "passed_king_place",
+    "where a king stands, seen from a passed pawn",
+    words("own king", "enemy king"),
+    words("rook's pawn", ""),
+    _RANK,
+    Axis(8, lambda rank: f"king on rank {rank + 1}"),
+    up_to(4, "{} files away"),
+)
+PASSED_PIECE_PLACE = _passers.table(
+    "passed_piece_place",
+    "where a piece stands in an ending, seen from the best passed pawn",
+    words("own", "enemy"),
+    _OFFICER,
+    _RANK,
+    Axis(8, lambda rank: f"piece on rank {rank + 1}"),
+    up_to(3, "{} files away"),
+)
 PASSED_ADVANCE = _passers.table(
     "passed_advance",
     "the way ahead of a passed pawn",

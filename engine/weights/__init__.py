@@ -13,7 +13,7 @@ __all__ = ["WeightSet", "load_weights", "material_only", "save_weights"]
 PACKED_SUFFIX = ".weights"
 SHIPPED_WEIGHTS = Path(__file__).with_name("shipped" + PACKED_SUFFIX)
 # Room for the text of any set of weights, however large its numbers.
-MAX_FILE_CHARACTERS = 32 << 20
+MAX_FILE_CHARACTERS = 64 << 20
 
 
 def load_weights(source: str | Path = "") -> WeightSet:

@@ -55,6 +55,7 @@ def test_files_of_the_second_format_open(name):
         ("material", "early/attack", 4): -7,
         ("material", "middle/attack", 4): -7,
         ("material", "heavy_ending/attack", 4): -7,
+        ("material", "rook_ending/attack", 4): -7,
     } | ({("own_pair", "to_move", 70000): 5} if name.endswith("s") else {})
 
 
@@ -64,7 +65,7 @@ def test_a_stage_that_is_named_overrules_the_context_alone(tmp_path, order):
     document = {"format": "plumbline-weights", "version": 2, "terms": {"tempo": tables}}
     (tmp_path / "w").write_text(json.dumps(document))
     weights = load_weights(tmp_path / "w")
-    assert [weights.column("tempo", f"{x}/to_move")[0] for x in STAGES] == [2, 4, 2, 2]
+    assert [weights.column("tempo", f"{x}/to_move")[0] for x in STAGES] == [2, 4, 2, 2, 2]
 
 
 def test_version_1_scores_as_release_1_2_did():

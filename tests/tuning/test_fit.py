@@ -203,7 +203,7 @@ def test_a_checkpoint_of_the_second_format_opens():
     state, tempo = blank_state(), checkpoint._SPANS["tempo"]
     assert checkpoint.load_state(state, FIXTURES / "fit-2.checkpoint", "fixture", "") is None
     assert (state.seen, state.error, state.best_epoch) == (640, 4.5, 1)
-    assert state.own[tempo].ravel().tolist() == list(range(128))
+    assert state.own[tempo].ravel().tolist() == list(range(160))
     assert (state.variance[tempo] == 2).all() and (state.best[tempo] == 3).all()
     assert (state.basis == np.eye(LANES)).all()
 

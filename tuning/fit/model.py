@@ -20,7 +20,7 @@ from tuning.fit.prior import rows_of
 T = TypeVar("T")
 
 # How fast the weights of a context learn, beside those that hold in every position.
-_CONTEXT_GAIN = 0.3
+_CONTEXT_GAIN = 0.45
 # Keeps a context that hardly varies in the data from being magnified.
 _LEAST_VARIANCE = 0.005
 # Threads take turns at stretches of this many words, since some terms are far busier than others.

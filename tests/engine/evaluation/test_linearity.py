@@ -8,7 +8,7 @@ import pytest
 from engine.advice.explanation.features import itemise
 from engine.core import Engine
 from engine.evaluation import terms
-from engine.evaluation.contexts import IN_STAGE, PAIR_LANES
+from engine.evaluation.contexts import IN_STAGE, PAIR_LANES, STAGES
 from engine.evaluation.declaration import PAIR_TERMS, TERMS
 from engine.evaluation.evaluate import MAX_EVALUATION
 from engine.evaluation.tally import MAX_TRACE
@@ -58,13 +58,14 @@ def test_no_sum_overflows_on_a_crowded_board_or_with_huge_weights(reach):
         ("r2qk2r/8/8/8/8/8/8/R2QK2R", "middle"),
         ("rnb1k3/8/8/8/8/8/8/RN2K3", "middle"),
         ("rn2k3/8/8/8/8/8/8/RN2K3", "heavy_ending"),
+        ("r3k2r/8/8/8/8/8/8/R3K3", "rook_ending"),
         ("3qk3/8/8/8/8/8/8/4K3", "heavy_ending"),
         ("1nb1kb2/8/8/8/8/8/8/1NB1KB2", "light_ending"),
         ("4k3/8/8/8/8/8/8/4K3", "light_ending"),
     ],
 )
 def test_a_position_is_weighed_by_its_own_stage(pieces, stage):
-    tempo = {"early": 10, "middle": 20, "heavy_ending": 30, "light_ending": 40}
+    tempo = {name: 10 * number for number, name in enumerate(STAGES, 1)}
     columns = [("tempo", f"{x}/{phase}", [tempo[x]]) for x in tempo for phase in PHASES]
     board = chess.Board(pieces.replace("/8/8/8/8/8/8/", "/pppppppp/8/8/8/8/PPPPPPPP/") + " w - -")
     assert Engine(from_centipawns(columns, {})).evaluate(board) == tempo[stage]
@@ -78,7 +79,9 @@ def test_a_position_is_weighed_by_its_own_stage(pieces, stage):
             {"tension": 32, "piece_lead": 40, "imbalance": 48, "threats": -48, "enemy_shield": 0},
         ),
         ("r3k3/1n6/8/8/8/8/8/R2QK1N1 w - -", {"point_lead": 60, "enemy_knights": 0, "level": -24}),
-        ("8/1p3k2/8/8/8/8/r5P1/4K2R w - -", {"both_wings": 0, "kings_apart": 32, "drawish": 21}),
+        ("8/1p3k2/8/8/8/8/r5P1/4K2R w - -", {"both_wings": 0, "kings_apart": 32, "level": 24}),
+        ("3q4/1p3k2/8/8/8/8/6P1/4K2R w - -", {"drawish": 0, "large_lead": -12, "minors": -24}),
+        ("2n5/1p3k2/8/8/r7/8/6P1/4KB1R w - -", {"drawish": 21, "bishop_lead": 30}),
         (
             "8/8/4P3/k7/7p/8/8/K7 w - -",
             {"own_passer": 50, "own_free_passer": 50, "enemy_runner": 48, "passer_lead": 0},
@@ -93,10 +96,16 @@ def test_contexts_mean_what_they_say(engine, fen, wanted):
 
 
 def test_every_context_is_read_in_each_of_its_stages(engine):
-    rng, endings = (
-        random.Random(1),
-        ["KBPPPkbppp", "KNPPPkpp", "KRBPPPkrbpp", "KRNPPkrpp", "KQPkpp"],
-    )
+    rng = random.Random(1)
+    endings = [
+        "KBPPPkbppp",
+        "KNPPPkpp",
+        "KRBPPPkrbpp",
+        "KRNPPkrpp",
+        "KQPkpp",
+        "KRPPPkrppp",
+        "KRRPkrpp",
+    ]
     seen = collections.defaultdict(set)
     for board in BOARDS + [scattered(rng, pieces) for pieces in endings * 40]:
         trace = engine.trace(board)
@@ -108,7 +117,7 @@ def test_every_context_is_read_in_each_of_its_stages(engine):
 
 def test_cached_pawns_are_not_taken_from_another_stage():
     engine = Engine(weights := random_weights(5))
-    for row in ("rnbqkbnr", "r2qk2r", "r3k3", "1n2k3") * 2:
+    for row in ("rnbqkbnr", "r2qk2r", "rn2k3", "r3k3", "1n2k3") * 2:
         board = chess.Board(f"{row}/pp3ppp/8/8/8/8/PPP2PPP/{row.upper()} w - -")
         assert engine.evaluate(board) == pytest.approx(
             weighted_sum(weights, engine.trace(board)), abs=0.501
@@ -182,6 +191,19 @@ def test_tactics_and_formations_mean_what_they_say():
         ("pawn_shield", "king on the f file, no inner pawn, middle pawn on rank 2, no outer pawn"),
         ("passed_path", "rank 2, the enemy 1, its own side 1"),
         ("passed_race", "passer on rank 2, no enemy passer, own ones 7 files apart"),
+    }
+
+
+def test_places_around_a_passed_pawn_mean_what_they_say():
+    board = chess.Board("R7/8/8/8/2pk4/7p/r7/6K1 w - - 0 1")
+    features = itemise(Engine(random_weights(8)), board).features
+    assert {x.term.describe(x.slot) for x in features if x.term.name.endswith("_place")} == {
+        "own king, rank 5, king on rank 5, 1 files away",
+        "enemy king, rank 5, king on rank 8, 4 files away",
+        "own king, rook's pawn, rank 6, king on rank 5, 4 files away",
+        "enemy king, rook's pawn, rank 6, king on rank 8, 1 files away",
+        "own, rook, rank 6, piece on rank 7, 3 files away",
+        "enemy, rook, rank 6, piece on rank 1, 3 files away",
     }
 
 
