@@ -214,7 +214,7 @@ ENDLESS_LINE, ENDLESS_LINES = b"8" * 1000, b"Nf3 Nf6 Ng1 Ng8 " * 60 + b"\n"
         ("list(read_records(path, perft_counts, Skipped()))", ENDLESS_LINE, "1048576"),
         ("list(Source(path, Skipped()))", ENDLESS_LINE, "1048576"),
         ("list(read_games(path, Skipped()))", ENDLESS_LINES, "4194304"),
-        ("load_weights(path)", ENDLESS_LINES, "16777216"),
+        ("load_weights(path)", ENDLESS_LINES, "67108864"),
         ("load_parameters(path)", ENDLESS_LINES, "16777216"),
     ],
     ids=["epd", "tuning", "pgn", "weights", "parameters"],

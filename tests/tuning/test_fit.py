@@ -102,14 +102,14 @@ def test_five_thousand_noisy_positions_give_sensible_piece_values(synthetic, tmp
 
 def test_the_model_scores_as_the_engine_does(synthetic):
     held, weights = dataset(synthetic).validation.glimpse(600), random_weights(7)
-    (model := Model(2, held)).set_weights(as_rows(weights))
+    (model := Model(2, held, len(held))).set_weights(as_rows(weights))
     assert model.scores(held) == pytest.approx(white_scores(weights, held), abs=0.52)
     assert model.weights() == pytest.approx(as_rows(weights), abs=0.01)
 
 
 def test_a_step_goes_down_the_gradient_of_the_loss(synthetic):
     held = dataset(synthetic).validation.glimpse(600)
-    targets, model = np.full(len(held), 0.3, np.float32), Model(2, held)
+    targets, model = np.full(len(held), 0.3, np.float32), Model(2, held, len(held))
     model.set_weights(as_rows(material_only()))
     start = model.own.copy()
     # With this much variance the step is the gradient itself, times the rate over its root.

@@ -39,7 +39,9 @@ def as_rows(weights: WeightSet) -> Floats:
 class Fitter:
     def __init__(self, data: Dataset, start: WeightSet, settings: Settings, threads: int) -> None:
         self.data, self.settings, self._start = data, settings, start
-        self.model = model = Model(threads, data.training.glimpse(_MOST_FOR_BASIS))
+        self.model = model = Model(
+            threads, data.training.glimpse(_MOST_FOR_BASIS), len(data.training)
+        )
         weights = _with_fixed(as_rows(start))
         model.learners["pace"], model.learners["family"] = prior.paces(weights), prior.families()
         model.learners["variance"] = _FIRST_VARIANCE

@@ -19,8 +19,9 @@ from tuning.fit.prior import rows_of
 
 T = TypeVar("T")
 
-# How fast the weights of a context learn, beside those that hold in every position.
-_CONTEXT_GAIN = 0.45
+# How fast the weights of a context learn, beside those that hold in every position, by the
+# power of ten of the data's size. With little data they would learn only its noise.
+_POWERS_OF_TEN, _CONTEXT_GAINS = (4, 6.5), (0.1, 0.45)
 # Keeps a context that hardly varies in the data from being magnified.
 _LEAST_VARIANCE = 0.005
 # Threads take turns at stretches of this many words, since some terms are far busier than others.
@@ -33,7 +34,7 @@ class Model:
     So the fit runs on mixtures of them that do not, and `basis` turns its weights into real ones.
     """
 
-    def __init__(self, threads: int, typical: Samples) -> None:
+    def __init__(self, threads: int, typical: Samples, positions: int) -> None:
         build_of(kernels.PROGRAM).wait()
         self._threads, self._pool = threads, ThreadPoolExecutor(threads)
         self._params = allocate(kernels.Parameters)
@@ -45,7 +46,8 @@ class Model:
         words = np.arange(MEMBER_WORDS)
         self._words = [words[words // _STRETCH % threads == n] for n in range(threads)]
         self._family_words = np.arange(MEMBER_WORDS, ROWS // 64)
-        self.basis[:] = _bases(*self._contexts(typical))
+        gain = float(np.interp(np.log10(positions), _POWERS_OF_TEN, _CONTEXT_GAINS))
+        self.basis[:] = _bases(*self._contexts(typical), gain)
 
     def _contexts(self, samples: Samples) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
         """And the stage of each."""
@@ -124,17 +126,21 @@ def transformed(rows: Floats, matrices: NDArray[Any]) -> Floats:
     return np.concatenate([features.reshape(-1, WIDTH), pairs]).astype(np.float32)
 
 
-def _bases(contexts: NDArray[np.float64], stages: NDArray[np.int64]) -> NDArray[np.float64]:
+def _bases(
+    contexts: NDArray[np.float64], stages: NDArray[np.int64], gain: float
+) -> NDArray[np.float64]:
     """By stage. The first mixtures serve pairs and families too, and so are the same in all."""
     # A position with every piece on and nothing else to say stands in for a stage with no data.
     plain = np.eye(1, LANES, MIDDLEGAME)
     seen = [np.vstack([plain, contexts[stages == stage]]) for stage in range(STAGE_COUNT)]
-    bases = np.array([_uncorrelated_basis(x[:, : len(IN_STAGE[n])]) for n, x in enumerate(seen)])
-    bases[:, :WIDTH, :WIDTH] = _uncorrelated_basis(contexts[:, :WIDTH])[:WIDTH, :WIDTH]
+    bases = np.array(
+        [_uncorrelated_basis(x[:, : len(IN_STAGE[n])], gain) for n, x in enumerate(seen)]
+    )
+    bases[:, :WIDTH, :WIDTH] = _uncorrelated_basis(contexts[:, :WIDTH], gain)[:WIDTH, :WIDTH]
     return bases
 
 
-def _uncorrelated_basis(contexts: NDArray[np.float64]) -> NDArray[np.float64]:
+def _uncorrelated_basis(contexts: NDArray[np.float64], gain: float) -> NDArray[np.float64]:
     """The first mixture is constant. Each later one adds one context, so pairs need no others."""
     count = contexts.shape[1]
     mixing, is_later = np.eye(count), np.arange(count) > 0
@@ -145,5 +151,5 @@ def _uncorrelated_basis(contexts: NDArray[np.float64]) -> NDArray[np.float64]:
     )
     whitening = np.triu(np.linalg.inv(np.linalg.cholesky(moments)).T)
     basis = np.eye(LANES)
-    basis[:count, :count] = mixing @ whitening * np.where(is_later, _CONTEXT_GAIN, 1)
+    basis[:count, :count] = mixing @ whitening * np.where(is_later, gain, 1)
     return basis.round(4)
