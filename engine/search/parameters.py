@@ -50,7 +50,7 @@ class Parameters(Record):
     fifty_move_damping: Int32 = switch()
     fifty_move_fade: Int32 = tunable(300, 100, 600, 30)
     standard_draws: Int32 = switch()
-    standard_draw_share: Int32 = tunable(192, 0, 1024, 0)
+    standard_draw_share: Int32 = tunable(160, 0, 1024, 0)
 
     aspiration: Int32 = switch(exact=True)
     aspiration_depth: Int32 = tunable(4, 2, 8, 0)
