@@ -156,9 +156,8 @@ def _widened(tapered: Floats) -> Floats:
     """From the two weights for each slot of release 1.2."""
     rows = np.zeros_like(as_rows(material_only()))
     features = rows[:FIRST_PAIR_ROW].reshape(-1, STAGE_COUNT, LANES)
-    features[np.ix_(identity.first_slots(), range(STAGE_COUNT), [MIDDLEGAME, ENDGAME])] = tapered[
-        :, None
-    ]
+    in_every_stage = np.ix_(identity.first_slots(), range(STAGE_COUNT), [MIDDLEGAME, ENDGAME])
+    features[in_every_stage] = tapered[:, None]
     return rows
 
 
