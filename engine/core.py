@@ -7,7 +7,7 @@ import chess
 
 from engine.errors import PlumblineError, quoted
 from engine.evaluation.batch import evaluate_boards
-from engine.evaluation.evaluate import trace_features
+from engine.evaluation.counting import trace_features
 from engine.evaluation.tally import MAX_TRACE, Trace
 from engine.evaluation.weighing import lay_out
 from engine.native import clear

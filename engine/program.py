@@ -1,7 +1,7 @@
 """The compiled part of the engine."""
 
 from engine.board import breakdown, perft, play  # noqa: F401  (importing declares their exports)
-from engine.evaluation import batch, evaluate  # noqa: F401
+from engine.evaluation import batch, counting  # noqa: F401
 from engine.native.program import Program
 from engine.search import deepening, game, mate, selfplay, tt  # noqa: F401
 from engine.syzygy import probing  # noqa: F401
@@ -9,4 +9,5 @@ from engine.syzygy import probing  # noqa: F401
 PROGRAM = Program(
     __name__,
     ("engine/native", "engine/board", "engine/evaluation", "engine/syzygy", "engine/search"),
+    "engine/branches.json",
 )

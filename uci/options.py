@@ -41,6 +41,7 @@ def _open_tablebases(paths: str, host: Host) -> Tablebases | None:
 def _set_weights(engine: Engine, weights: WeightSet) -> None:
     if weights != engine.weights:
         engine.set_weights(weights)
+    engine.weights = weights  # A copy takes megabytes to compare, and the same object nothing.
 
 
 def _tablebase_setter(field: str) -> Callable[[Engine, int], None]:

@@ -35,10 +35,9 @@ from engine.board.position import (
     straight_sliders,
 )
 from engine.board.sliders import bishop_attacks
-from engine.evaluation import terms
-from engine.evaluation.placement import place
-from engine.evaluation.tally import Tally, credit, credit_side
-from engine.evaluation.zones import ENEMY_HALF, FILE_AHEAD, HOME_CENTER, KING_ZONE, OUTPOST_RANKS
+from engine.evaluation import joints, terms
+from engine.evaluation.tally import Tally, credit, credit_jointly, credit_side
+from engine.evaluation.zones import FILE_AHEAD, HOME_CENTER, KING_ZONE, OUTPOST_RANKS
 from engine.native import inline, popcount
 
 
@@ -61,7 +60,7 @@ def _blocked_pawns(pos: Position, us: Color) -> Bitboard:
 
 
 @inline
-def _blockers(pos: Position, us: Color, piece_type: PieceType) -> Bitboard:
+def blockers_of(pos: Position, us: Color, piece_type: PieceType) -> Bitboard:
     """A bishop or rook sees through the pieces that it backs up, and through an enemy queen."""
     if piece_type == BISHOP:
         return occupied_squares(pos) ^ pos.by_type[QUEEN]
@@ -71,16 +70,9 @@ def _blockers(pos: Position, us: Color, piece_type: PieceType) -> Bitboard:
 
 
 @inline
-def _count_mobility(
-    tally: Tally, pos: Position, us: Color, officer: int, square: Square, attacks: Bitboard
-) -> None:
-    useless = tally.attacks_by[opponent(us)][PAWN] | _blocked_pawns(pos, us) | pieces(pos, us, KING)
-    useful = attacks & ~useless
-    credit(tally, us, square, terms.MOBILITY[officer, popcount(useful)])
-    if tally.with_retired:
-        credit(
-            tally, us, square, terms.FORWARD_MOBILITY[officer, popcount(useful & ENEMY_HALF[us])]
-        )
+def useful_squares(tally: Tally, pos: Position, us: Color) -> Bitboard:
+    """Those that count towards a piece's mobility."""
+    return ~(tally.attacks_by[opponent(us)][PAWN] | _blocked_pawns(pos, us) | pieces(pos, us, KING))
 
 
 @inline
@@ -96,45 +88,51 @@ def _count_safe_moves(
     moves = popcount(attacks & ~forbidden)
     # Coarser for a piece with more moves, so that each spans the same few levels.
     shift = (piece_type > KNIGHT) + (piece_type == QUEEN)
-    slot = terms.SAFE_MOBILITY[piece_type - KNIGHT, square ^ tally.view[us], moves + shift >> shift]
-    credit(tally, us, square, slot)
+    post = joints.OFFICER_POST[piece_type - KNIGHT, square ^ tally.view[us], moves + shift >> shift]
+    credit_jointly(tally, us, square, post)
 
 
 @inline
-def _count_zone_attack(
-    tally: Tally, pos: Position, us: Color, officer: int, square: Square, attacks: Bitboard
+def _has_merit(
+    tally: Tally, pos: Position, us: Color, piece_type: PieceType, square: Square, attacks: Bitboard
+) -> bool:
+    """A knight reaches an outpost, a bishop sees across the centre, or a rook backs up a piece."""
+    if piece_type == KNIGHT:
+        outposts = _holes(tally, us) & tally.attacks_by[us][PAWN]
+        return attacks & outposts & ~pos.by_color[us] != 0
+    if piece_type == BISHOP:
+        return several(bishop_attacks(square, pos.by_type[PAWN]) & CENTER)
+    return piece_type == ROOK and attacks & straight_sliders(pos) & pos.by_color[us] != 0
+
+
+@inline
+def _holes(tally: Tally, us: Color) -> Bitboard:
+    return OUTPOST_RANKS[us] & ~tally.pawn_reach[opponent(us)]
+
+
+@inline
+def _count_role(
+    tally: Tally, pos: Position, us: Color, piece_type: PieceType, square: Square, attacks: Bitboard
 ) -> None:
+    """Its part in the attack on the king, its file, and how safe it is from pawns."""
     hits = popcount(attacks & tally.king_zone[opponent(us)])
     tally.zone_attackers[us] += hits > 0
     tally.zone_hits[us] += hits
-    has_queen = pieces(pos, us, QUEEN) != 0
-    credit(tally, us, square, terms.ZONE_ATTACK[has_queen, officer, hits])
-
-
-@inline
-def _count_file_and_hole(tally: Tally, pos: Position, us: Color, officer: int, at: Square) -> None:
-    pawns_ahead = FILE_AHEAD[us][at] & pos.by_type[PAWN]
+    pawns_ahead, holes = FILE_AHEAD[us][square] & pos.by_type[PAWN], _holes(tally, us)
     own, enemy = pawns_ahead & pos.by_color[us] != 0, pawns_ahead & ~pos.by_color[us] != 0
-    holes = OUTPOST_RANKS[us] & ~tally.pawn_reach[opponent(us)]
-    security = contains(holes, at) + contains(holes & tally.attacks_by[us][PAWN], at)
-    credit(tally, us, at, terms.FILE_AND_HOLE[officer, own, enemy, security])
+    security = contains(holes, square) + contains(holes & tally.attacks_by[us][PAWN], square)
+    has_queen, officer = pieces(pos, us, QUEEN) != 0, piece_type - KNIGHT
+    has_merit = _has_merit(tally, pos, us, piece_type, square, attacks)
+    role = joints.OFFICER_ROLE[has_queen, officer, hits, own, enemy, security, has_merit]
+    credit_jointly(tally, us, square, role)
 
 
 @inline
-def _count_knight(tally: Tally, pos: Position, us: Color, attacks: Bitboard) -> None:
-    outposts = OUTPOST_RANKS[us] & ~tally.pawn_reach[opponent(us)] & tally.attacks_by[us][PAWN]
-    credit_side(tally, us, terms.REACHES_OUTPOST, attacks & outposts & ~pos.by_color[us] != 0)
-
-
-@inline
-def _count_bishop(tally: Tally, pos: Position, us: Color, square: Square) -> None:
-    pawns = pos.by_type[PAWN] & same_shade(square)
-    own = popcount(pawns & pos.by_color[us])
+def _count_shade(tally: Tally, pos: Position, us: Color, bishop: Square) -> None:
+    pawns = pos.by_type[PAWN] & same_shade(bishop)
+    own, enemy = popcount(pawns & pos.by_color[us]), popcount(pawns & ~pos.by_color[us])
     blocked = popcount(pawns & _blocked_pawns(pos, us))
-    credit(tally, us, square, terms.BISHOP_PAWNS[own, blocked])
-    credit(tally, us, square, terms.BISHOP_TARGETS[popcount(pawns & ~pos.by_color[us])])
-    sees_across = several(bishop_attacks(square, pos.by_type[PAWN]) & CENTER)
-    credit_side(tally, us, terms.LONG_DIAGONAL, sees_across)
+    credit_jointly(tally, us, bishop, joints.BISHOP_SHADE[own, blocked, enemy])
 
 
 @inline
@@ -142,22 +140,16 @@ def _count_type(tally: Tally, pos: Position, us: Color, piece_type: PieceType) -
     tally.attacks_by[us][piece_type] = 0
     officer = piece_type - KNIGHT
     for square in squares(pieces(pos, us, piece_type)):
-        attacks = piece_attacks(piece_type, square, _blockers(pos, us, piece_type))
+        attacks = piece_attacks(piece_type, square, blockers_of(pos, us, piece_type))
         tally.attacks_by[us][piece_type] |= attacks
         tally.double_attacks[us] |= tally.attacks[us] & attacks
         tally.attacks[us] |= attacks
-        place(tally, pos, us, piece_type, square)
-        _count_mobility(tally, pos, us, officer, square, attacks)
+        mobility = popcount(attacks & useful_squares(tally, pos, us))
+        credit(tally, us, square, terms.MOBILITY[officer, mobility])
         _count_safe_moves(tally, pos, us, piece_type, square, attacks)
-        _count_zone_attack(tally, pos, us, officer, square, attacks)
-        _count_file_and_hole(tally, pos, us, officer, square)
-        if piece_type == KNIGHT:
-            _count_knight(tally, pos, us, attacks)
-        elif piece_type == BISHOP:
-            _count_bishop(tally, pos, us, square)
-        elif piece_type == ROOK:
-            partners = straight_sliders(pos) & pos.by_color[us]
-            credit_side(tally, us, terms.ROOKS_CONNECTED, attacks & partners != 0)
+        _count_role(tally, pos, us, piece_type, square, attacks)
+        if piece_type == BISHOP:
+            _count_shade(tally, pos, us, square)
 
 
 @inline

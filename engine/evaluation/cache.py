@@ -25,6 +25,11 @@ _MIXER = random_key("material")
 
 
 @record
+class Sums(Record):
+    by_color: Array[Vector] = array(2)
+
+
+@record
 class PawnEntry(Record):
     key: Key
     passed_pawns: Bitboard
@@ -32,7 +37,7 @@ class PawnEntry(Record):
 
 @record
 class MaterialEntry(Record):
-    sums: Array[Vector] = array(2)
+    sums: Sums
     contexts: Array[Vector] = array(2)  # zero where the material does not decide them
 
 
@@ -40,7 +45,7 @@ class MaterialEntry(Record):
 class EvaluationCache(Record):
     """Valid for one set of weights."""
 
-    pawn_sums: Array[Array[Vector]] = array(_PAWN_ENTRIES, 2)
+    pawn_sums: Array[Sums] = array(_PAWN_ENTRIES)
     pawns: Array[PawnEntry] = array(_PAWN_ENTRIES)
     material: Array[MaterialEntry] = array(_MATERIAL_ENTRIES)
     material_keys: Array[Key] = array(_MATERIAL_ENTRIES)
@@ -68,8 +73,8 @@ def pawn_index(key: Key) -> int:
 def prefetch_pawn_entry(cache: EvaluationCache, pos: Position) -> None:
     index = pawn_index(pawns_and_kings_key(pos, game_stage(pos)))
     prefetch(cache.pawns, index)
-    prefetch(cache.pawn_sums[index], WHITE)
-    prefetch(cache.pawn_sums[index], BLACK)
+    prefetch(cache.pawn_sums[index].by_color, WHITE)
+    prefetch(cache.pawn_sums[index].by_color, BLACK)
 
 
 @inline

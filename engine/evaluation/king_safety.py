@@ -1,7 +1,7 @@
 """The pawns before a king, and the attack on it."""
 
 from engine.board.attacks import KNIGHT_ATTACKS
-from engine.board.bitboards import Bitboard, bit, edge_distance, file_of, rank_of
+from engine.board.bitboards import NO_SQUARE, Bitboard, bit, edge_distance, file_of, rank_of
 from engine.board.pieces import (
     BISHOP,
     KING,
@@ -15,10 +15,10 @@ from engine.board.pieces import (
 )
 from engine.board.position import Position, occupied_squares, pieces
 from engine.board.sliders import bishop_attacks, rook_attacks
-from engine.evaluation import terms
+from engine.evaluation import joints, terms
 from engine.evaluation.placement import pattern_around
 from engine.evaluation.structure import rearmost_rank
-from engine.evaluation.tally import Tally, credit, credit_side
+from engine.evaluation.tally import Tally, credit, credit_jointly, credit_side
 from engine.evaluation.zones import FILE_AHEAD, KING_FLANK
 from engine.native import inline, popcount
 
@@ -33,9 +33,8 @@ def count_shelter(tally: Tally, pos: Position, us: Color) -> None:
         pawns = pos.by_type[PAWN] & (FILE_AHEAD[us][beside] | bit(beside))
         own = rearmost_rank(us, pawns & pos.by_color[us])
         enemy = rearmost_rank(us, pawns & ~pos.by_color[us])
-        credit(tally, us, king, terms.SHELTER[file == file_of(king), edge_distance(file), own])
-        resistance = (own > 0) + ((own > 0) & (enemy == own + 1))
-        credit(tally, us, king, terms.STORM[resistance, edge_distance(file), enemy])
+        row = joints.KING_FILE[file == file_of(king), edge_distance(file), own, enemy]
+        credit_jointly(tally, us, king, row)
 
 
 @inline
@@ -54,14 +53,12 @@ def _weak_squares(tally: Tally, us: Color) -> Bitboard:
 
 @inline
 def _count_checks(tally: Tally, pos: Position, us: Color, by: PieceType, lines: Bitboard) -> int:
-    """Returns the number of safe checks, up to 2."""
+    """Counts the unsafe checks, and returns the number of safe ones, up to 2."""
     has_queen, officer = pieces(pos, us, QUEEN) != 0, by - KNIGHT
     checks = lines & tally.attacks_by[us][by] & ~pos.by_color[us]
     safe = ~tally.attacks[opponent(us)] | _weak_squares(tally, us) & tally.double_attacks[us]
-    safe_checks = min(popcount(checks & safe), 2)
-    credit_side(tally, us, terms.SAFE_CHECK[has_queen, pos.side == us, officer, safe_checks], 1)
     credit_side(tally, us, terms.UNSAFE_CHECK[has_queen, officer], popcount(checks & ~safe))
-    return safe_checks
+    return min(popcount(checks & safe), 2)
 
 
 @inline
@@ -69,8 +66,8 @@ def _count_flank(tally: Tally, us: Color, has_queen: bool) -> None:
     them = opponent(us)
     flank = KING_FLANK[them][tally.king[them]]
     attacks = popcount(flank & tally.attacks[us]) + popcount(flank & tally.double_attacks[us])
-    credit_side(tally, us, terms.FLANK_ATTACK[has_queen, attacks], 1)
-    credit_side(tally, us, terms.FLANK_DEFENCE[has_queen, popcount(flank & tally.attacks[them])], 1)
+    covered = popcount(flank & tally.attacks[them])
+    credit_jointly(tally, us, NO_SQUARE, joints.FLANK[has_queen, attacks, covered])
 
 
 @inline
@@ -81,27 +78,29 @@ def _count_lines(tally: Tally, pos: Position, us: Color, has_queen: bool) -> int
     diagonals, straights = bishop_attacks(king, blockers), rook_attacks(king, blockers)
     open_lines = popcount((diagonals | straights) & ~pos.by_color[them])
     credit_side(tally, us, terms.OPEN_LINES[has_queen, open_lines], 1)
-    checks = _count_checks(tally, pos, us, KNIGHT, KNIGHT_ATTACKS[king])
-    checks += _count_checks(tally, pos, us, BISHOP, diagonals)
-    checks += _count_checks(tally, pos, us, ROOK, straights)
-    return checks + _count_checks(tally, pos, us, QUEEN, diagonals | straights)
+    knight = _count_checks(tally, pos, us, KNIGHT, KNIGHT_ATTACKS[king])
+    bishop = _count_checks(tally, pos, us, BISHOP, diagonals)
+    rook = _count_checks(tally, pos, us, ROOK, straights)
+    queen = _count_checks(tally, pos, us, QUEEN, diagonals | straights)
+    safe_checks = joints.SAFE_CHECKS[has_queen, pos.side == us, knight, bishop, rook, queen]
+    credit_jointly(tally, us, NO_SQUARE, safe_checks)
+    return knight + bishop + rook + queen
 
 
 @inline
 def _count_zone(tally: Tally, us: Color, has_queen: bool, checks: int) -> None:
     attackers = tally.zone_attackers[us]
     weak = popcount(_weak_squares(tally, us) & tally.king_zone[opponent(us)])
-    credit_side(tally, us, terms.KING_ATTACKERS[has_queen, attackers, weak], 1)
     # Dangers compound. A table over their rough sum draws that curve and keeps the score linear.
     tally.pressure[us] = tally.zone_hits[us] + 2 * (attackers + weak) + 3 * checks
-    credit_side(tally, us, terms.KING_PRESSURE[has_queen, tally.pressure[us]], 1)
+    siege = joints.SIEGE[has_queen, attackers, weak, tally.pressure[us]]
+    credit_jointly(tally, us, NO_SQUARE, siege)
 
 
 @inline
-def _count_ring(tally: Tally, us: Color, kind: int, board: Bitboard) -> None:
-    them = opponent(us)
-    pattern = pattern_around(tally, them, tally.king[them], board)
-    credit_side(tally, us, terms.KING_RING[kind, pattern], 1)
+def _ring(tally: Tally, us: Color, board: Bitboard) -> int:
+    """The pattern that `board` makes around the enemy king."""
+    return pattern_around(tally, opponent(us), tally.king[opponent(us)], board)
 
 
 @inline
@@ -111,8 +110,7 @@ def count_king_attack(tally: Tally, pos: Position, us: Color) -> None:
     tally.safe_checks[us] = checks
     _count_zone(tally, us, has_queen, checks)
     flights = tally.attacks_by[them][KING] & ~pos.by_color[them] & ~tally.attacks[us]
-    credit_side(tally, us, terms.KING_FLIGHTS[checks > 0, popcount(flights)], 1)
-    _count_ring(tally, us, 0, tally.attacks[us])
-    _count_ring(tally, us, 1, _weak_squares(tally, us))
-    _count_ring(tally, us, 2, flights)
+    credit_side(tally, us, terms.KING_RING[0, _ring(tally, us, tally.attacks[us])], 1)
+    credit_side(tally, us, terms.KING_RING[1, _ring(tally, us, _weak_squares(tally, us))], 1)
+    credit_jointly(tally, us, NO_SQUARE, joints.FLIGHTS[checks > 0, _ring(tally, us, flights)])
     _count_flank(tally, us, has_queen)

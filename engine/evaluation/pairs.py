@@ -10,7 +10,14 @@ from engine.board.position import Position, king_square, occupied_squares
 from engine.evaluation.contexts import PAIR_LANES
 from engine.evaluation.placement import view_of
 from engine.evaluation.tally import Trace
-from engine.evaluation.weighing import PairRow, PairVector, Weights, enemy_pair_slot, own_pair_slot
+from engine.evaluation.weighing import (
+    EnemyPair,
+    PairRow,
+    PairVector,
+    Weights,
+    enemy_pair_slot,
+    own_pair_slot,
+)
 from engine.native import (
     Array,
     Int32,
@@ -43,30 +50,36 @@ class PairSums(Record):
 class _Change(Record):
     """Two rows of bytes cannot overflow these."""
 
-    own: PairVector
-    enemy: PairVector
+    ours: PairVector
+    theirs: PairVector
 
 
 @inline
 def _view(pos: Position, us: Color) -> int:
-    """The xor that turns a place into the one that `us` sees, as White."""
-    return 64 * us + view_of(us, king_square(pos, us))
+    return view_of(us, king_square(pos, us))
 
 
 @inline
-def _place(pos: Position, square: Square) -> int:
-    return 64 * pos.piece_on[square] + square
+def _wings(pos: Position) -> int:
+    """1 if the kings are on opposite ones."""
+    return (_view(pos, WHITE) ^ _view(pos, BLACK)) & 1
 
 
 @inline
-def _add_row(
-    total: PairSum, row: PairRow, pos: Position, others: Bitboard, view: int, sign: int
-) -> None:
-    running = local(PairVector)
-    clear(running)
-    for square in squares(others):
-        add_lanes(running.lanes, row.by_place[_place(pos, square) ^ view].lanes, 1)
-    add_lanes(total.lanes, running.lanes, sign)
+def _place(pos: Position, square: Square, view: int) -> int:
+    return 64 * type_of(pos.piece_on[square]) + (square ^ view)
+
+
+@inline
+def _add_enemy_pair(change: _Change, pair: EnemyPair, sign: int) -> None:
+    add_lanes(change.ours.lanes, pair.ours.lanes, sign)
+    add_lanes(change.theirs.lanes, pair.theirs.lanes, sign)
+
+
+@inline
+def _add_change(sums: PairSums, us: Color, change: _Change, sign: int) -> None:
+    add_lanes(sums.by_color[us].lanes, change.ours.lanes, sign)
+    add_lanes(sums.by_color[opponent(us)].lanes, change.theirs.lanes, sign)
 
 
 @compiled
@@ -74,12 +87,15 @@ def _count_piece(
     sums: PairSums, weights: Weights, pos: Position, square: Square, others: Bitboard, sign: int
 ) -> None:
     """Add, or take away, the pairs that the piece on `square` makes with `others`."""
-    place, us = _place(pos, square), color_of(pos.piece_on[square])
-    them = opponent(us)
-    ours, theirs = _view(pos, us), _view(pos, them)
-    _add_row(sums.by_color[us], weights.pairs[place ^ ours], pos, others, ours, sign)
-    enemies = others & pos.by_color[them]
-    _add_row(sums.by_color[them], weights.pairs[place ^ theirs], pos, enemies, theirs, sign)
+    us, change = color_of(pos.piece_on[square]), local(_Change)
+    view, wings = _view(pos, us), _wings(pos)
+    row = weights.pairs[_place(pos, square, view)]
+    clear(change)
+    for other in squares(others & pos.by_color[us]):
+        add_lanes(change.ours.lanes, row.own[_place(pos, other, view)].lanes, 1)
+    for other in squares(others & ~pos.by_color[us]):
+        _add_enemy_pair(change, row.enemy[wings][_place(pos, other, view)], 1)
+    _add_change(sums, us, change, sign)
 
 
 @outline
@@ -93,23 +109,19 @@ def recount_pairs(sums: PairSums, weights: Weights, pos: Position) -> None:
 
 @inline
 def _move_piece(
-    sums: PairSums, weights: Weights, pos: Position, old: int, new: int, others: Bitboard
+    sums: PairSums, pos: Position, old: PairRow, new: PairRow, others: Bitboard
 ) -> None:
-    """`_count_piece` out of one place and into another, in a single pass. `pos` is after it."""
-    us, change, rows = opponent(pos.side), local(_Change), weights.pairs
-    ours, theirs = _view(pos, us), _view(pos, pos.side)
+    """`_count_piece` out of one row and into another, in a single pass. `pos` is after the move."""
+    us, change = opponent(pos.side), local(_Change)
+    view, wings = _view(pos, us), _wings(pos)
     clear(change)
-    own, enemy = change.own.lanes, change.enemy.lanes
-    for square in squares(others & pos.by_color[us]):
-        add_lanes(own, rows[new ^ ours].by_place[_place(pos, square) ^ ours].lanes, 1)
-        add_lanes(own, rows[old ^ ours].by_place[_place(pos, square) ^ ours].lanes, -1)
-    for square in squares(others & pos.by_color[pos.side]):
-        add_lanes(own, rows[new ^ ours].by_place[_place(pos, square) ^ ours].lanes, 1)
-        add_lanes(own, rows[old ^ ours].by_place[_place(pos, square) ^ ours].lanes, -1)
-        add_lanes(enemy, rows[new ^ theirs].by_place[_place(pos, square) ^ theirs].lanes, 1)
-        add_lanes(enemy, rows[old ^ theirs].by_place[_place(pos, square) ^ theirs].lanes, -1)
-    add_lanes(sums.by_color[us].lanes, own, 1)
-    add_lanes(sums.by_color[pos.side].lanes, enemy, 1)
+    for other in squares(others & pos.by_color[us]):
+        add_lanes(change.ours.lanes, new.own[_place(pos, other, view)].lanes, 1)
+        add_lanes(change.ours.lanes, old.own[_place(pos, other, view)].lanes, -1)
+    for other in squares(others & pos.by_color[pos.side]):
+        _add_enemy_pair(change, new.enemy[wings][_place(pos, other, view)], 1)
+        _add_enemy_pair(change, old.enemy[wings][_place(pos, other, view)], -1)
+    _add_change(sums, us, change, 1)
 
 
 @inline
@@ -125,8 +137,8 @@ def follow_move(sums: PairSums, weights: Weights, before: Position, after: Posit
     """Bring the sums of a position to those of its child, after any move or a pass."""
     if not (changed := _changed_squares(before, after)):
         return
-    mover = before.side
-    if _view(before, mover) != _view(after, mover):
+    mover, view = before.side, _view(before, before.side)
+    if view != _view(after, mover):
         recount_pairs(sums, weights, after)
         return
     origin = lowest_bit(changed & before.by_color[mover])
@@ -136,14 +148,10 @@ def follow_move(sums: PairSums, weights: Weights, before: Position, after: Posit
         present ^= bit(square)
         _count_piece(sums, weights, before, square, present, -1)
     present ^= bit(origin)
-    _move_piece(sums, weights, after, _place(before, origin), _place(after, target), present)
+    old, new = _place(before, origin, view), _place(after, target, view)
+    _move_piece(sums, after, weights.pairs[old], weights.pairs[new], present)
     for square in squares(changed & occupied_squares(after) ^ bit(target)):
         _count_piece(sums, weights, after, square, present | bit(target), 1)
-
-
-@inline
-def _typed_square(pos: Position, square: Square, view: int) -> int:
-    return 64 * type_of(pos.piece_on[square]) + (square ^ view)
 
 
 @inline
@@ -151,12 +159,12 @@ def trace_pairs(trace: Trace, pos: Position, us: Color) -> None:
     slots, count = trace.pairs[us], 0
     view, later = view_of(us, king_square(pos, us)), pos.by_color[us]
     for square in squares(pos.by_color[us]):
-        first = _typed_square(pos, square, view)
+        first = _place(pos, square, view)
         later ^= bit(square)
         for other in squares(later):
-            slots[count] = own_pair_slot(first, _typed_square(pos, other, view))
+            slots[count] = own_pair_slot(first, _place(pos, other, view))
             count += 1
         for other in squares(pos.by_color[opponent(us)]):
-            slots[count] = enemy_pair_slot(first, _typed_square(pos, other, view))
+            slots[count] = enemy_pair_slot(first, _place(pos, other, view))
             count += 1
     trace.pair_counts[us], trace.view[us] = count, view

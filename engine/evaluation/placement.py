@@ -1,9 +1,8 @@
-"""Where a piece stands: on the board, relative to each king, and among the pawns."""
+"""How each side sees the board, and what stands around a square."""
 
 from engine.board.attacks import KING_ATTACKS
-from engine.board.bitboards import Bitboard, Square, file_of, rank_of, relative_square
-from engine.board.pieces import BLACK, KING, PAWN, WHITE, Color, PieceType, opponent
-from engine.board.position import Position
+from engine.board.bitboards import Bitboard, Square, file_of, relative_square
+from engine.board.pieces import BLACK, KING, WHITE, Color
 from engine.evaluation import terms
 from engine.evaluation.tally import Tally, credit
 from engine.native import Array, UInt8, inline, rotate_left, table
@@ -22,10 +21,6 @@ def on_opposite_wings(tally: Tally) -> bool:
     return (tally.view[WHITE] ^ tally.view[BLACK]) & _MIRROR_FILES != 0
 
 
-def _offset(king: Square, square: Square) -> int:
-    return 8 * (rank_of(square) - rank_of(king) + 7) + abs(file_of(square) - file_of(king))
-
-
 def _pattern_in_view(view: int, block: int) -> int:
     """From a 3 by 3 block, its highest rank in the lowest bits, to a step of the pattern axis."""
     rows = (0, 1, 2) if view & 2 else (2, 1, 0)
@@ -34,7 +29,6 @@ def _pattern_in_view(view: int, block: int) -> int:
     return sum((block >> place & 1) << index for index, place in enumerate(around))
 
 
-_OFFSET: Array[Array[UInt8]] = table(UInt8, (64, 64), _offset)
 _PATTERN: Array[Array[UInt8]] = table(UInt8, (4, 512), _pattern_in_view)
 
 
@@ -48,26 +42,7 @@ def pattern_around(tally: Tally, us: Color, square: Square, board: Bitboard) -> 
 
 
 @inline
-def _place_by_retired_terms(
-    tally: Tally, pos: Position, us: Color, piece_type: PieceType, square: Square
-) -> None:
-    them, view = opponent(us), tally.view[us]
-    seen = square ^ view
-    if on_opposite_wings(tally):
-        credit(tally, us, square, terms.OPPOSITE_WINGS[piece_type, seen])
-    if piece_type != KING:
-        offset = _OFFSET[tally.king[us] ^ view][seen]
-        credit(tally, us, square, terms.NEAR_OWN_KING[piece_type, offset])
-    offset = _OFFSET[tally.king[them] ^ view][seen]
-    credit(tally, us, square, terms.NEAR_ENEMY_KING[piece_type, offset])
-    own = pattern_around(tally, us, square, pos.by_type[PAWN] & pos.by_color[us])
-    credit(tally, us, square, terms.OWN_PAWNS_AROUND[piece_type, own])
-    enemy = pattern_around(tally, us, square, pos.by_type[PAWN] & pos.by_color[them])
-    credit(tally, us, square, terms.ENEMY_PAWNS_AROUND[piece_type, enemy])
-
-
-@inline
-def place(tally: Tally, pos: Position, us: Color, piece_type: PieceType, square: Square) -> None:
-    credit(tally, us, square, terms.PIECE_SQUARE[piece_type, square ^ tally.view[us]])
-    if tally.with_retired:
-        _place_by_retired_terms(tally, pos, us, piece_type, square)
+def place_king(tally: Tally, us: Color) -> None:
+    """The squares of the other pieces are counted in joint tables."""
+    king = tally.king[us]
+    credit(tally, us, king, terms.PIECE_SQUARE[KING, king ^ tally.view[us]])

@@ -1,4 +1,4 @@
-"""The running sum of an evaluation, and the three ways of adding to it.
+"""The running sum of an evaluation, and the ways of adding to it.
 
 Play, tuning and `explain` all go through these lines. `tracing` is a constant in each build of
 them, so play only adds, and a trace only records.
@@ -6,6 +6,7 @@ them, so play only adds, and a trace only records.
 
 from engine.board.bitboards import NO_SQUARE, Bitboard, Square, squares
 from engine.board.pieces import Color
+from engine.evaluation import joints, terms
 from engine.evaluation.contexts import GUARD_LANE, LANE_OF
 from engine.evaluation.weighing import StageWeights, Vector
 from engine.native import (
@@ -59,7 +60,6 @@ class Tally(Record):
     contexts: Array[Vector] = array(2)
     stage: int
     weights: Ref[StageWeights]
-    with_retired: bool
     tracing: bool
     trace: Ref[Trace]
     king: Array[Square] = array(2)
@@ -99,6 +99,17 @@ def _count(tally: Tally, color: Color, square: Square, slot: int, count: int) ->
 def credit(tally: Tally, color: Color, square: Square, slot: int) -> None:
     """Count a feature of the piece on `square`."""
     _count(tally, color, square, slot, 1)
+
+
+@inline
+def credit_jointly(tally: Tally, color: Color, square: Square, row: int) -> None:
+    """Count each feature in a row of a joint table. `square` may be `NO_SQUARE`."""
+    if tally.tracing:
+        parts = joints.PARTS[row - terms.SLOT_COUNT]
+        for place in range(1, parts[0] + 1):
+            _note(tally.trace, color, square, parts[place], 1)
+    else:
+        _count(tally, color, square, row, 1)
 
 
 @inline

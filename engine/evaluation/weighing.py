@@ -5,8 +5,8 @@ all. To know that no such sum has overflowed, each feature carries in `GUARD_LAN
 size of its other lanes. The sum of those bounds all the other sums.
 """
 
-from engine.board.pieces import BLACK, KING, PAWN, PIECE_COUNT, WHITE, make_piece
-from engine.evaluation import terms
+from engine.board.pieces import KING
+from engine.evaluation import joints, terms
 from engine.evaluation.contexts import GUARD_LANE, LANES, PAIR_LANES, STAGE_COUNT
 from engine.native import (
     Array,
@@ -14,6 +14,7 @@ from engine.native import (
     Int16,
     Record,
     add_lanes,
+    add_saturating,
     array,
     clear,
     exported,
@@ -30,7 +31,9 @@ _GUARD_STEP = 40
 SAFE_GUARD_SUM = ((1 << 15) - 1) // _GUARD_STEP
 assert 64 * STEPS_PER_CENTIPAWN * MAX_WEIGHT // _GUARD_STEP < 1 << 15
 
-PLACES = 64 * PIECE_COUNT
+# A place is `64 * piece_type + square`.
+PLACES = 64 * (KING + 1)
+_OTHER_SIDE, _OTHER_WING = 56, 7
 
 
 @record
@@ -49,8 +52,20 @@ class PairBytes(Record):
 
 
 @record
+class EnemyPair(Record):
+    """As the row's piece's side weighs it, and as the enemy does."""
+
+    ours: PairBytes
+    theirs: PairBytes
+
+
+@record
 class PairRow(Record):
-    by_place: Array[PairBytes] = array(PLACES)
+    """All the pairs of one piece, by the other's place as the first one's side sees it."""
+
+    own: Array[PairBytes] = array(PLACES)
+    # By whether the kings are on opposite wings, which says how the enemy sees the two.
+    enemy: Array[Array[EnemyPair]] = array(2, PLACES)
 
 
 @record
@@ -63,13 +78,12 @@ class StoredWeights(Record):
 
 @record
 class StageWeights(Record):
-    features: Array[Vector] = array(terms.SLOT_COUNT)
+    features: Array[Vector] = array(joints.ROW_COUNT)  # the slots, then the joint rows
 
 
 @record
 class Weights(Record):
-    # By two places, `64 * piece + square`, with the owner as White. Each pair stands twice, so that
-    # all the pairs of a piece that moves lie along one row.
+    # Each pair stands several times, so that a move reads only the rows of its own piece.
     pairs: Array[PairRow] = array(PLACES)
     stages: Array[StageWeights] = array(STAGE_COUNT)
     with_retired: bool  # whether any of `terms.RETIRED` has a weight
@@ -77,7 +91,7 @@ class Weights(Record):
 
 @inline
 def own_pair_slot(first: int, second: int) -> int:
-    """Each is `64 * piece_type + square`, and they differ."""
+    """Of two places that differ."""
     low, high = min(first, second), max(first, second)
     return terms.OWN_PAIR[(high * (high - 1) >> 1) + low]
 
@@ -88,11 +102,6 @@ def enemy_pair_slot(own: int, enemy: int) -> int:
 
 
 @inline
-def _place(color: int, typed_square: int) -> int:
-    return 64 * make_piece(color, typed_square >> 6) + (typed_square & 63)
-
-
-@inline
 def _narrow(pair: PairBytes, stored: PairVector) -> None:
     clear(pair)
     add_lanes(pair.lanes, stored.lanes, 1)
@@ -100,13 +109,14 @@ def _narrow(pair: PairBytes, stored: PairVector) -> None:
 
 @inline
 def _lay_out_pairs(weights: Weights, stored: StoredWeights, first: int) -> None:
-    own_row, enemy_row = weights.pairs[_place(WHITE, first)], weights.pairs[_place(BLACK, first)]
-    for second in range(64 * PAWN, 64 * KING + 64):
-        own, enemy = _place(WHITE, second), _place(BLACK, second)
+    row = weights.pairs[first]
+    for second in range(PLACES):
         if second != first:
-            _narrow(own_row.by_place[own], stored.pairs[own_pair_slot(first, second)])
-        _narrow(own_row.by_place[enemy], stored.pairs[enemy_pair_slot(first, second)])
-        _narrow(enemy_row.by_place[own], stored.pairs[enemy_pair_slot(second, first)])
+            _narrow(row.own[second], stored.pairs[own_pair_slot(first, second)])
+        for wings in range(2):
+            pair, turn = row.enemy[wings][second], _OTHER_SIDE + _OTHER_WING * wings
+            _narrow(pair.ours, stored.pairs[enemy_pair_slot(first, second)])
+            _narrow(pair.theirs, stored.pairs[enemy_pair_slot(second ^ turn, first ^ turn)])
 
 
 @inline
@@ -117,11 +127,23 @@ def _lay_out_feature(vector: Vector, stored: Vector) -> None:
     vector.lanes[GUARD_LANE] = (largest + _GUARD_STEP - 1) // _GUARD_STEP
 
 
+@inline
+def _lay_out_joints(features: Array[Vector]) -> None:
+    """The guards are added too, so a row whose sum overflowed is never trusted."""
+    for row in range(terms.SLOT_COUNT, joints.ROW_COUNT):
+        parts = joints.PARTS[row - terms.SLOT_COUNT]
+        clear(features[row])
+        for place in range(1, parts[0] + 1):
+            add_saturating(features[row].lanes, features[parts[place]].lanes, 1)
+
+
 @exported
 def lay_out(weights: Weights, stored: StoredWeights, with_retired: bool) -> None:
     weights.with_retired = with_retired
-    for first in range(64 * PAWN, 64 * KING + 64):
+    for first in range(PLACES):
         _lay_out_pairs(weights, stored, first)
     for slot in range(terms.SLOT_COUNT):
         for stage in range(STAGE_COUNT):
             _lay_out_feature(weights.stages[stage].features[slot], stored.features[slot][stage])
+    for stage in range(STAGE_COUNT):
+        _lay_out_joints(weights.stages[stage].features)

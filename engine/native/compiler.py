@@ -5,8 +5,10 @@ no writable cache. Standard error gets one line: why it failed, or why it could 
 """
 
 import contextlib
+import functools
 import gc
 import importlib
+import json
 import os
 import sys
 from pathlib import Path
@@ -17,18 +19,21 @@ from engine.errors import PlumblineError, describe
 from engine.native.cache import CacheSlot
 from engine.native.constants import Table
 from engine.native.kernels import Kernel
-from engine.native.program import Program
+from engine.native.program import SOURCE_ROOT, Program
 from engine.native.target import Target
 
 FAILED, ALREADY_COMPILING = 3, 4
 
 
 def compile_program(program: Program, slot: CacheSlot) -> bytes:
+    from engine.native.backend.branches import apply_profile
     from engine.native.backend.linking import build_object, reachable
 
     _refuse_strays(program, *reachable(program.exports()))
     target = Target.from_environment()
-    code = build_object(program.exports(), target, slot.note_progress)
+    profile = json.loads((SOURCE_ROOT / program.profile).read_bytes()) if program.profile else {}
+    mark = functools.partial(apply_profile, profile)
+    code = build_object(program.exports(), target, slot.note_progress, mark)
     if program.build_name(target) != slot.name:
         raise PlumblineError("the source changed while the engine was running; restart it")
     return code

@@ -19,6 +19,7 @@ class Program(NamedTuple):
 
     module: str
     folders: tuple[str, ...]
+    profile: str = ""  # a file there too, of the kind that `backend.branches` reads
 
     @property
     def package(self) -> str:
@@ -35,7 +36,7 @@ class Program(NamedTuple):
     def source_digest(self) -> str:
         """The same on every machine that has the same source, whatever its line ends."""
         digest = hashlib.sha256()
-        for folder in self.folders:
+        for folder in filter(None, (*self.folders, self.profile)):
             root = SOURCE_ROOT / folder
             for path in [root] if root.is_file() else sorted(root.rglob("*.py"), key=Path.as_posix):
                 digest.update(path.read_bytes().replace(b"\r\n", b"\n") + b"\0")

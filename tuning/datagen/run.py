@@ -17,7 +17,7 @@ from tuning.match.openings import Book
 
 # About a second's work: little to lose to a kill, and enough to hide the cost of a job.
 _SAMPLES_PER_BATCH, _SAMPLES_PER_GAME = 400, 100
-_STATIC_SAMPLES_PER_BATCH, _SAMPLES_PER_SAMPLED_GAME = 8000, 400
+_STATIC_SAMPLES_PER_BATCH, _SAMPLES_PER_SAMPLED_GAME = 8000, 100
 
 
 class Standing(NamedTuple):

@@ -36,11 +36,6 @@ _MATERIAL_CONTEXTS = (
 _KING_CONTEXTS = {contexts.DEFENCE: True, contexts.ATTACK: False}
 _OWN_KING_TERMS = ("shelter", "storm", "pawn_shield", "castling_rights")
 _SPACE_TERMS = ("space", "restricted")
-_PIECES_OF_TERM = {
-    "reaches_outpost": chess.KNIGHT,
-    "long_diagonal": chess.BISHOP,
-    "rooks_connected": chess.ROOK,
-}
 
 
 class Heading(enum.Enum):
@@ -125,8 +120,6 @@ def _accounts_for(board: chess.Board, feature: Feature) -> list[Account]:
         return [_king(board, color == (term.name in _OWN_KING_TERMS))]
     if term.name in _SPACE_TERMS:
         return [Account(Heading.SPACE, color)]
-    if piece_type := _PIECES_OF_TERM.get(term.name):
-        return [Account(Heading.PIECE, color, at) for at in board.pieces(piece_type, color)]
     if square is None:
         is_of_pawns = term.family in ("Pawn structure", "Passed pawns")
         return [Account(Heading.STRUCTURE if is_of_pawns else Heading.THREATS, color)]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 import llvmlite.binding as llvm
 from llvmlite import ir
 
-from engine.native.backend.lowering import lower
+from engine.native.backend.lowering import Marker, lower
 from engine.native.constants import Table
 from engine.native.kernels import Kernel
 from engine.native.records import CACHE_LINE
@@ -18,7 +18,9 @@ _C_RUNTIME = {"memcpy", "memmove", "memset", "bzero", "exp", "__chkstk"}
 _LOWERING_SHARE = 0.65
 
 
-def build_object(exports: list[Kernel], target: Target, progress: Callable[[float], None]) -> bytes:
+def build_object(
+    exports: list[Kernel], target: Target, progress: Callable[[float], None], mark: Marker
+) -> bytes:
     kernels, tables = reachable(exports)
     machine = target.machine()
     module = llvm.parse_assembly(_data_module(tables))
@@ -26,7 +28,7 @@ def build_object(exports: list[Kernel], target: Target, progress: Callable[[floa
     linked: set[str] = set()
     for done, kernel in enumerate(kernels):
         progress(_LOWERING_SHARE * done / len(kernels))
-        for text in lower(kernel):
+        for text in lower(kernel, mark):
             if text not in linked:
                 linked.add(text)
                 _link(module, text)

@@ -1,6 +1,6 @@
 """One kernel to LLVM IR. It drives numba's compiler passes, which change most between releases."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from llvmlite import ir
@@ -13,6 +13,9 @@ from numba.core.registry import cpu_target
 from engine.native.backend import intrinsics, vectors  # noqa: F401  (importing registers them)
 from engine.native.backend.calls import declare, signature_of
 from engine.native.kernels import Kernel
+
+# Is shown each kernel's symbol and function, and may add to its branches.
+Marker = Callable[[str, ir.Function], None]
 
 
 class _Interpreter(Interpreter):
@@ -70,7 +73,7 @@ class _Collector(JITCodeLibrary):
         pass
 
 
-def lower(kernel: Kernel) -> Iterator[str]:
+def lower(kernel: Kernel, mark: Marker) -> Iterator[str]:
     """The kernel's own module, then those of the numba built-ins that it uses, such as `min`."""
     signature, library = signature_of(kernel), _Collector(kernel.symbol)
     result = compiler.compile_extra(
@@ -85,6 +88,7 @@ def lower(kernel: Kernel) -> Iterator[str]:
         pipeline_class=_LeanCompiler,
     )
     (module,) = library.modules
+    mark(kernel.symbol, module.get_global(result.fndesc.llvm_func_name))
     _define_symbol(result, module, kernel)
     yield str(module)
     yield from (helper.get_llvm_str() for helper in library.helpers)

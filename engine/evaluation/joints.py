@@ -1,0 +1,125 @@
+"""Joint tables: features that are always counted together, with their weights added in advance.
+
+Play then fetches one row of weights in place of several. A joint table has no weights of its own,
+and a trace records its parts, so neither the fitter nor `explain` knows of it.
+"""
+
+import functools
+import itertools
+from collections.abc import Callable, Sequence
+
+from engine.board.bitboards import edge_distance, file_of, rank_of
+from engine.board.pieces import KNIGHT, PAWN
+from engine.evaluation import terms
+from engine.evaluation.declaration import Axis, words
+from engine.native import Array, Grid, UInt16, table
+
+Parts = Callable[..., list[int]]
+
+MOST_PARTS = 4
+_WHETHER = words("no", "yes")
+_JOINTS: list["Joint"] = []
+
+
+class Joint(Grid):
+    """Its rows are numbered after the slots. `parts` gives the slots in the row at an index."""
+
+    def __init__(self, axes: Sequence[Axis], parts: Parts) -> None:
+        first = _JOINTS[-1].first + _JOINTS[-1].size if _JOINTS else terms.SLOT_COUNT
+        super().__init__(first, tuple(x.size for x in axes), tuple(x.lowest for x in axes))
+        self.parts = parts
+        _JOINTS.append(self)
+
+
+SUPPORT = words("isolated", "backward", "ahead", "supported", "side by side", "both")
+ISOLATED, SUPPORTED = 0, 3
+PROSPECTS = words("free", "candidate", "guarded", "opposed", "blocked")
+FREE, CANDIDATE, GUARDED, OPPOSED, BLOCKED = range(PROSPECTS.size)
+
+
+def _pawn_post(is_doubled: int, prospects: int, support: int, square: int) -> list[int]:
+    rank, file_pair, opposed = rank_of(square), edge_distance(file_of(square)), prospects >= OPPOSED
+    company = (support != ISOLATED) + (support >= SUPPORTED) + (support > SUPPORTED)
+    standing = terms.PAWN_STANDING[square, company, (prospects != FREE) + opposed]
+    parts = [terms.PIECE_SQUARE[PAWN, square], standing]
+    if support >= SUPPORTED:
+        parts.append(terms.CONNECTED[support - SUPPORTED, opposed, rank])
+    else:
+        parts.append(terms.WEAK_PAWN[support, opposed, file_pair])
+    if is_doubled:
+        parts.append(terms.DOUBLED[support == ISOLATED, file_pair])
+    elif prospects in (BLOCKED, CANDIDATE):
+        parts.append((terms.BLOCKED_PAWN if prospects == BLOCKED else terms.CANDIDATE)[rank])
+    return parts
+
+
+def _king_file(is_kings: int, file_pair: int, own: int, enemy: int) -> list[int]:
+    resistance = (own > 0) + (own > 0 and enemy == own + 1)
+    return [terms.SHELTER[is_kings, file_pair, own], terms.STORM[resistance, file_pair, enemy]]
+
+
+def _officer_post(officer: int, square: int, level: int) -> list[int]:
+    place = terms.PIECE_SQUARE[KNIGHT + officer, square]
+    return [place, terms.SAFE_MOBILITY[officer, square, level]]
+
+
+def _officer_role(
+    has_queen: int, officer: int, hits: int, own: int, enemy: int, security: int, has_merit: int
+) -> list[int]:
+    """A queen has no merit of the kind."""
+    merits = [terms.REACHES_OUTPOST, terms.LONG_DIAGONAL, terms.ROOKS_CONNECTED]
+    zone = terms.ZONE_ATTACK[has_queen, officer, hits]
+    file = terms.FILE_AND_HOLE[officer, own, enemy, security]
+    return [zone, file, *merits[officer : officer + has_merit]]
+
+
+def _bishop_shade(own: int, blocked: int, enemy: int) -> list[int]:
+    return [terms.BISHOP_PAWNS[own, blocked], terms.BISHOP_TARGETS[enemy]]
+
+
+def _safe_checks(has_queen: int, to_move: int, *counts: int) -> list[int]:
+    return [terms.SAFE_CHECK[has_queen, to_move, by, count] for by, count in enumerate(counts)]
+
+
+def _siege(has_queen: int, attackers: int, weak: int, pressure: int) -> list[int]:
+    level = terms.KING_PRESSURE[has_queen, pressure]
+    return [terms.KING_ATTACKERS[has_queen, attackers, weak], level]
+
+
+def _flights(has_check: int, pattern: int) -> list[int]:
+    return [terms.KING_FLIGHTS[has_check, pattern.bit_count()], terms.KING_RING[2, pattern]]
+
+
+def _flank(has_queen: int, attacks: int, covered: int) -> list[int]:
+    return [terms.FLANK_ATTACK[has_queen, attacks], terms.FLANK_DEFENCE[has_queen, covered]]
+
+
+PAWN_POST = Joint([_WHETHER, PROSPECTS, SUPPORT, terms.PAWN_STANDING.axes[0]], _pawn_post)
+KING_FILE = Joint([*terms.SHELTER.axes, terms.STORM.axes[-1]], _king_file)
+OFFICER_POST = Joint(terms.SAFE_MOBILITY.axes, _officer_post)
+OFFICER_ROLE = Joint(
+    [*terms.ZONE_ATTACK.axes, *terms.FILE_AND_HOLE.axes[1:], _WHETHER], _officer_role
+)
+BISHOP_SHADE = Joint([*terms.BISHOP_PAWNS.axes, *terms.BISHOP_TARGETS.axes], _bishop_shade)
+SAFE_CHECKS = Joint([_WHETHER, _WHETHER, *[terms.SAFE_CHECK.axes[-1]] * 4], _safe_checks)
+SIEGE = Joint([*terms.KING_ATTACKERS.axes, terms.KING_PRESSURE.axes[-1]], _siege)
+FLIGHTS = Joint([_WHETHER, terms.KING_RING.axes[-1]], _flights)
+FLANK = Joint([*terms.FLANK_ATTACK.axes, terms.FLANK_DEFENCE.axes[-1]], _flank)
+
+ROW_COUNT = _JOINTS[-1].first + _JOINTS[-1].size
+
+
+@functools.cache
+def _lists_of_parts() -> list[list[int]]:
+    """Each after its length, and padded."""
+    rows = [x.parts(*index) for x in _JOINTS for index in itertools.product(*map(range, x.shape))]
+    assert max(map(len, rows)) == MOST_PARTS
+    return [[len(slots), *slots, *[0] * MOST_PARTS] for slots in rows]
+
+
+# By a joint row less `SLOT_COUNT`: the number of its parts, and then their slots.
+PARTS: Array[Array[UInt16]] = table(
+    UInt16,
+    (ROW_COUNT - terms.SLOT_COUNT, 1 + MOST_PARTS),
+    lambda row, place: _lists_of_parts()[row][place],
+)
