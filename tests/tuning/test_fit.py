@@ -142,6 +142,22 @@ def test_it_stops_early_and_keeps_the_best_weights(synthetic, tmp_path):
     assert len(fitter.state.losses) == 3 and fitter.result({}) == known_weights()
 
 
+def test_a_refit_on_other_noise_beats_its_start_and_itself_unmixed(synthetic, tmp_path):
+    true, weights = dataset(synthetic).training.glimpse(20000), material_only()
+    settings = Settings(pawn=0, epochs=1, regularisation=0.1)
+    for seed in (1, 2):
+        rows, start, path = true.copy(), weights, tmp_path / str(seed)
+        rows["score"] += np.random.default_rng(seed).normal(0, 60, len(rows)).astype(np.int16)
+        store.Appender(path, 1, "").add({n: x.tobytes() for n, x in enumerate(rows)})
+        fitter = fitted(dataset(path), start, settings, tmp_path / f"{seed}.checkpoint")
+        unmixed, weights = fitter.model.scores(true[::10].copy()), fitter.result({})
+    mixed, *others = (
+        np.mean((expected(scores, 130) - expected(true["score"][::10], 130)) ** 2)
+        for scores in (white_scores(weights, true[::10]), white_scores(start, true[::10]), unmixed)
+    )
+    assert mixed < 0.95 * min(others)
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGKILL")
 def test_the_same_seed_gives_the_same_file_even_across_a_kill(synthetic, tmp_path):
     def command(name, *more):

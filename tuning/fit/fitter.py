@@ -29,6 +29,8 @@ _FIRST_VARIANCE = 1.0
 _PENALTY_UNIT = 2e-4
 _MOST_FOR_BASIS = 50_000
 _LEAST_PAWN_WORTH = 10
+# How far from the starting weights towards the fit's the result may lie.
+_SHARES = np.linspace(1, 0.3, 8, dtype=np.float32)
 
 
 def as_rows(weights: WeightSet) -> Floats:
@@ -46,6 +48,7 @@ class Fitter:
         model.learners["pace"], model.learners["family"] = prior.paces(weights), prior.families()
         model.learners["variance"] = _FIRST_VARIANCE
         model.set_weights(weights)
+        self._first_scores = self._validation_scores()
         self.scale = scale.fit_scale(data, model)
         self.state = FitState(model.own, model.learners["variance"], model.basis, weights)
         self._batch_size = int(np.clip(len(data.training) // _BATCHES_PER_EPOCH, *_BATCH_RANGE))
@@ -61,7 +64,8 @@ class Fitter:
             self._resume(load_state(state, checkpoint, job, identity.first_fingerprint(*facts)))
         if not state.losses:
             glimpse = self.data.training.glimpse(len(self.data.validation))
-            state.losses.append((self._error(glimpse) / len(glimpse), self._validation_loss()))
+            training = self._loss(self.model.scores(glimpse), self._targets(glimpse))
+            state.losses.append((training, self._best_share()[0]))
         while (epoch := len(state.losses)) <= self.settings.epochs:
             if epoch - state.best_epoch > self.settings.patience:
                 return
@@ -80,21 +84,30 @@ class Fitter:
         self.model.adopt()
 
     def _close_epoch(self) -> None:
-        state = self.state
-        state.losses.append((state.error / state.seen, self._validation_loss()))
+        state, (loss, share) = self.state, self._best_share()
+        state.losses.append((state.error / state.seen, loss))
         state.seen, state.error = 0, 0.0
         if state.best_epoch == len(state.losses) - 1:
-            state.best = _with_fixed(self.model.weights())
+            first = as_rows(self._start)
+            state.best = _with_fixed(first + share * (self.model.weights() - first))
 
     def _targets(self, samples: Samples) -> Floats:
         return scale.blend_targets(samples, self.scale, self.settings.result_share)
 
-    def _error(self, samples: Samples) -> float:
-        errors = scale.expected(self.model.scores(samples), self.scale) - self._targets(samples)
-        return float(np.sum(errors**2, dtype=np.float64))
+    def _loss(self, scores: Floats, targets: Floats) -> float:
+        return float(np.mean((scale.expected(scores, self.scale) - targets) ** 2, dtype=np.float64))
 
-    def _validation_loss(self) -> float:
-        return sum(map(self._error, self.data.validation.chunks())) / len(self.data.validation)
+    def _validation_scores(self) -> Floats:
+        return np.concatenate([self.model.scores(x) for x in self.data.validation.chunks()])
+
+    def _best_share(self) -> tuple[float, float]:
+        """The least validation loss on the way from the start to the fit, and how far along it is.
+
+        A fit forgets the data behind its start. Their errors differ, so a mixture can beat both.
+        """
+        targets = np.concatenate([self._targets(x) for x in self.data.validation.chunks()])
+        change = self._validation_scores() - self._first_scores
+        return min((self._loss(self._first_scores + x * change, targets), x) for x in _SHARES)
 
     def _train(self, epoch: int) -> Iterator[int]:
         """The number of stretches done in this call, after each."""
