@@ -101,7 +101,9 @@ def test_a_club_level_opens_as_people_do(engine):
 def test_a_club_level_takes_a_free_queen(engine):
     for seed, (board, queen) in enumerate(islice(free_queens(engine, random.Random(2)), 30)):
         engine.new_game()
-        assert choose(engine, board, Limits(move_time=100), seed, elo=1200).move.to_square == queen
+        line = choose(engine, board, Limits(move_time=100), seed, elo=1200).best.moves
+        # A check in between loses nothing.
+        assert queen in [x.to_square for x in line[: 3 if board.gives_check(line[0]) else 1 : 2]]
 
 
 def test_skill_levels_span_the_ratings_that_they_always_have():

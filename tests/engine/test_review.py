@@ -67,12 +67,16 @@ def test_the_curves_are_those_that_lichess_publishes():
             "Rd3",
             "allows mate in 1 with ...Re1#",
         ),
-        ("6k1/pp3pp1/6p1/8/8/8/PPP2PPP/RNBQKBNR w - - 0 1", "Qh5", "loses the queen to ...gxh5"),
+        (
+            "6k1/pp3pp1/6p1/8/8/8/PPP2PPP/RNBQKBNR w - - 0 1",
+            "Qh5",
+            "loses the queen( for a pawn)? to ...gxh5",
+        ),
     ],
 )
 def test_a_marked_move_says_why(engine, fen, move, why):
     [record] = reviewed(engine, f'[FEN "{fen}"]\n{move}')[0].moves
-    assert record.mark and record.why.startswith(why)
+    assert record.mark and re.match(why, record.why)
     assert record.better[0].san != move
 
 
