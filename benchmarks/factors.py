@@ -10,62 +10,21 @@ import argparse
 import math
 import random
 from pathlib import Path
-from typing import NamedTuple
 
-import chess
 import numpy as np
 
 from engine.notation.epd import Skipped
-from engine.search.adjudication import WHITE_WON, Adjudicator
-from tuning.game import BY_SCORES, play_out
 from tuning.identity import fingerprint
 from tuning.jobs import workers
 from tuning.journal import Journal
-from tuning.match.openings import Book, Opening, read_openings
-from tuning.match.pace import Clocks, Pace, parse_time_control
-from tuning.players import Player, parse_player, seat_own
-from uci.client import Reply
+from tuning.match.hasty import play_hasty_pair
+from tuning.match.openings import Book, read_openings
+from tuning.match.pace import parse_time_control
+from tuning.match.referee import Adjudication, Fixture
+from tuning.players import parse_player
 
-# A game that is called off counts by its last scores: a lead of this many centipawns is 73%.
-SCALE = 100
+# A lead is the first player's share of the points, less a half.
 ELO_PER_POINT = 1600 / math.log(10)
-
-
-class Pair(NamedTuple):
-    number: int
-    settings: tuple[list[str], list[str]]
-    opening: Opening
-    pace: Pace
-
-
-def hasty_judge() -> Adjudicator:
-    """Moves in a position that is won, or dead level, tell little of who plays better."""
-    return Adjudicator(
-        win_score=280, win_plies=4, draw_score=12, draw_plies=8, draw_from_ply=30, max_plies=150
-    )
-
-
-def white_points(white: Player, black: Player, pair: Pair) -> float:
-    clocks, scores = Clocks(pair.pace, pair.pace), [0]
-
-    def choose(board: chess.Board) -> Reply:
-        reply = (white if board.turn else black).play(board, clocks.limit(board.turn))
-        clocks.charge(board.turn, reply.seconds)
-        scores.append((reply.score or 0) * (1 if board.turn else -1))
-        return reply
-
-    white.new_game()
-    black.new_game()
-    result, cause = play_out(pair.opening.board(), choose, hasty_judge())
-    if cause != BY_SCORES:
-        return result / WHITE_WON
-    return (1 + math.tanh(sum(scores[-2:]) / (4 * SCALE))) / 2
-
-
-def play_pair(pair: Pair) -> float:
-    """The first player's share of the points, less a half."""
-    first, second = (seat_own(n, parse_player("self", x)) for n, x in enumerate(pair.settings))
-    return (white_points(first, second, pair) - white_points(second, first, pair)) / 2
 
 
 def holders(seed: int, pair: int, count: int) -> list[int]:
@@ -99,17 +58,19 @@ def main() -> None:
     book = Book(read_openings(options.openings, False, Skipped()), False, options.seed)
     journal = Journal(options.journal, fingerprint(changes, book.identity, options.tc))
 
-    def pair(number: int) -> Pair:
+    def pair(number: int) -> Fixture:
         settings: dict[int, list[str]] = {side: ["Move Overhead=1"] for side in (1, -1)}
         for side, change in zip(holders(options.seed, number, len(changes)), changes, strict=True):
             settings[side] += change.split()
-        return Pair(number, (settings[1], settings[-1]), book.opening(number), options.tc)
+        players = parse_player("self", settings[1]), parse_player("self", settings[-1])
+        paces = options.tc, options.tc
+        return Fixture(2 * number, players, book.opening(number), paces, Adjudication())
 
     done = {entry["pair"] for entry in journal.entries}
     with workers(None, None) as pool:
         pairs = (pair(number) for number in range(options.games // 2) if number not in done)
-        for played, lead in pool.run(play_pair, pairs):
-            journal.add({"pair": played.number, "lead": round(lead, 4)})
+        for played, lead in pool.run(play_hasty_pair, pairs):
+            journal.add({"pair": played.number // 2, "lead": lead / 4})
     report(changes, journal, options.seed)
 
 

@@ -14,6 +14,7 @@ from engine.errors import PlumblineError
 from tuning.dials import LEAST_STEP, Dial
 from tuning.jobs import Workers
 from tuning.journal import Journal
+from tuning.match.hasty import play_hasty_pair
 from tuning.match.openings import Book
 from tuning.match.pace import Pace
 from tuning.match.referee import Adjudication, Fixture, play_fixture
@@ -54,7 +55,7 @@ class Climber:
             up[name], down[name] = (math.floor(dial.within(centre + x)) for x in (reach, -reach))
         return up, down
 
-    def learn(self, pair: int, lead: int) -> None:
+    def learn(self, pair: int, lead: float) -> None:
         """`lead` is the first rival's wins less its losses."""
         settling = _SETTLING_SHARE * self._pairs
         gain = self._rate * ((settling + self._pairs) / (settling + pair + 1)) ** _RATE_DECAY
@@ -66,7 +67,7 @@ class Climber:
         return {name: round(value) for name, value in self.values.items()}
 
 
-def _play_pair(fixture: Fixture) -> int:
+def _play_pair(fixture: Fixture) -> float:
     return_game = fixture._replace(number=fixture.number + 1)
     return play_fixture(fixture).half_points + play_fixture(return_game).half_points - 2
 
@@ -80,13 +81,15 @@ class Spsa(NamedTuple):
     rate: float
     seed: int
     stride: float = 1.0  # multiplies every parameter's step
+    is_hasty: bool = False
 
     def settings(self) -> tuple[object, ...]:
         """What older releases could not set counts only if it is used, so their runs resume."""
         start = {name: dial.start for name, dial in self.dials.items()}
         settings = (self.base, start, self.book.identity, self.pace, self.pairs, self.rate)
         steps = {x: dial.step for x, dial in self.dials.items() if dial.is_chosen}
-        return *settings, *[self.stride] * (self.stride != 1), *[steps] * bool(steps)
+        later = *[self.stride] * (self.stride != 1), *[steps] * bool(steps)
+        return *settings, *later, *["hasty"] * self.is_hasty
 
     def earlier_meanings(self) -> Iterator["Spsa"]:
         if not self.base.command:
@@ -110,7 +113,8 @@ class Spsa(NamedTuple):
             raise PlumblineError(f"{journal.path} holds an entry that is not a pair") from None
         yield len(done), climber
         fixtures = (self._fixture(n, climber) for n in range(self.pairs) if n not in done)
-        for fixture, lead in workers.run(_play_pair, fixtures):
+        play = play_hasty_pair if self.is_hasty else _play_pair
+        for fixture, lead in workers.run(play, fixtures):
             journal.add({"pair": fixture.number // 2, "lead": lead})
             climber.learn(fixture.number // 2, lead)
             yield len(journal.entries), climber

@@ -48,6 +48,9 @@ def spsa(
         float,
         typer.Option(min=0.1, max=10, help="Multiplies the steps; a short run needs long ones."),
     ] = 1.0,
+    hasty: Annotated[
+        bool, typer.Option("--hasty", help="Call games off early, and count their last scores.")
+    ] = False,
     tc: common.TimeControl = None,
     movetime: common.MoveTime = None,
     nodes: common.Nodes = None,
@@ -81,7 +84,8 @@ def spsa(
     pace = choose_pace(tc, movetime, nodes, depth) or DEFAULT_PACE
     await_build()
     book = choose_book(openings, chess960, seed, encoding, pieces)
-    run, job = as_begun(Spsa(base, dials, book, pace, games // 2, rate, seed, stride), checkpoint)
+    planned = Spsa(base, dials, book, pace, games // 2, rate, seed, stride, hasty)
+    run, job = as_begun(planned, checkpoint)
     with journal_for(job, checkpoint) as journal:
         if journal.entries:
             note(f"Resuming after {2 * len(journal.entries)} games.")

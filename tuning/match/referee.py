@@ -61,23 +61,23 @@ class GameRecord(NamedTuple):
     pgn: str
 
 
-class _Game:
+class Game:
     def __init__(self, fixture: Fixture) -> None:
         self.fixture, self.board = fixture, fixture.opening.board()
         self.seats = {chess.WHITE: fixture.number % 2, chess.BLACK: 1 - fixture.number % 2}
         self.comments = ["book"] * len(self.board.move_stack)
+        self.white_scores: list[int] = []
         self.fault, self.at_fault = "", chess.WHITE
         self._paces = [fixture.paces[self.seats[color]] for color in chess.COLORS]
         self._clocks = Clocks(*self._paces)
         self._players = [seat_player(seat, spec) for seat, spec in enumerate(fixture.players)]
 
-    def play(self) -> tuple[int, str]:
+    def play(self, judge: Adjudicator) -> tuple[int, str]:
         """The result and its cause."""
         try:
             for color, seat in self.seats.items():  # No clock runs yet.
                 self.at_fault = color
                 self._players[seat].new_game()
-            judge = self.fixture.adjudication.judge()
             return play_out(self.board, self._ask, judge, self.fixture.tablebases)
         except Fault as fault:
             self.fault = fault.kind
@@ -94,6 +94,8 @@ class _Game:
         if not board.is_legal(reply.move):
             raise Fault(ILLEGAL_MOVE, reply.move.uci())
         self.comments.append(f"{_score_text(reply)}{reply.seconds:.3f}s")
+        if reply.score is not None:
+            self.white_scores.append(reply.score if color == chess.WHITE else -reply.score)
         return reply
 
     def _time_tags(self) -> dict[str, str]:
@@ -132,8 +134,8 @@ def _score_text(reply: Reply) -> str:
 
 
 def play_fixture(fixture: Fixture) -> GameRecord:
-    game = _Game(fixture)
-    result, cause = game.play()
+    game = Game(fixture)
+    result, cause = game.play(fixture.adjudication.judge())
     half_points = result if game.seats[chess.WHITE] == 0 else 2 - result
     culprit = game.seats[game.at_fault]
     return GameRecord(fixture.number, half_points, game.fault, culprit, game.pgn(result, cause))
