@@ -20,7 +20,6 @@ from engine.board.pieces import (
     PAWN,
     PIECE_COUNT,
     ROOK,
-    WHITE,
     Piece,
     color_of,
     make_piece,
@@ -40,10 +39,8 @@ from engine.native import exported, inline, outline
 
 @inline
 def _toggle_keys(pos: Position, piece: Piece, key: Key) -> None:
-    pawn_part = key if type_of(piece) == PAWN else EMPTY
     pos.key ^= key
-    pos.pawn_key ^= pawn_part
-    pos.non_pawn_key[color_of(piece)] ^= key ^ pawn_part
+    pos.pawn_key ^= key if type_of(piece) == PAWN else EMPTY
 
 
 @inline
@@ -160,7 +157,7 @@ def complete_position(pos: Position) -> None:
     """Derive the rest from the bitboards, castling rooks, side, en passant square and clock."""
     rooks, en_passant = pos.castling_rooks, pos.en_passant
     pos.key = BLACK_TO_MOVE_KEY if pos.side == BLACK else EMPTY
-    pos.pawn_key = pos.non_pawn_key[WHITE] = pos.non_pawn_key[BLACK] = pos.castling_rooks = EMPTY
+    pos.pawn_key = pos.castling_rooks = EMPTY
     pos.en_passant, pos.reversible_plies = NO_SQUARE, 0
     for square in range(64):
         pos.piece_on[square] = NO_PIECE

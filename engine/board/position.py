@@ -40,7 +40,6 @@ class Position(Record):
     piece_on: Array[UInt8] = array(64)
     key: Key
     pawn_key: Key
-    non_pawn_key: Array[Key] = array(2)
     castling_rooks: Bitboard
     checkers: Bitboard
     pinned: Bitboard  # of the side to move, to its king
@@ -48,6 +47,7 @@ class Position(Record):
     en_passant: UInt8  # NO_SQUARE unless the capture is legal
     halfmove_clock: UInt16
     reversible_plies: UInt16  # how many of the positions before this one it could repeat
+    padding: Array[int] = array(2)
 
 
 @inline

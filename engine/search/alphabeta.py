@@ -7,10 +7,10 @@ value sooner, or gambles a little accuracy for depth and has a switch in `Parame
 from engine.board.moves import NO_MOVE
 from engine.native import implements, inline, local
 from engine.search import recursion
-from engine.search.history import history_of, learn_from_tt_cutoff
+from engine.search.history import learn_from_tt_cutoff
 from engine.search.move_pruning import prune_move
 from engine.search.node_pruning import mate_distance_score, prune_node
-from engine.search.ordering import MovePicker, next_move, start_picking
+from engine.search.ordering import MovePicker, appraise, next_move, start_picking
 from engine.search.path import begin_line, draw_score, draw_suffices, ends_here, must_stop
 from engine.search.quiescence import quiesce
 from engine.search.reductions import apply_hindsight, apply_iir, pvs
@@ -65,7 +65,7 @@ def search(
         if move == node.excluded:
             continue
         visit.moves_seen += 1
-        node.history = history_of(worker, node, move)
+        appraise(worker, node, picker, move)
         if prune_move(worker, node, visit, picker, move):
             continue
         extension, score = extend(worker, node, visit, move)

@@ -10,6 +10,7 @@ from engine.evaluation.evaluate import evaluate_afresh
 from engine.native import Array, UInt16, clear, exported, inline, local
 from engine.search.history import fade_history
 from engine.search.path import forget_move
+from engine.search.patterns import recount_patterns
 from engine.search.scores import MAX_PLY, NO_BOUND, NO_SCORE, Score
 from engine.search.state import MAX_GAME_KEYS, Line, Node, Shared, Worker
 from engine.search.tt import next_age
@@ -78,6 +79,7 @@ def begin_search(worker: Worker, line_count: int) -> None:
     worker.grace_nodes, worker.next_sample = _GRACE_NODES, NO_NODE_LIMIT
     worker.tablebase_hits = 0
     fade_history(worker)
+    recount_patterns(worker.stack[0].patterns, worker.stack[0].pos)
     clear(worker.probing)
     clear(worker.progress)
     worker.progress.depth, worker.progress.line_count = 1, min(line_count, legal.count)

@@ -1,8 +1,9 @@
 """Ways to skip a move that is unlikely to matter."""
 
+from engine.board.bitboards import bit
 from engine.board.checks import checks_directly
 from engine.board.exchange import immediate_gain, see_ge
-from engine.board.moves import Move
+from engine.board.moves import Move, origin_of, target_of
 from engine.board.position import is_noisy, officers
 from engine.native import inline
 from engine.search.ordering import BAD_NOISY, MovePicker
@@ -26,7 +27,8 @@ def _is_futile(worker: Worker, node: Node, visit: Visit, move: Move, depth: int)
     """A quiet move gains little, even if it checks, and here little is not enough."""
     params = worker.params
     hope = node.evaluation + params.futility_margin + params.futility_margin_per_ply * depth
-    hope += params.futility_history * node.history // UNIT
+    merit = params.futility_history * node.history + params.futility_prospect * node.prospect
+    hope += merit // UNIT
     if not params.futility or depth > params.futility_depth or hope > visit.alpha:
         return False
     if visit.alpha - hope < params.futility_check_margin and checks_directly(node.pos, move):
@@ -39,13 +41,17 @@ def _is_futile(worker: Worker, node: Node, visit: Visit, move: Move, depth: int)
 def _prune_quiet(worker: Worker, node: Node, visit: Visit, picker: MovePicker, move: Move) -> bool:
     params = worker.params
     # Judge the move by the depth that it would really get.
-    depth = max(0, visit.depth - base_lmr(worker, visit, True, node.history) // UNIT)
+    depth = max(0, visit.depth - base_lmr(worker, node, visit, True) // UNIT)
     if _lmp_applies(worker, visit) or _is_futile(worker, node, visit, move, depth):
         picker.skip_quiets = True
         return True
     shallow = params.history_pruning != 0 and depth < params.history_pruning_depth
-    if shallow and node.history < -params.history_pruning_margin * visit.depth:
+    merit = node.history + params.history_pruning_prospect * node.prospect // UNIT
+    if shallow and merit < -params.history_pruning_margin * visit.depth:
         return True
+    # On a square that is not attacked, nor will be once the piece has left, nothing can be lost.
+    if not node.threats & (bit(origin_of(move)) | bit(target_of(move))):
+        return False
     affordable = params.quiet_exchange_margin * depth * depth
     return params.exchange_pruning != 0 and not see_ge(node.pos, move, -affordable)
 

@@ -1,41 +1,30 @@
 """Handing out moves, likeliest first, in stages: a cut-off spares generating the rest."""
 
-from engine.board.attacks import KNIGHT_ATTACKS, PAWN_ATTACKS, pawn_attacks, piece_attacks
-from engine.board.bitboards import EMPTY, Bitboard, contains, rank_mask, squares
-from engine.board.exchange import immediate_gain, see_ge
+from engine.board.bitboards import contains
+from engine.board.exchange import PIECE_VALUE, immediate_gain, see_ge
 from engine.board.legality import is_legal
 from engine.board.movegen import append_noisy_moves, append_quiet_moves
 from engine.board.moves import (
     MAX_MOVES,
     NO_MOVE,
+    NORMAL,
     Move,
     MoveList,
+    encode_move,
     is_promotion,
     origin_of,
     promoted_type,
     target_of,
 )
 from engine.board.pieces import (
-    BISHOP,
-    KING,
-    KNIGHT,
-    PAWN,
     QUEEN,
-    ROOK,
-    PieceType,
-    opponent,
     type_of,
 )
 from engine.board.position import (
     Position,
     is_noisy,
-    king_square,
     moved_piece,
-    occupied_squares,
-    officers,
-    pieces,
 )
-from engine.board.sliders import bishop_attacks, rook_attacks
 from engine.native import (
     BLOCK,
     Array,
@@ -49,9 +38,10 @@ from engine.native import (
     local,
     record,
 )
-from engine.search.history import capture_history, quiet_history
+from engine.search.history import capture_history, history_of, quiet_history
 from engine.search.parameters import UNIT
 from engine.search.path import prefetch_tt_after
+from engine.search.prospects import Glance, prospect_in_danger, prospect_of_target, take_glance
 from engine.search.state import UNKNOWN_THREATS, Node, Worker
 
 TT_MOVE, LIST_NOISY, GOOD_NOISY, KILLER, LIST_QUIET, QUIET, BAD_NOISY = range(7)
@@ -69,16 +59,13 @@ class MovePicker(Record):
     skip_quiets: bool
     first: int  # where the moves of this stage begin in the list
     left: int
+    place: int  # of the move that was taken last
     bad_count: int
     next_bad: int
     listed: MoveList
     ranks: Array[Int32] = array(MAX_MOVES + BLOCK)
+    prospects: Array[Int32] = array(MAX_MOVES)
     bad: Array[UInt16] = array(MAX_MOVES)  # losing captures, which wait until last
-
-
-@record
-class _SquaresByType(Record):
-    by_type: Array[Bitboard] = array(6)
 
 
 @inline
@@ -96,7 +83,7 @@ def _take_best(picker: MovePicker) -> Move:
     best = _TAKEN
     for start in range(picker.first, picker.listed.count, BLOCK):
         best = max(best, largest_in_block(picker.ranks, start))
-    place = best & MAX_MOVES - 1
+    picker.place = place = best & MAX_MOVES - 1
     picker.ranks[place] = _TAKEN
     picker.left -= 1
     return picker.listed.moves[place]
@@ -110,62 +97,46 @@ def _close_ranks(picker: MovePicker) -> None:
         picker.ranks[place] = _TAKEN
 
 
+@inline
+def _noisy_priority(worker: Worker, node: Node, move: Move) -> int:
+    params, target, gain = worker.params, target_of(move), immediate_gain(node.pos, move)
+    priority = params.victim_weight * gain + capture_history(worker, node, move)
+    if node.threats != UNKNOWN_THREATS:
+        at_risk = PIECE_VALUE[type_of(moved_piece(node.pos, move))] * contains(node.threats, target)
+        priority += params.sure_gain_weight * max(gain - at_risk, 0)
+    return priority + params.recapture_order_bonus * (target == target_of(node.parent.move))
+
+
 @compiled
 def _list_noisy(worker: Worker, node: Node, picker: MovePicker) -> None:
     append_noisy_moves(picker.listed, node.pos)
     for place in range(picker.listed.count):
-        move = picker.listed.moves[place]
-        priority = worker.params.victim_weight * immediate_gain(node.pos, move)
-        picker.ranks[place] = priority + capture_history(worker, node, move) << _PLACE_BITS | place
+        priority = _noisy_priority(worker, node, picker.listed.moves[place])
+        picker.ranks[place] = priority << _PLACE_BITS | place
     _close_ranks(picker)
 
 
 @inline
-def _find_check_squares(checks: _SquaresByType, pos: Position) -> None:
-    them = opponent(pos.side)
-    king, occupied, by_type = king_square(pos, them), occupied_squares(pos), checks.by_type
-    by_type[PAWN], by_type[KNIGHT] = PAWN_ATTACKS[them][king], KNIGHT_ATTACKS[king]
-    by_type[BISHOP], by_type[ROOK] = bishop_attacks(king, occupied), rook_attacks(king, occupied)
-    by_type[QUEEN], by_type[KING] = by_type[BISHOP] | by_type[ROOK], 0
-
-
-@inline
-def _reach(pos: Position, sources: Bitboard, piece_type: PieceType) -> Bitboard:
-    reach = EMPTY
-    for square in squares(sources):
-        reach |= piece_attacks(piece_type, square, occupied_squares(pos))
-    return reach
-
-
-@inline
-def _find_attack_squares(attacks: _SquaresByType, pos: Position) -> None:
-    """From where each type of piece would attack a greater one."""
-    them, by_type = opponent(pos.side), attacks.by_type
-    rooks, queens = pieces(pos, them, ROOK), pieces(pos, them, QUEEN)
-    by_type[PAWN] = pawn_attacks(them, officers(pos, them) & ~rank_mask(them, 7))
-    by_type[KNIGHT] = _reach(pos, rooks | queens, KNIGHT)
-    by_type[BISHOP] = _reach(pos, rooks, BISHOP)
-    by_type[ROOK] = by_type[QUEEN] = by_type[KING] = EMPTY
+def _note_prospects(worker: Worker, node: Node, picker: MovePicker) -> None:
+    pos, params, moves, glance = node.pos, worker.params, picker.listed.moves, local(Glance)
+    take_glance(glance, pos, node.threats)
+    last = node.parent.parent.move
+    retreat = encode_move(target_of(last), origin_of(last), NORMAL)
+    for place in range(picker.first, picker.listed.count):
+        picker.prospects[place] = prospect_of_target(glance, params, pos, moves[place])
+        picker.prospects[place] -= params.retreat_order_penalty * (moves[place] == retreat)
+    if glance.outranked | glance.undefended:
+        for place in range(picker.first, picker.listed.count):
+            picker.prospects[place] += prospect_in_danger(glance, params, pos, moves[place])
 
 
 @compiled
 def _list_quiet(worker: Worker, node: Node, picker: MovePicker) -> None:
-    pos, params = node.pos, worker.params
-    checks, attacks = local(_SquaresByType), local(_SquaresByType)
     picker.first = picker.listed.count
-    append_quiet_moves(picker.listed, pos, node.threats)
-    _find_check_squares(checks, pos)
-    _find_attack_squares(attacks, pos)
-    by_pawns = pawn_attacks(opponent(pos.side), pieces(pos, opponent(pos.side), PAWN))
+    append_quiet_moves(picker.listed, node.pos, node.threats)
+    _note_prospects(worker, node, picker)
     for place in range(picker.first, picker.listed.count):
-        move = picker.listed.moves[place]
-        piece_type, target = type_of(moved_piece(pos, move)), target_of(move)
-        safe_check = contains(checks.by_type[piece_type] & ~node.threats, target)
-        escape = contains(by_pawns, origin_of(move)) - contains(by_pawns, target)
-        priority = quiet_history(worker, node, move) + params.check_order_bonus * safe_check
-        priority += params.pawn_threat_order * escape * (piece_type != PAWN)
-        safe_attack = contains(attacks.by_type[piece_type] & ~node.threats, target)
-        priority += params.attack_order_bonus * safe_attack
+        priority = picker.prospects[place] + quiet_history(worker, node, picker.listed.moves[place])
         picker.ranks[place] = priority << _PLACE_BITS | place
     _close_ranks(picker)
 
@@ -247,3 +218,10 @@ def next_move(worker: Worker, node: Node, picker: MovePicker) -> Move:
     if move := _next_by_stage(worker, node, picker):
         prefetch_tt_after(worker, node, move)
     return move
+
+
+@inline
+def appraise(worker: Worker, node: Node, picker: MovePicker, move: Move) -> None:
+    """Note what is known for and against the move that has just been handed out."""
+    node.history = history_of(worker, node, move)
+    node.prospect = picker.prospects[picker.place] if picker.stage == QUIET else 0

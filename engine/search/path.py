@@ -7,6 +7,7 @@ from engine.board.position import is_noisy, moved_piece
 from engine.evaluation.cache import prefetch_pawn_entry
 from engine.native import compiled, inline
 from engine.search.correction import prefetch_corrections
+from engine.search.patterns import follow_patterns
 from engine.search.scores import MAX_PLY, Score
 from engine.search.state import NULL_MOVE, Line, Node, Worker
 from engine.search.tt import prefetch_bucket
@@ -27,8 +28,9 @@ def play(worker: Worker, node: Node, move: Move) -> None:
     node.continuation = worker.histories.continuation[noisy][piece][target]
     node.continuation_correction = worker.histories.continuation_correction[piece][target]
     child = node.child
-    child.pos = node.pos
+    child.pos, child.patterns = node.pos, node.patterns
     make_move(child.pos, move)
+    follow_patterns(child.patterns, node.pos, move, child.pos)
     prefetch_corrections(worker, child)
     prefetch_pawn_entry(worker.evaluation_cache, child.pos)
     worker.keys[worker.root_index + child.ply] = child.pos.key
@@ -46,7 +48,7 @@ def forget_move(worker: Worker, node: Node) -> None:
 def play_null_move(worker: Worker, node: Node) -> None:
     forget_move(worker, node)
     child = node.child
-    child.pos = node.pos
+    child.pos, child.patterns = node.pos, node.patterns
     make_null_move(child.pos)
     prefetch_bucket(worker.shared.tt, child.pos.key)
     worker.keys[worker.root_index + child.ply] = child.pos.key

@@ -42,12 +42,13 @@ def apply_hindsight(worker: Worker, node: Node, visit: Visit) -> None:
 
 
 @inline
-def base_lmr(worker: Worker, visit: Visit, quiet: bool, history: int) -> int:
-    """In 1024ths of a ply: more for a later move, a deeper node and a worse history."""
-    params = worker.params
+def base_lmr(worker: Worker, node: Node, visit: Visit, quiet: bool) -> int:
+    """In 1024ths of a ply: more for a later move, a deeper node and a worse record."""
+    params, history = worker.params, node.history
     lateness = _LOG[visit.depth] * _LOG[visit.moves_seen] // UNIT
     if quiet:
         growth = params.quiet_reduction_growth * lateness - params.spare_quiet_history * history
+        growth -= params.spare_prospect * node.prospect
         return params.quiet_reduction_base + growth // UNIT
     growth = params.noisy_reduction_growth * lateness - params.spare_noisy_history * history
     return params.noisy_reduction_base + growth // UNIT
@@ -64,7 +65,7 @@ def _shortfall(worker: Worker, visit: Visit) -> Score:
 def _lmr(worker: Worker, node: Node, visit: Visit) -> int:
     """In plies, for the move that has just been played. It may be negative."""
     params, quiet, tt = worker.params, node.move_is_quiet, visit.tt
-    reduction = base_lmr(worker, visit, quiet, node.history)
+    reduction = base_lmr(worker, node, visit, quiet)
     if visit.cut_node:
         reduction += params.reduce_cut_node
         reduction += params.reduce_cut_node_without_move * (tt.move == NO_MOVE)
@@ -73,8 +74,9 @@ def _lmr(worker: Worker, node: Node, visit: Visit) -> int:
     if quiet and tt.move != NO_MOVE and is_noisy(node.pos, tt.move):
         reduction += params.reduce_noisy_table_move
     reduction += params.reduce_after_best * (visit.best_move != NO_MOVE)
-    if tt.was_pv and tt.bound & UPPER and tt.score <= visit.alpha:
-        reduction += params.reduce_table_fail_low
+    if tt.bound & UPPER and tt.score <= visit.alpha:
+        reduction += params.reduce_table_fail_low if tt.was_pv else params.reduce_after_fail_low
+    reduction += params.reduce_after_good_move * node.parent.history // UNIT
     if quiet and node.evaluation != NO_SCORE:
         reduction += params.reduce_below_alpha * _shortfall(worker, visit)
     reduction += params.reduce_after_singular * visit.has_singular_move

@@ -3,8 +3,7 @@
 from engine.board.moves import NO_MOVE, Move
 from engine.native import Record, compiled, inline, local, outline, record
 from engine.search import alphabeta  # noqa: F401  (importing gives `search` its body)
-from engine.search.history import history_of
-from engine.search.ordering import MovePicker, next_move, start_picking
+from engine.search.ordering import MovePicker, appraise, next_move, start_picking
 from engine.search.parameters import UNIT
 from engine.search.path import join_line
 from engine.search.reductions import pvs
@@ -70,7 +69,8 @@ def search_root(worker: Worker, depth: int, alpha: Score, beta: Score) -> Score:
             continue
         visit.moves_seen += 1
         progress.current_move, progress.current_move_number = move, progress.line + visit.moves_seen
-        nodes_before, node.history = worker.nodes, history_of(worker, node, move)
+        nodes_before = worker.nodes
+        appraise(worker, node, picker, move)
         score = pvs(worker, node, visit, move, extension=0)
         worker.root_moves[index].nodes += worker.nodes - nodes_before
         if worker.stopped:

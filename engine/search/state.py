@@ -11,12 +11,12 @@ from engine.evaluation.pairs import PairSums
 from engine.evaluation.weighing import Weights
 from engine.native import Array, AtomicFlag, Int16, Record, Ref, UInt16, array, record
 from engine.search.parameters import Parameters
+from engine.search.patterns import PART_COUNT, SLOT_COUNT, Patterns
 from engine.search.sampling import Sampler
 from engine.search.scores import MAX_PLY, Score
 from engine.search.tt import TranspositionTable, TTData
 from engine.syzygy.layout import Directory
 
-CORRECTION_SIZE = 1 << 14
 MAX_TRIED = 32
 # The positions of the game that the search could still repeat.
 MAX_GAME_KEYS = FIFTY_MOVES + 1
@@ -34,16 +34,6 @@ class ContinuationHistory(Record):
 
 
 @record
-class Corrections(Record):
-    """Errors of the evaluation with one side to move, by hashes of parts of the position."""
-
-    pawns: Array[Int16] = array(CORRECTION_SIZE)
-    pieces: Array[Array[Int16]] = array(2, CORRECTION_SIZE)
-    minors: Array[Int16] = array(CORRECTION_SIZE)
-    majors: Array[Int16] = array(CORRECTION_SIZE)
-
-
-@record
 class Histories(Record):
     """What the search has learnt during this game."""
 
@@ -55,7 +45,8 @@ class Histories(Record):
     continuation: Array[Array[Array[ContinuationHistory]]] = array(2, PIECE_COUNT, 64)
     continuation_correction: Array[Array[ContinuationHistory]] = array(PIECE_COUNT, 64)
     after_no_move: ContinuationHistory  # stays zero
-    corrections: Array[Corrections] = array(2)
+    # By a part of the position, its hash, and the side to move.
+    corrections: Array[Array[Array[Int16]]] = array(PART_COUNT, SLOT_COUNT, 2)
 
 
 @record
@@ -73,6 +64,7 @@ class Node(Record):
 
     pos: Position
     pair_sums: PairSums
+    patterns: Patterns
     summed_key: Key  # of the position that `pair_sums` belong to
     parent: Ref["Node"]
     child: Ref["Node"]
@@ -88,11 +80,12 @@ class Node(Record):
     move_is_quiet: bool
     piece: int
     history: int  # quiet or capture history, as the move is
+    prospect: int  # of a quiet move that has been listed, and otherwise 0
     reduction: int  # in plies, while a reduced search of the move is under way
     continuation: Ref[ContinuationHistory]
     continuation_correction: Ref[ContinuationHistory]
     pv: Line
-    padding: Array[int] = array(6)
+    padding: int
 
 
 @record
