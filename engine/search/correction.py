@@ -5,10 +5,10 @@ parts in `patterns.py`, and by the moves leading up to them.
 """
 
 from engine.board.moves import NO_MOVE, target_of
-from engine.board.position import is_noisy
+from engine.board.position import is_noisy, occupied_squares
 from engine.evaluation.endings import has_bare_king
 from engine.evaluation.evaluate import MAX_EVALUATION
-from engine.native import Array, Int16, inline, prefetch
+from engine.native import Array, Int16, inline, popcount, prefetch
 from engine.search.history import apply_bonus
 from engine.search.parameters import UNIT, UNIT_BITS
 from engine.search.patterns import (
@@ -69,7 +69,9 @@ def _usual_error(worker: Worker, node: Node) -> Score:
     total += params.piece_correction * _sum_errors(worker, node, WHITE_PIECES, 2)
     total += params.minor_correction * _sum_errors(worker, node, MINORS, 1)
     total += params.major_correction * _sum_errors(worker, node, MAJORS, 1)
-    total += params.region_correction * _sum_errors(worker, node, FIRST_REGION, REGION_COUNT)
+    # On a bare board most regions are empty, and so alike in all positions.
+    if popcount(occupied_squares(node.pos)) >= params.region_correction_men:
+        total += params.region_correction * _sum_errors(worker, node, FIRST_REGION, REGION_COUNT)
     total += params.continuation_correction * _after(last.parent, last)[target]
     total += params.follow_up_correction * _after(last.parent.parent, last)[target]
     return total + _HALF >> _WEIGHT_BITS
@@ -84,10 +86,12 @@ def corrected(worker: Worker, node: Node, raw: Score) -> Score:
     params, score = worker.params, raw
     if params.fifty_move_damping:
         score -= score * node.pos.halfmove_clock * params.fifty_move_fade + _HALF >> _WEIGHT_BITS
-    if params.correction:
-        score += _usual_error(worker, node)
+    error = _usual_error(worker, node) if params.correction else 0
     if params.standard_draws and is_standard_draw(node.pos):
-        score = score * params.standard_draw_share + UNIT // 2 >> UNIT_BITS
+        # Shrunk, a correction never catches up with its error, and would grow to its limit.
+        score = min(score + error, score) if score > 0 else max(score + error, score)
+        return score * params.standard_draw_share + UNIT // 2 >> UNIT_BITS
+    score += error
     return max(-MAX_EVALUATION, min(score, MAX_EVALUATION))
 
 

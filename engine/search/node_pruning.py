@@ -45,7 +45,7 @@ def _rfp_margin(worker: Worker, node: Node, visit: Visit) -> Score:
     crowding = game_phase(node.pos) - MAX_PHASE // 2
     margin += margin * crowding * params.reverse_futility_phase // UNIT
     margin -= params.reverse_futility_improving * visit.improving
-    margin += params.reverse_futility_doubt * complexity(node, visit) // UNIT
+    margin += params.reverse_futility_doubt * complexity(worker, node, visit) // UNIT
     margin += params.reverse_futility_former_pv * visit.depth * visit.tt.was_pv
     # A move that has often worked may work here too, whatever it looks like.
     return margin + params.reverse_futility_history * node.parent.history // UNIT

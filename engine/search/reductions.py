@@ -81,7 +81,7 @@ def _lmr(worker: Worker, node: Node, visit: Visit) -> int:
         reduction += params.reduce_below_alpha * _shortfall(worker, visit)
     reduction += params.reduce_after_singular * visit.has_singular_move
     reduction -= params.spare_killer * (node.move == node.killer)
-    reduction -= params.spare_doubt * complexity(node, visit)
+    reduction -= params.spare_doubt * complexity(worker, node, visit)
     reduction -= params.spare_pv * visit.is_pv + params.spare_former_pv * tt.was_pv
     reduction -= params.spare_deep_tt * (tt.was_pv and tt.depth >= visit.depth)
     reduction -= params.spare_check * (node.child.pos.checkers != 0)

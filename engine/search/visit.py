@@ -134,9 +134,12 @@ def temper_cutoff(worker: Worker, visit: Visit) -> None:
 
 
 @inline
-def complexity(node: Node, visit: Visit) -> Score:
-    """An evaluation that needs much correcting is not to be relied on."""
-    return abs(node.evaluation - visit.raw_evaluation)
+def complexity(worker: Worker, node: Node, visit: Visit) -> Score:
+    """An evaluation that needs much correcting is not to be relied on.
+
+    In a fortress every one does, and without a limit no move there would be reduced.
+    """
+    return min(abs(node.evaluation - visit.raw_evaluation), worker.params.doubt_limit)
 
 
 @inline

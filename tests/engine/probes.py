@@ -15,6 +15,7 @@ from engine.search.game import root_is_drawn
 from engine.search.ordering import MovePicker, next_move, start_picking
 from engine.search.parameters import Parameters
 from engine.search.path import play, play_null_move
+from engine.search.prospects import Glance, take_glance
 from engine.search.recursion import search
 from engine.search.scores import NO_BOUND
 from engine.search.standard_draws import is_standard_draw
@@ -108,3 +109,8 @@ def sum_pairs_both_ways(worker: Worker, ply: int, both: Array[PairSums]) -> None
     static_evaluation(worker, node)
     both[0] = node.pair_sums
     recount_pairs(both[1], worker.shared.weights, node.pos)
+
+
+@exported
+def glance_at(glance: Glance, pos: Position) -> None:
+    take_glance(glance, pos, threatened_squares(pos))

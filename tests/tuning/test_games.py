@@ -14,7 +14,12 @@ from tests.clients import COMMAND, FIXTURES, ROOT, environment, faulty_engine, i
 from tuning.data import samples, store
 from tuning.data.sources import Source
 from tuning.journal import Journal
+from tuning.match.hasty import play_hasty_pair
+from tuning.match.openings import Book
+from tuning.match.pace import Pace
+from tuning.match.referee import Adjudication, Fixture
 from tuning.parameter_file import load_parameters
+from tuning.players import parse_player
 
 needs_signals = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 
@@ -151,6 +156,15 @@ def test_spsa_resumes_and_its_file_can_play(tmp_path):
     assert list(load_parameters(out)) == ["futility_margin"]
     assert "Games: 2" in plumbline("match", out, "self", "--nodes", 100, "--games", 2).stdout
     assert "other settings" in plumbline(*command, "--nodes", 9, succeeds=False).stderr
+
+
+def test_hasty_games_count_for_the_stronger_player_with_either_colour():
+    players = parse_player("self", []), parse_player("material", [])
+    paces, book = (Pace(nodes=500),) * 2, Book([], False, 1)
+    for seats, sign in ((players, 1), (players[::-1], -1)):
+        pairs = [Fixture(2 * n, seats, book.opening(n), paces, Adjudication()) for n in range(4)]
+        leads = [sign * play_hasty_pair(pair) for pair in pairs]
+        assert sum(leads) > 4 and any(lead % 1 for lead in leads) and max(leads) <= 2
 
 
 def test_an_spsa_run_of_the_first_release_resumes_from_that_releases_defaults(tmp_path):

@@ -1,0 +1,63 @@
+import chess
+import pytest
+
+from engine.search.prospects import Glance
+from engine.thinking.conversion import position_of
+from tests.positions import game_positions
+
+RANKS = {chess.PAWN: 1, chess.KNIGHT: 2, chess.BISHOP: 2, chess.ROOK: 3, chess.QUEEN: 4}
+
+
+@pytest.fixture(scope="module")
+def glances(probes):
+    boards = [board for board in game_positions(12) if not board.is_check()]
+    glances = [Glance() for _ in boards]
+    for board, glance in zip(boards, glances, strict=True):
+        probes.glance_at(glance, position_of(board))
+    return list(zip(boards, glances, strict=True))
+
+
+def is_lesser(board, square, other):
+    kinds = board.piece_type_at(square), board.piece_type_at(other)
+    return chess.KING not in kinds and RANKS[kinds[0]] < RANKS[kinds[1]]
+
+
+def is_outranked(board, square):
+    attackers = board.attackers(not board.color_at(square), square)
+    return any(is_lesser(board, attacker, square) for attacker in attackers)
+
+
+def test_the_men_in_danger_are_those_that_python_chess_finds(glances):
+    seen = 0
+    for board, glance in glances:
+        us = board.turn
+        men = chess.SquareSet(board.occupied_co[us] & ~board.kings)
+        outranked = {x for x in men if is_outranked(board, x)}
+        alone = {x for x in men if board.attackers(not us, x) and not board.attackers(us, x)}
+        assert set(chess.SquareSet(glance.outranked)) == outranked
+        assert set(chess.SquareSet(glance.undefended)) == alone - outranked
+        seen += bool(outranked and alone - outranked)
+    assert seen > 10
+
+
+def test_what_is_said_of_a_quiet_move_holds_once_it_is_made(glances):
+    """A glance does not see through the square that the piece leaves, so it may miss something."""
+    said, missed = dict.fromkeys(("checks", "attacks", "exposed"), 0), 0
+    for board, glance in glances:
+        for move in board.legal_moves:
+            if board.is_capture(move) or board.is_castling(move) or move.promotion:
+                continue
+            kind, target = board.piece_type_at(move.from_square) - 1, move.to_square
+            board.push(move)
+            victims = board.attacks(target) & board.occupied_co[board.turn]
+            truth = {
+                "checks": target in board.checkers(),
+                "attacks": any(is_lesser(board, target, victim) for victim in victims),
+                "exposed": is_outranked(board, target),
+            }
+            board.pop()
+            for name, holds in truth.items():
+                is_said = getattr(glance, name).by_type[kind] >> target & 1
+                assert holds or not is_said, (board.fen(), move, name)
+                said[name], missed = said[name] + is_said, missed + (holds and not is_said)
+    assert min(said.values()) > 100 and missed < sum(said.values()) / 20
