@@ -74,9 +74,8 @@ def _lmr(worker: Worker, node: Node, visit: Visit) -> int:
     if quiet and tt.move != NO_MOVE and is_noisy(node.pos, tt.move):
         reduction += params.reduce_noisy_table_move
     reduction += params.reduce_after_best * (visit.best_move != NO_MOVE)
-    if tt.bound & UPPER and tt.score <= visit.alpha:
-        reduction += params.reduce_table_fail_low if tt.was_pv else params.reduce_after_fail_low
-    reduction += params.reduce_after_good_move * node.parent.history // UNIT
+    if tt.was_pv and tt.bound & UPPER and tt.score <= visit.alpha:
+        reduction += params.reduce_table_fail_low
     if quiet and node.evaluation != NO_SCORE:
         reduction += params.reduce_below_alpha * _shortfall(worker, visit)
     reduction += params.reduce_after_singular * visit.has_singular_move
