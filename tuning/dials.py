@@ -15,8 +15,6 @@ from uci.options import PARAMETER_OPTIONS
 LEAST_STEP = 0.5
 _STEPS_IN_A_RANGE = 20  # for an engine that declares no step
 _OPENBENCH_RATE = 0.002  # its customary learning rate at the end of a run
-_WITH_A_STEP = [name for name, parameter in PARAMETERS.items() if parameter.step]
-_IN_USE = [name for name in _WITH_A_STEP if not PARAMETERS[name].is_retired]
 
 
 class Dial(NamedTuple):
@@ -41,12 +39,12 @@ def spin_options(player: PlayerSpec) -> dict[str, Option]:
 def choose_dials(
     player: PlayerSpec, spins: Mapping[str, Option], names: Sequence[str], steps: Mapping[str, str]
 ) -> dict[str, Dial]:
-    """The named options; or, of Plumbline's, all in use that have a step."""
+    """The named options; or, of Plumbline's, all that have a step."""
     if player.command and not names:
         raise PlumblineError(f"name the options to tune; {player.name} has {', '.join(spins)}")
     by_name = {name.lower(): option for name, option in spins.items()}
     dials = {}
-    for name in names or _IN_USE:
+    for name in names or [name for name, parameter in PARAMETERS.items() if parameter.step]:
         option = by_name.get(name.lower())
         if option is None or option.high - option.low < (1 if player.command else 2):
             raise PlumblineError(f"{quoted(name)} is not a tunable parameter of {player.name}")
@@ -56,13 +54,6 @@ def choose_dials(
             raise PlumblineError(f"{quoted(name)} is given a step, but is not being tuned")
         dials[option.name] = dials[option.name]._replace(step=_step(option, text), is_chosen=True)
     return dials
-
-
-def with_retired(player: PlayerSpec, dials: dict[str, Dial]) -> dict[str, Dial]:
-    """A run of all of Plumbline's parameters used to tune those that have since been retired."""
-    if list(dials) != _IN_USE:
-        return dials
-    return choose_dials(player, spin_options(player), _WITH_A_STEP, {}) | dials
 
 
 def _dial(player: PlayerSpec, option: Option) -> Dial:

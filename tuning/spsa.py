@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.errors import PlumblineError
-from tuning.dials import LEAST_STEP, Dial, with_retired
+from tuning.dials import LEAST_STEP, Dial
 from tuning.jobs import Workers
 from tuning.journal import Journal
 from tuning.match.hasty import play_hasty_pair
@@ -98,9 +98,9 @@ class Spsa(NamedTuple):
                 yield from (run._replace(base=base) for run in runs)
 
     def _from(self, defaults: dict[str, int]) -> "Spsa":
-        dials = with_retired(self.base, self.dials)
-        starts = {x: int(self.base.options.get(x, defaults[x])) for x in dials if x in defaults}
-        return self._replace(dials={x: dials[x]._replace(start=starts[x]) for x in starts})
+        starts = {x: self.base.options.get(x, defaults[x]) for x in self.dials if x in defaults}
+        dials = {name: self.dials[name]._replace(start=int(x)) for name, x in starts.items()}
+        return self._replace(dials=dials)
 
     def tune(self, workers: Workers, journal: Journal) -> Iterator[tuple[int, Climber]]:
         """The number of pairs played and the values, at the start and after each pair."""

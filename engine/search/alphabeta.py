@@ -5,9 +5,9 @@ value sooner, or gambles a little accuracy for depth and has a switch in `Parame
 """
 
 from engine.board.moves import NO_MOVE
-from engine.board.position import threatened_squares
 from engine.native import implements, inline, local
 from engine.search import recursion
+from engine.search.history import learn_from_tt_cutoff
 from engine.search.move_pruning import prune_move
 from engine.search.node_pruning import mate_distance_score, prune_node
 from engine.search.ordering import MovePicker, appraise, next_move, start_picking
@@ -16,7 +16,7 @@ from engine.search.quiescence import quiesce
 from engine.search.reductions import apply_hindsight, apply_iir, pvs
 from engine.search.scores import MAX_DEPTH, NO_SCORE, Score, mated_in
 from engine.search.singular import extend
-from engine.search.state import Node, Visit, Worker
+from engine.search.state import Node, Tried, Visit, Worker
 from engine.search.tablebases import probe_tablebases
 from engine.search.visit import (
     assess,
@@ -24,6 +24,7 @@ from engine.search.visit import (
     is_as_expected,
     learn,
     open_visit,
+    prepare_moves,
     probe_tt,
     temper_cutoff,
     tt_cutoff,
@@ -49,6 +50,7 @@ def search(
     if (score := probe_tablebases(worker, node, visit)) != NO_SCORE:
         return score
     if tt_cutoff(worker, node, visit) and is_as_expected(worker, visit):
+        learn_from_tt_cutoff(worker, node, visit)
         return visit.tt.score
 
     assess(worker, node, visit)
@@ -57,8 +59,8 @@ def search(
         return score
     apply_iir(worker, visit)
 
-    node.threats = threatened_squares(node.pos)
-    start_picking(picker, visit.tt.move, skip_quiets=False)
+    prepare_moves(node, visit, local(Tried), local(Tried))
+    start_picking(picker, visit.tt.move, node.killer, skip_quiets=False)
     while move := next_move(worker, node, picker):
         if move == node.excluded:
             continue
@@ -72,7 +74,7 @@ def search(
         score = pvs(worker, node, visit, move, extension)
         if worker.stopped:
             return 0
-        if cuts_off(worker, node, visit, move, score):
+        if cuts_off(node, visit, move, score):
             break
 
     if visit.moves_seen == 0:

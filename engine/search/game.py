@@ -2,12 +2,13 @@
 
 from engine.board.draws import is_draw
 from engine.board.movegen import list_legal_moves
-from engine.board.moves import Move, MoveList
+from engine.board.moves import NO_MOVE, Move, MoveList
 from engine.board.play import make_move
 from engine.board.position import Position
 from engine.evaluation.cache import empty_cache
 from engine.evaluation.evaluate import evaluate_afresh
 from engine.native import Array, UInt16, clear, exported, inline, local
+from engine.search.history import fade_history
 from engine.search.path import forget_move
 from engine.search.patterns import recount_patterns
 from engine.search.scores import MAX_PLY, NO_BOUND, NO_SCORE, Score
@@ -77,13 +78,14 @@ def begin_search(worker: Worker, line_count: int) -> None:
     worker.nodes, worker.node_limit, worker.stopped = 0, NO_NODE_LIMIT, False
     worker.grace_nodes, worker.next_sample = _GRACE_NODES, NO_NODE_LIMIT
     worker.tablebase_hits = 0
+    fade_history(worker)
     recount_patterns(worker.stack[0].patterns, worker.stack[0].pos)
     clear(worker.probing)
     clear(worker.progress)
     worker.progress.depth, worker.progress.line_count = 1, min(line_count, legal.count)
     for ply in range(MAX_PLY + 2):
         node = worker.stack[ply]
-        node.cutoffs = node.double_extensions = 0
+        node.killer, node.cutoffs, node.double_extensions = NO_MOVE, 0, 0
 
 
 @exported

@@ -1,71 +1,15 @@
-"""How a move has fared in positions like this one, used to order, prune and reduce.
+"""Statistics of which moves have worked, used to order, prune and reduce."""
 
-Positions are alike in several ways, and each way has a table. A move's history is the sum of its
-entries, and stands for the logarithm of its odds of raising alpha: see `forecast.py`.
-"""
-
-from engine.board.bitboards import contains, file_of, rank_of
-from engine.board.moves import Move, origin_of, target_of
-from engine.board.pieces import PIECE_COUNT, Piece, color_of, opponent, type_of
-from engine.board.position import captured_type, moved_piece
-from engine.board.zobrist import random_key
-from engine.native import (
-    Array,
-    Int16,
-    Int32,
-    Record,
-    Ref,
-    UInt8,
-    inline,
-    local,
-    multiply_high,
-    record,
-    table,
-)
-from engine.search.parameters import UNIT_BITS
-from engine.search.patterns import FIRST_REGION, PAWNS, WHITE_PIECES, slot_of
-from engine.search.state import (
-    LIKENESS_SLOTS,
-    NULL_MOVE,
-    REGIONAL_ENTRIES,
-    UNKNOWN_THREATS,
-    MoveTable,
-    Node,
-    Worker,
-)
+from engine.board.bitboards import contains
+from engine.board.moves import NO_MOVE, Move, origin_of, target_of
+from engine.board.position import captured_type, is_noisy, moved_piece
+from engine.native import Array, Int16, compiled, inline
+from engine.search.parameters import UNIT, UNIT_BITS
+from engine.search.scores import NO_SCORE
+from engine.search.state import MAX_TRIED, NULL_MOVE, UNKNOWN_THREATS, Node, Tried, Visit, Worker
 
 _LIMIT_BITS = 14
 HISTORY_LIMIT = 1 << _LIMIT_BITS
-_THREAT_MIXER = random_key("threats")
-# The quiet moves of one side into the middle of one region, or its captures: two cache lines.
-_BLOCK = 64
-
-
-def _nearest_region(square: int) -> int:
-    """The one that has the square most in its middle."""
-    column, row = ((line > 2) + (line > 4) for line in (file_of(square), rank_of(square)))
-    return FIRST_REGION + 3 * row + column
-
-
-def _regional_offset(noisy: int, piece: Piece, square: int) -> int:
-    block = random_key("region", _nearest_region(square), color_of(piece), noisy)
-    place = 9 * type_of(piece) + 3 * (rank_of(square) % 3) + file_of(square) % 3
-    return (_BLOCK * block + place) % REGIONAL_ENTRIES
-
-
-_NEAREST_REGION: Array[UInt8] = table(UInt8, (64,), _nearest_region)
-_REGIONAL_OFFSET: Array[Array[Array[Int32]]] = table(Int32, (2, PIECE_COUNT, 64), _regional_offset)
-
-
-@record
-class Likenesses(Record):
-    """The tables of the positions that have one thing in common with a node."""
-
-    last_move: Ref[MoveTable]
-    own_last_move: Ref[MoveTable]
-    pawns: Ref[MoveTable]
-    enemy_pieces: Ref[MoveTable]
-    threats: Ref[MoveTable]
 
 
 @inline
@@ -76,93 +20,165 @@ def apply_bonus(values: Array[Int16], index: int, bonus: int) -> None:
 
 
 @inline
-def find_likenesses(like: Likenesses, worker: Worker, node: Node) -> None:
-    us, histories, mask = node.pos.side, worker.histories, LIKENESS_SLOTS - 1
-    like.last_move, like.own_last_move = node.parent.continuation, node.parent.parent.continuation
-    like.pawns = histories.by_pawns[us][slot_of(node.patterns, PAWNS) & mask]
-    enemy_pieces = slot_of(node.patterns, WHITE_PIECES + opponent(us))
-    like.enemy_pieces = histories.by_enemy_pieces[us][enemy_pieces & mask]
-    attacked = node.threats & node.pos.by_color[us]
-    like.threats = histories.by_threats[us][multiply_high(attacked * _THREAT_MIXER, mask + 1)]
+def _quiet_row(worker: Worker, node: Node, move: Move) -> Array[Int16]:
+    danger = 2 * contains(node.threats, origin_of(move)) + contains(node.threats, target_of(move))
+    return worker.histories.quiet[node.pos.side][danger]
 
 
 @inline
-def _row_of(piece: Piece, noisy: bool) -> int:
-    """A table serves one side, so the rows of the other side's pieces are free for its captures."""
-    return 2 * type_of(piece) + noisy
+def _square_pair(move: Move) -> int:
+    return move & 0xFFF
 
 
 @inline
-def _main_entries(worker: Worker, node: Node, move: Move, noisy: bool) -> Array[Int16]:
-    pos, target = node.pos, target_of(move)
-    if noisy:
-        return worker.histories.noisy[moved_piece(pos, move)][target][captured_type(pos, move)]
-    danger = 2 * contains(node.threats, origin_of(move)) + contains(node.threats, target)
-    return worker.histories.quiet[pos.side][danger]
+def _noisy_row(worker: Worker, node: Node, move: Move) -> Array[Int16]:
+    piece, victim = moved_piece(node.pos, move), captured_type(node.pos, move)
+    return worker.histories.noisy[piece][target_of(move)][victim]
 
 
 @inline
-def _main_index(node: Node, move: Move, noisy: bool) -> int:
-    return contains(node.threats, target_of(move)) if noisy else move & 0xFFF
-
-
-@inline
-def _main_history(worker: Worker, node: Node, move: Move, noisy: bool) -> int:
+def capture_history(worker: Worker, node: Node, move: Move) -> int:
     """Quiescence does not map the threats, and takes the mean of defended and undefended."""
-    entries = _main_entries(worker, node, move, noisy)
-    if noisy and node.threats == UNKNOWN_THREATS:
-        return entries[False] + entries[True] >> 1
-    return entries[_main_index(node, move, noisy)]
+    row = _noisy_row(worker, node, move)
+    if node.threats == UNKNOWN_THREATS:
+        return row[False] + row[True] >> 1
+    return row[contains(node.threats, target_of(move))]
 
 
 @inline
-def _regional_index(node: Node, piece: Piece, target: int, noisy: bool) -> int:
-    block = slot_of(node.patterns, _NEAREST_REGION[target])
-    return _BLOCK * block + _REGIONAL_OFFSET[noisy][piece][target] & REGIONAL_ENTRIES - 1
-
-
-@inline
-def history_among(like: Likenesses, worker: Worker, node: Node, move: Move, noisy: bool) -> int:
+def quiet_history(worker: Worker, node: Node, move: Move) -> int:
+    """How the move has fared in general, and after the moves one, two and four plies ago."""
     piece, target = moved_piece(node.pos, move), target_of(move)
-    row = _row_of(piece, noisy)
+    two_ago = node.parent.parent
     return (
-        _main_history(worker, node, move, noisy)
-        + worker.histories.by_region[_regional_index(node, piece, target, noisy)]
-        + like.last_move.by_move[row][target]
-        + like.own_last_move.by_move[row][target]
-        + like.pawns.by_move[row][target]
-        + like.enemy_pieces.by_move[row][target]
-        + like.threats.by_move[row][target]
+        _quiet_row(worker, node, move)[_square_pair(move)]
+        + node.parent.continuation.by_move[piece][target]
+        + two_ago.continuation.by_move[piece][target]
+        + (two_ago.parent.parent.continuation.by_move[piece][target] >> 1)
     )
 
 
 @inline
-def history_of(worker: Worker, node: Node, move: Move, noisy: bool) -> int:
-    find_likenesses(like := local(Likenesses), worker, node)
-    return history_among(like, worker, node, move, noisy)
+def history_of(worker: Worker, node: Node, move: Move) -> int:
+    if is_noisy(node.pos, move):
+        return capture_history(worker, node, move)
+    return quiet_history(worker, node, move)
 
 
 @inline
-def update_main_history(worker: Worker, node: Node, move: Move, noisy: bool, bonus: int) -> None:
-    apply_bonus(_main_entries(worker, node, move, noisy), _main_index(node, move, noisy), bonus)
+def _update_continuation(earlier: Node, piece: int, move: Move, bonus: int) -> None:
+    if earlier.move != NULL_MOVE:
+        apply_bonus(earlier.continuation.by_move[piece], target_of(move), bonus)
+
+
+@compiled
+def _update_quiet_history(worker: Worker, node: Node, move: Move, bonus: int) -> None:
+    apply_bonus(_quiet_row(worker, node, move), _square_pair(move), bonus)
+    _update_continuations(node, move, bonus)
 
 
 @inline
-def _teach(values: Array[Int16], index: int, bonus: int, rate: int) -> None:
-    apply_bonus(values, index, bonus * rate >> UNIT_BITS)
+def _update_continuations(node: Node, move: Move, bonus: int) -> None:
+    piece, two_ago = moved_piece(node.pos, move), node.parent.parent
+    _update_continuation(node.parent, piece, move, bonus)
+    _update_continuation(two_ago, piece, move, bonus)
+    _update_continuation(two_ago.parent.parent, piece, move, bonus)
 
 
 @inline
-def update_history(worker: Worker, node: Node, move: Move, noisy: bool, bonus: int) -> None:
-    params, piece, target = worker.params, moved_piece(node.pos, move), target_of(move)
-    row, regional = _row_of(piece, noisy), _regional_index(node, piece, target, noisy)
-    find_likenesses(like := local(Likenesses), worker, node)
-    update_main_history(worker, node, move, noisy, bonus * params.main_history_rate >> UNIT_BITS)
-    _teach(worker.histories.by_region, regional, bonus, params.region_history_rate)
-    _teach(like.pawns.by_move[row], target, bonus, params.pawn_history_rate)
-    _teach(like.enemy_pieces.by_move[row], target, bonus, params.enemy_history_rate)
-    _teach(like.threats.by_move[row], target, bonus, params.threat_history_rate)
-    if node.parent.move != NULL_MOVE:
-        _teach(like.last_move.by_move[row], target, bonus, params.counter_history_rate)
-    if node.parent.parent.move != NULL_MOVE:
-        _teach(like.own_last_move.by_move[row], target, bonus, params.follow_up_history_rate)
+def _update_capture_history(worker: Worker, node: Node, move: Move, bonus: int) -> None:
+    apply_bonus(_noisy_row(worker, node, move), contains(node.threats, target_of(move)), bonus)
+
+
+@inline
+def _bonus(worker: Worker, depth: int) -> int:
+    params = worker.params
+    bonus = params.history_bonus_per_ply * depth - params.history_bonus_offset
+    return max(0, min(bonus, params.history_bonus_limit))
+
+
+@inline
+def _penalty(worker: Worker, depth: int) -> int:
+    params = worker.params
+    penalty = params.history_penalty_per_ply * depth - params.history_bonus_offset
+    return -max(0, min(penalty, params.history_penalty_limit))
+
+
+@inline
+def note_tried(tried: Tried, move: Move) -> None:
+    if tried.count < MAX_TRIED:
+        tried.moves[tried.count] = move
+        tried.count += 1
+
+
+@inline
+def update_histories(worker: Worker, node: Node, visit: Visit) -> None:
+    """Reward the move that proved best, at the expense of those tried before it."""
+    depth = visit.depth + (visit.best_score > visit.beta + worker.params.history_surprise_margin)
+    bonus, penalty = _bonus(worker, depth), _penalty(worker, depth)
+    if is_noisy(node.pos, visit.best_move):
+        _update_capture_history(worker, node, visit.best_move, bonus)
+    else:
+        node.killer = visit.best_move
+        _update_quiet_history(worker, node, visit.best_move, bonus)
+        for index in range(visit.quiets.count):
+            # A move that was tried late was hardly believed in, and had only a reduced search.
+            share = UNIT * UNIT // (UNIT + worker.params.history_penalty_decay * index)
+            _update_quiet_history(worker, node, visit.quiets.moves[index], penalty * share // UNIT)
+    for index in range(visit.noisies.count):
+        _update_capture_history(worker, node, visit.noisies.moves[index], penalty)
+
+
+@inline
+def learn_from_tt_cutoff(worker: Worker, node: Node, visit: Visit) -> None:
+    """A move earns nothing by refuting a position again, unless it is rewarded here."""
+    move, params = visit.tt.move, worker.params
+    if not params.history or visit.tt.score < visit.beta or move == NO_MOVE:
+        return
+    if not is_noisy(node.pos, move) and contains(node.pos.by_color[node.pos.side], origin_of(move)):
+        bonus = _bonus(worker, visit.depth) * params.tt_cutoff_bonus // UNIT
+        _update_continuations(node, move, bonus)
+
+
+@inline
+def learn_from_research(worker: Worker, node: Node, depth: int, has_held: bool) -> None:
+    """The move being searched surprised when reduced. A deeper look has confirmed that, or not."""
+    if worker.params.history and node.move_is_quiet:
+        bonus = _bonus(worker, depth) if has_held else _penalty(worker, depth)
+        _update_continuations(node, node.move, bonus * worker.params.research_bonus // UNIT)
+
+
+@inline
+def learn_from_failing_low(worker: Worker, node: Node, visit: Visit) -> None:
+    """Nothing works here, so the move that led here was good, the more so if that is a surprise."""
+    parent, params = node.parent, worker.params
+    if parent.move_is_quiet:
+        is_surprise = visit.is_pv or visit.cut_node
+        share = params.refutation_bonus if is_surprise else params.expected_refutation_bonus
+        bonus = _bonus(worker, visit.depth) * share // UNIT
+        _update_quiet_history(worker, parent, parent.move, bonus)
+
+
+@inline
+def learn_from_evaluation(worker: Worker, node: Node) -> None:
+    """A quiet move that raised the static evaluation is worth trying earlier."""
+    parent, params = node.parent, worker.params
+    if params.history and parent.move_is_quiet and parent.evaluation != NO_SCORE:
+        gain = -(node.evaluation + parent.evaluation) * params.evaluation_history
+        limit = params.evaluation_history_limit
+        bonus = max(-limit, min(gain + limit // 3, limit))
+        apply_bonus(_quiet_row(worker, parent, parent.move), _square_pair(parent.move), bonus)
+
+
+@inline
+def _fade(values: Array[Int16], memory: int) -> None:
+    for index in range(64 * 64):
+        values[index] = values[index] * memory + UNIT // 2 >> UNIT_BITS
+
+
+@inline
+def fade_history(worker: Worker) -> None:
+    """What was good before the game's last moves says less now."""
+    for color in range(2):
+        for danger in range(4):
+            _fade(worker.histories.quiet[color][danger], worker.params.history_memory)

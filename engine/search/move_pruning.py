@@ -14,11 +14,10 @@ from engine.search.state import Node, Visit, Worker
 
 
 @inline
-def _lmp_applies(worker: Worker, node: Node, visit: Visit) -> bool:
+def _lmp_applies(worker: Worker, visit: Visit) -> bool:
     """Late move pruning: with good ordering, a shallow node's refutation is among the first."""
     params = worker.params
     allowance = params.late_move_base + params.late_move_growth * visit.depth * visit.depth
-    allowance += params.late_move_history * node.history * visit.depth // UNIT
     spent = visit.moves_seen * UNIT * (2 - visit.improving)
     return params.late_move_pruning != 0 and spent > allowance
 
@@ -28,7 +27,8 @@ def _is_futile(worker: Worker, node: Node, visit: Visit, move: Move, depth: int)
     """A quiet move gains little, even if it checks, and here little is not enough."""
     params = worker.params
     hope = node.evaluation + params.futility_margin + params.futility_margin_per_ply * depth
-    hope += params.futility_history * node.history // UNIT
+    merit = params.futility_history * node.history + params.futility_prospect * node.prospect
+    hope += merit // UNIT
     if not params.futility or depth > params.futility_depth or hope > visit.alpha:
         return False
     if visit.alpha - hope < params.futility_check_margin and checks_directly(node.pos, move):
@@ -42,7 +42,7 @@ def _prune_quiet(worker: Worker, node: Node, visit: Visit, picker: MovePicker, m
     params = worker.params
     # Judge the move by the depth that it would really get.
     depth = max(0, visit.depth - base_lmr(worker, node, visit, True) // UNIT)
-    if _lmp_applies(worker, node, visit) or _is_futile(worker, node, visit, move, depth):
+    if _lmp_applies(worker, visit) or _is_futile(worker, node, visit, move, depth):
         picker.skip_quiets = True
         return True
     shallow = params.history_pruning != 0 and depth < params.history_pruning_depth
@@ -60,7 +60,6 @@ def _prune_quiet(worker: Worker, node: Node, visit: Visit, picker: MovePicker, m
 def _prune_bad_capture(worker: Worker, node: Node, visit: Visit, move: Move) -> bool:
     params, depth = worker.params, visit.depth
     hope = node.evaluation + params.bad_capture_futility * depth
-    hope += params.bad_capture_history * node.history // UNIT
     shallow = params.futility != 0 and depth <= params.futility_depth
     if shallow and hope <= visit.alpha and not checks_directly(node.pos, move):
         visit.best_score = max(visit.best_score, hope)
@@ -77,20 +76,11 @@ def _is_futile_capture(worker: Worker, node: Node, visit: Visit, move: Move) -> 
     if not params.futility or visit.depth > params.capture_futility_depth:
         return False
     margin = params.capture_futility_margin * (visit.depth + 1)
-    margin += params.capture_futility_history * node.history // UNIT
     hope = node.evaluation + immediate_gain(node.pos, move) + margin
     if hope > visit.alpha or checks_directly(node.pos, move):
         return False
     visit.best_score = max(visit.best_score, hope)
     return True
-
-
-@inline
-def _keeps_failing(worker: Worker, node: Node, visit: Visit, move: Move) -> bool:
-    """A capture may have a refutation that SEE cannot see, and that its history has met."""
-    params = worker.params
-    is_hopeless = node.history < -params.noisy_history_margin * (visit.depth + 1)
-    return params.history_pruning != 0 and is_hopeless and move != visit.tt.move
 
 
 @inline
@@ -100,8 +90,6 @@ def prune_move(worker: Worker, node: Node, visit: Visit, picker: MovePicker, mov
         return False
     if not is_noisy(node.pos, move):
         return _prune_quiet(worker, node, visit, picker, move)
-    if _keeps_failing(worker, node, visit, move):
-        return True
     if picker.stage == BAD_NOISY:
         return _prune_bad_capture(worker, node, visit, move)
     return _is_futile_capture(worker, node, visit, move)

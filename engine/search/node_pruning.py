@@ -8,7 +8,6 @@ from engine.board.moves import NO_MOVE
 from engine.board.position import is_noisy, officers, threatened_squares
 from engine.evaluation.material import MAX_PHASE, game_phase
 from engine.native import inline
-from engine.search.history import HISTORY_LIMIT
 from engine.search.ordering import BAD_NOISY, MovePicker, next_move, start_picking
 from engine.search.parameters import UNIT
 from engine.search.path import play, play_null_move
@@ -48,9 +47,8 @@ def _rfp_margin(worker: Worker, node: Node, visit: Visit) -> Score:
     margin -= params.reverse_futility_improving * visit.improving
     margin += params.reverse_futility_doubt * complexity(worker, node, visit) // UNIT
     margin += params.reverse_futility_former_pv * visit.depth * visit.tt.was_pv
-    margin += params.reverse_futility_all_node * (not visit.cut_node)
     # A move that has often worked may work here too, whatever it looks like.
-    return margin + params.reverse_futility_history * node.parent.history // HISTORY_LIMIT
+    return margin + params.reverse_futility_history * node.parent.history // UNIT
 
 
 @inline
@@ -116,7 +114,7 @@ def _probcut(worker: Worker, node: Node, visit: Visit, picker: MovePicker) -> Sc
     if not visit.cut_node or (tt.bound != NO_BOUND and tt.score < target):
         return NO_SCORE
     tt_move = tt.move if is_noisy(node.pos, tt.move) else NO_MOVE
-    start_picking(picker, tt_move, skip_quiets=True)
+    start_picking(picker, tt_move, NO_MOVE, skip_quiets=True)
     node.threats, node.history = threatened_squares(node.pos), 0
     while (move := next_move(worker, node, picker)) and picker.stage != BAD_NOISY:
         if not see_ge(node.pos, move, target - node.evaluation):
@@ -136,7 +134,7 @@ def _probcut(worker: Worker, node: Node, visit: Visit, picker: MovePicker) -> Sc
 
 @inline
 def _probcut_by_tt(worker: Worker, visit: Visit) -> Score:
-    """The TT may hold such a shallow search already, even of a position in check."""
+    """In check there is no evaluation to go by, but the TT may hold such a shallow search."""
     params, tt = worker.params, visit.tt
     target, depth = visit.beta + params.probcut_tt_margin, visit.depth - params.probcut_reduction
     if not params.probcut or not params.table_scores or not tt.bound & LOWER:
@@ -152,8 +150,6 @@ def prune_node(worker: Worker, node: Node, visit: Visit, picker: MovePicker) -> 
     if node.pos.checkers:
         return _probcut_by_tt(worker, visit)
     score = _rfp(worker, node, visit)
-    if score == NO_SCORE:
-        score = _probcut_by_tt(worker, visit)
     if score == NO_SCORE:
         score = _razoring(worker, node, visit)
     if score == NO_SCORE:

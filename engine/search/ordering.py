@@ -1,6 +1,7 @@
 """Handing out moves, likeliest first, in stages: a cut-off spares generating the rest."""
 
-from engine.board.exchange import immediate_gain, see_ge
+from engine.board.bitboards import contains
+from engine.board.exchange import PIECE_VALUE, immediate_gain, see_ge
 from engine.board.legality import is_legal
 from engine.board.movegen import append_noisy_moves, append_quiet_moves
 from engine.board.moves import (
@@ -17,9 +18,12 @@ from engine.board.moves import (
 )
 from engine.board.pieces import (
     QUEEN,
+    type_of,
 )
 from engine.board.position import (
+    Position,
     is_noisy,
+    moved_piece,
 )
 from engine.native import (
     BLOCK,
@@ -34,14 +38,13 @@ from engine.native import (
     local,
     record,
 )
-from engine.search.forecast import sure_gain
-from engine.search.history import Likenesses, find_likenesses, history_among, history_of
-from engine.search.parameters import UNIT, UNIT_BITS
+from engine.search.history import capture_history, history_of, quiet_history
+from engine.search.parameters import UNIT
 from engine.search.path import prefetch_tt_after
 from engine.search.prospects import Glance, prospect_in_danger, prospect_of_target, take_glance
 from engine.search.state import UNKNOWN_THREATS, Node, Worker
 
-TT_MOVE, LIST_NOISY, GOOD_NOISY, QUIET, BAD_NOISY = range(5)
+TT_MOVE, LIST_NOISY, GOOD_NOISY, KILLER, LIST_QUIET, QUIET, BAD_NOISY = range(7)
 
 # A rank is a move's priority above its place in the list, so that one `max` finds both.
 _PLACE_BITS = 9
@@ -52,6 +55,7 @@ _TAKEN = -(1 << 31)
 class MovePicker(Record):
     stage: int
     tt_move: Move
+    killer: Move
     skip_quiets: bool
     first: int  # where the moves of this stage begin in the list
     left: int
@@ -60,15 +64,14 @@ class MovePicker(Record):
     next_bad: int
     listed: MoveList
     ranks: Array[Int32] = array(MAX_MOVES + BLOCK)
-    prospects: Array[Int32] = array(MAX_MOVES)  # of the quiet moves
-    histories: Array[Int32] = array(MAX_MOVES)  # of the noisy ones
+    prospects: Array[Int32] = array(MAX_MOVES)
     bad: Array[UInt16] = array(MAX_MOVES)  # losing captures, which wait until last
 
 
 @inline
-def start_picking(picker: MovePicker, tt_move: Move, skip_quiets: bool) -> None:
+def start_picking(picker: MovePicker, tt_move: Move, killer: Move, skip_quiets: bool) -> None:
     picker.stage, picker.skip_quiets = TT_MOVE, skip_quiets
-    picker.tt_move = tt_move
+    picker.tt_move, picker.killer = tt_move, killer
     picker.first = picker.bad_count = picker.next_bad = picker.listed.count = 0
 
 
@@ -95,21 +98,21 @@ def _close_ranks(picker: MovePicker) -> None:
 
 
 @inline
-def _noisy_priority(worker: Worker, node: Node, move: Move, history: int) -> int:
-    params = worker.params
-    priority = params.victim_weight * immediate_gain(node.pos, move)
-    priority += params.sure_gain_weight * sure_gain(node, move)
-    return priority + (params.noisy_history_order * history >> UNIT_BITS)
+def _noisy_priority(worker: Worker, node: Node, move: Move) -> int:
+    params, target, gain = worker.params, target_of(move), immediate_gain(node.pos, move)
+    priority = params.victim_weight * gain + capture_history(worker, node, move)
+    if node.threats != UNKNOWN_THREATS:
+        at_risk = PIECE_VALUE[type_of(moved_piece(node.pos, move))] * contains(node.threats, target)
+        priority += params.sure_gain_weight * max(gain - at_risk, 0)
+    return priority + params.recapture_order_bonus * (target == target_of(node.parent.move))
 
 
 @compiled
 def _list_noisy(worker: Worker, node: Node, picker: MovePicker) -> None:
     append_noisy_moves(picker.listed, node.pos)
-    find_likenesses(like := local(Likenesses), worker, node)
     for place in range(picker.listed.count):
-        move = picker.listed.moves[place]
-        picker.histories[place] = history = history_among(like, worker, node, move, noisy=True)
-        picker.ranks[place] = _noisy_priority(worker, node, move, history) << _PLACE_BITS | place
+        priority = _noisy_priority(worker, node, picker.listed.moves[place])
+        picker.ranks[place] = priority << _PLACE_BITS | place
     _close_ranks(picker)
 
 
@@ -132,22 +135,20 @@ def _list_quiet(worker: Worker, node: Node, picker: MovePicker) -> None:
     picker.first = picker.listed.count
     append_quiet_moves(picker.listed, node.pos, node.threats)
     _note_prospects(worker, node, picker)
-    find_likenesses(like := local(Likenesses), worker, node)
     for place in range(picker.first, picker.listed.count):
-        history = history_among(like, worker, node, picker.listed.moves[place], noisy=False)
-        priority = picker.prospects[place] + (history * worker.params.history_order >> UNIT_BITS)
+        priority = picker.prospects[place] + quiet_history(worker, node, picker.listed.moves[place])
         picker.ranks[place] = priority << _PLACE_BITS | place
     _close_ranks(picker)
 
 
 @inline
-def _is_good_noisy(worker: Worker, node: Node, move: Move, history: int) -> bool:
+def _is_good_noisy(worker: Worker, node: Node, move: Move) -> bool:
     if is_promotion(move) and promoted_type(move) != QUEEN:
         return False
     if node.threats == UNKNOWN_THREATS:
         return True  # Quiescence has cheaper tests to make before its SEE.
     params = worker.params
-    slack = history * params.capture_history_slack // UNIT
+    slack = capture_history(worker, node, move) * params.capture_history_slack // UNIT
     return see_ge(node.pos, move, -slack - params.quiescence_exchange)
 
 
@@ -157,7 +158,7 @@ def _next_good_noisy(worker: Worker, node: Node, picker: MovePicker) -> Move:
         if move == picker.tt_move:
             continue
         prefetch_tt_after(worker, node, move)  # Early, so that the exchange test runs meanwhile.
-        if _is_good_noisy(worker, node, move, picker.histories[picker.place]):
+        if _is_good_noisy(worker, node, move):
             return move
         picker.bad[picker.bad_count] = move
         picker.bad_count += 1
@@ -167,9 +168,17 @@ def _next_good_noisy(worker: Worker, node: Node, picker: MovePicker) -> Move:
 @inline
 def _next_quiet(picker: MovePicker) -> Move:
     while not picker.skip_quiets and (move := _take_best(picker)):
-        if move != picker.tt_move:
+        if move != picker.tt_move and move != picker.killer:
             return move
     return NO_MOVE
+
+
+@inline
+def _is_usable_killer(pos: Position, picker: MovePicker) -> bool:
+    killer = picker.killer
+    if picker.skip_quiets or killer == NO_MOVE or killer == picker.tt_move:
+        return False
+    return not is_noisy(pos, killer) and is_legal(pos, killer)
 
 
 @inline
@@ -184,6 +193,12 @@ def _next_by_stage(worker: Worker, node: Node, picker: MovePicker) -> Move:
     if picker.stage == GOOD_NOISY:
         if move := _next_good_noisy(worker, node, picker):
             return move
+        picker.stage = KILLER
+    if picker.stage == KILLER:
+        picker.stage = LIST_QUIET
+        if _is_usable_killer(node.pos, picker):
+            return picker.killer
+    if picker.stage == LIST_QUIET:
         picker.stage = QUIET
         if not picker.skip_quiets:
             _list_quiet(worker, node, picker)
@@ -208,10 +223,5 @@ def next_move(worker: Worker, node: Node, picker: MovePicker) -> Move:
 @inline
 def appraise(worker: Worker, node: Node, picker: MovePicker, move: Move) -> None:
     """Note what is known for and against the move that has just been handed out."""
-    if picker.stage == GOOD_NOISY:
-        node.history = picker.histories[picker.place]
-    elif is_noisy(node.pos, move):
-        node.history = history_of(worker, node, move, noisy=True)
-    else:
-        node.history = history_of(worker, node, move, noisy=False)
+    node.history = history_of(worker, node, move)
     node.prospect = picker.prospects[picker.place] if picker.stage == QUIET else 0

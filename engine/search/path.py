@@ -8,7 +8,7 @@ from engine.evaluation.cache import prefetch_pawn_entry
 from engine.native import compiled, inline
 from engine.search.correction import prefetch_corrections
 from engine.search.patterns import follow_patterns
-from engine.search.scores import MAX_PLY, NO_SCORE, Score
+from engine.search.scores import MAX_PLY, Score
 from engine.search.state import NULL_MOVE, Line, Node, Worker
 from engine.search.tt import prefetch_bucket
 
@@ -29,7 +29,6 @@ def play(worker: Worker, node: Node, move: Move) -> None:
     node.continuation_correction = worker.histories.continuation_correction[piece][target]
     child = node.child
     child.pos, child.patterns = node.pos, node.patterns
-    child.evaluation = NO_SCORE
     make_move(child.pos, move)
     follow_patterns(child.patterns, node.pos, move, child.pos)
     prefetch_corrections(worker, child)

@@ -10,8 +10,7 @@ from engine.evaluation.evaluate import MAX_EVALUATION
 from engine.evaluation.material import game_phase
 from engine.native import inline, local, outline
 from engine.search.correction import corrected, raw_evaluation
-from engine.search.ordering import BAD_NOISY, MovePicker, appraise, next_move, start_picking
-from engine.search.parameters import UNIT_BITS
+from engine.search.ordering import BAD_NOISY, MovePicker, next_move, start_picking
 from engine.search.path import begin_line, draw_score, draw_suffices, ends_here, must_stop, play
 from engine.search.scores import LOWER, NO_SCORE, UPPER, Score, is_decisive, is_loss, mated_in
 from engine.search.state import NULL_MOVE, UNKNOWN_THREATS, Node, Visit, Worker
@@ -49,7 +48,6 @@ def quiesce(worker: Worker, node: Node, alpha: Score, beta: Score) -> Score:
     picker = local(MovePicker)
     _start_picking(node, visit, picker)
     while move := next_move(worker, node, picker):
-        appraise(worker, node, picker, move)
         if worker.params.quiescence_pruning and not is_loss(visit.best_score):
             picker.skip_quiets = True
             if picker.stage == BAD_NOISY:
@@ -107,7 +105,7 @@ def _start_picking(node: Node, visit: Visit, picker: MovePicker) -> None:
     node.threats = threatened_squares(node.pos) if in_check else UNKNOWN_THREATS
     if not in_check and not is_noisy(node.pos, tt_move):
         tt_move = NO_MOVE
-    start_picking(picker, tt_move, skip_quiets=not in_check)
+    start_picking(picker, tt_move, NO_MOVE, skip_quiets=not in_check)
 
 
 @inline
@@ -119,9 +117,7 @@ def _is_futile(worker: Worker, node: Node, visit: Visit, move: Move) -> bool:
     if not is_promotion(move) and target_of(move) != target_of(node.parent.move):
         if visit.moves_seen >= params.quiescence_moves:
             return True
-        hope = node.evaluation + params.quiescence_margin
-        hope += params.quiescence_history * node.history >> UNIT_BITS
-        if hope <= visit.alpha:
+        if (hope := node.evaluation + params.quiescence_margin) <= visit.alpha:
             return _falls_short(pos, visit, move, hope)
     return move != visit.tt.move and not see_ge(pos, move, -params.quiescence_exchange)
 
@@ -131,7 +127,7 @@ def _falls_short(pos: Position, visit: Visit, move: Move, hope: Score) -> bool:
     """`hope` is what the node may be worth without winning material, and is not enough."""
     if hope + immediate_gain(pos, move) <= visit.alpha:
         hope += immediate_gain(pos, move)
-    elif see_ge(pos, move, 1 + visit.alpha - hope):
+    elif see_ge(pos, move, 1):
         return False
     visit.best_score = max(visit.best_score, hope)
     return True

@@ -1,9 +1,11 @@
 """Searching one move: with a narrow window and less depth first, in full only if it surprises."""
 
-from engine.board.moves import NO_MOVE, Move
+import math
+
+from engine.board.moves import MAX_MOVES, NO_MOVE, Move
 from engine.board.position import is_noisy
-from engine.native import inline
-from engine.search.forecast import LOG
+from engine.native import Array, Int16, inline, table
+from engine.search.history import learn_from_research
 from engine.search.parameters import UNIT
 from engine.search.path import play
 from engine.search.recursion import search
@@ -11,6 +13,8 @@ from engine.search.scores import NO_SCORE, UPPER, Score
 from engine.search.singular import has_room
 from engine.search.state import Node, Visit, Worker
 from engine.search.visit import complexity
+
+_LOG: Array[Int16] = table(Int16, (MAX_MOVES + 1,), lambda n: round(UNIT * math.log(max(n, 1))))
 
 
 @inline
@@ -41,7 +45,7 @@ def apply_hindsight(worker: Worker, node: Node, visit: Visit) -> None:
 def base_lmr(worker: Worker, node: Node, visit: Visit, quiet: bool) -> int:
     """In 1024ths of a ply: more for a later move, a deeper node and a worse record."""
     params, history = worker.params, node.history
-    lateness = LOG[visit.depth] * LOG[visit.moves_seen] // UNIT
+    lateness = _LOG[visit.depth] * _LOG[visit.moves_seen] // UNIT
     if quiet:
         growth = params.quiet_reduction_growth * lateness - params.spare_quiet_history * history
         growth -= params.spare_prospect * node.prospect
@@ -75,6 +79,7 @@ def _lmr(worker: Worker, node: Node, visit: Visit) -> int:
     if quiet and node.evaluation != NO_SCORE:
         reduction += params.reduce_below_alpha * _shortfall(worker, visit)
     reduction += params.reduce_after_singular * visit.has_singular_move
+    reduction -= params.spare_killer * (node.move == node.killer)
     reduction -= params.spare_doubt * complexity(worker, node, visit)
     reduction -= params.spare_pv * visit.is_pv + params.spare_former_pv * tt.was_pv
     reduction -= params.spare_deep_tt * (tt.was_pv and tt.depth >= visit.depth)
@@ -105,6 +110,7 @@ def _reduced_search(worker: Worker, node: Node, visit: Visit, depth: int) -> tup
         depth -= score < visit.best_score + params.shallower_margin
         if reduced < depth:
             score = _zero_window_search(worker, node, visit, depth, not visit.cut_node)
+            learn_from_research(worker, node, depth, score > visit.alpha)
     return score, depth
 
 

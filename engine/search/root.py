@@ -1,7 +1,6 @@
 """The search at the root, which never prunes and keeps a line and a score for its best moves."""
 
-from engine.board.moves import Move
-from engine.board.position import threatened_squares
+from engine.board.moves import NO_MOVE, Move
 from engine.native import Record, compiled, inline, local, outline, record
 from engine.search import alphabeta  # noqa: F401  (importing gives `search` its body)
 from engine.search.ordering import MovePicker, appraise, next_move, start_picking
@@ -9,8 +8,8 @@ from engine.search.parameters import UNIT
 from engine.search.path import join_line
 from engine.search.reductions import pvs
 from engine.search.scores import LOWER, Score, is_decisive
-from engine.search.state import RootMove, Visit, Worker
-from engine.search.visit import assess, cuts_off, learn, open_visit, probe_tt
+from engine.search.state import RootMove, Tried, Visit, Worker
+from engine.search.visit import assess, cuts_off, learn, open_visit, prepare_moves, probe_tt
 
 _NOT_LISTED = -1
 
@@ -63,8 +62,8 @@ def search_root(worker: Worker, depth: int, alpha: Score, beta: Score) -> Score:
         visit.tt.move = worker.root_moves[progress.line].move
     assess(worker, node, visit)
 
-    node.threats = threatened_squares(node.pos)
-    start_picking(picker, visit.tt.move, skip_quiets=False)
+    prepare_moves(node, visit, local(Tried), local(Tried))
+    start_picking(picker, visit.tt.move, NO_MOVE, skip_quiets=False)
     while move := next_move(worker, node, picker):
         if (index := _index_of(worker, move)) == _NOT_LISTED:
             continue
@@ -78,7 +77,7 @@ def search_root(worker: Worker, depth: int, alpha: Score, beta: Score) -> Score:
             return 0
         if score > visit.alpha:
             _take_lead(worker, index, score)
-        if cuts_off(worker, node, visit, move, score):
+        if cuts_off(node, visit, move, score):
             break
 
     if progress.line == 0 and not worker.root_is_restricted:

@@ -17,7 +17,7 @@ from engine.search.scores import MAX_PLY, Score
 from engine.search.tt import TranspositionTable, TTData
 from engine.syzygy.layout import Directory
 
-LIKENESS_SLOTS, REGIONAL_ENTRIES = 1 << 8, 1 << 18
+MAX_TRIED = 32
 # The positions of the game that the search could still repeat.
 MAX_GAME_KEYS = FIFTY_MOVES + 1
 # Stands in for the move that a node is searching when that is a pass.
@@ -27,8 +27,8 @@ UNKNOWN_THREATS = EMPTY
 
 
 @record
-class MoveTable(Record):
-    """A number for each move, by piece and target."""
+class ContinuationHistory(Record):
+    """A number for each move, by piece and target, that can follow one particular move."""
 
     by_move: Array[Array[Int16]] = array(PIECE_COUNT, 64)
 
@@ -42,14 +42,9 @@ class Histories(Record):
     # By piece, target, victim and whether the target is defended.
     noisy: Array[Array[Array[Array[Int16]]]] = array(PIECE_COUNT, 64, 7, 2)
     # By an earlier move: whether it was noisy, its piece and its target.
-    continuation: Array[Array[Array[MoveTable]]] = array(2, PIECE_COUNT, 64)
-    continuation_correction: Array[Array[MoveTable]] = array(PIECE_COUNT, 64)
-    # By the side to move and a hash: of the pawns, the other side's pieces, the men attacked.
-    by_pawns: Array[Array[MoveTable]] = array(2, LIKENESS_SLOTS)
-    by_enemy_pieces: Array[Array[MoveTable]] = array(2, LIKENESS_SLOTS)
-    by_threats: Array[Array[MoveTable]] = array(2, LIKENESS_SLOTS)
-    by_region: Array[Int16] = array(REGIONAL_ENTRIES)  # by the men around the target
-    after_no_move: MoveTable  # stays zero
+    continuation: Array[Array[Array[ContinuationHistory]]] = array(2, PIECE_COUNT, 64)
+    continuation_correction: Array[Array[ContinuationHistory]] = array(PIECE_COUNT, 64)
+    after_no_move: ContinuationHistory  # stays zero
     # By a part of the position, its hash, and the side to move.
     corrections: Array[Array[Array[Int16]]] = array(PART_COUNT, SLOT_COUNT, 2)
 
@@ -76,7 +71,7 @@ class Node(Record):
     ply: int
     evaluation: Score  # static and corrected; NO_SCORE in check
     threats: Bitboard  # squares attacked by the side that is not to move
-    was_pv: bool  # on a principal variation, now or in an earlier search
+    killer: Move
     excluded: Move
     cutoffs: int  # how often nodes at this ply have failed high lately
     double_extensions: int
@@ -87,10 +82,18 @@ class Node(Record):
     history: int  # quiet or capture history, as the move is
     prospect: int  # of a quiet move that has been listed, and otherwise 0
     reduction: int  # in plies, while a reduced search of the move is under way
-    continuation: Ref[MoveTable]
-    continuation_correction: Ref[MoveTable]
+    continuation: Ref[ContinuationHistory]
+    continuation_correction: Ref[ContinuationHistory]
     pv: Line
     padding: int
+
+
+@record
+class Tried(Record):
+    """Moves that were searched and were not the best."""
+
+    count: int
+    moves: Array[UInt16] = array(MAX_TRIED)
 
 
 @record
@@ -111,6 +114,8 @@ class Visit(Record):
     best_score: Score
     best_move: Move
     ceiling: Score  # the most that the tablebases allow
+    quiets: Ref[Tried]
+    noisies: Ref[Tried]
 
 
 @record

@@ -1,9 +1,15 @@
 """The bookkeeping of one visit to a node, shared by the root, the main search and quiescence."""
 
 from engine.board.moves import NO_MOVE, Move
+from engine.board.position import threatened_squares
 from engine.native import inline, local
 from engine.search.correction import corrected, raw_evaluation, update_correction_history
-from engine.search.forecast import learn_from_evaluation, learn_from_move
+from engine.search.history import (
+    learn_from_evaluation,
+    learn_from_failing_low,
+    note_tried,
+    update_histories,
+)
 from engine.search.parameters import UNIT
 from engine.search.path import join_line
 from engine.search.scores import (
@@ -17,7 +23,7 @@ from engine.search.scores import (
     is_decisive,
     settles,
 )
-from engine.search.state import Node, Visit, Worker
+from engine.search.state import Node, Tried, Visit, Worker
 from engine.search.tt import TTData, read_tt, write_tt
 
 
@@ -83,12 +89,19 @@ def assess(worker: Worker, node: Node, visit: Visit) -> None:
     """Form a first opinion of the position, and make ready to visit its children."""
     evaluate_node(worker, node, visit)
     visit.improving = not node.pos.checkers and _is_improving(node)
-    node.was_pv, node.child.child.cutoffs = visit.tt.was_pv, 0
+    node.child.killer, node.child.child.cutoffs = NO_MOVE, 0
     if not node.pos.checkers and node.excluded == NO_MOVE:
         learn_from_evaluation(worker, node)
         if visit.tt.evaluation == NO_SCORE:
             # Kept now, since pruning may end the visit before there is a score to store.
             store_tt(worker, node, visit, 0, NO_SCORE, NO_BOUND)
+
+
+@inline
+def prepare_moves(node: Node, visit: Visit, quiets: Tried, noisies: Tried) -> None:
+    node.threats = threatened_squares(node.pos)
+    visit.quiets, visit.noisies = quiets, noisies
+    quiets.count = noisies.count = 0
 
 
 @inline
@@ -103,11 +116,10 @@ def raises_alpha(node: Node, visit: Visit, move: Move, score: Score) -> bool:
 
 
 @inline
-def cuts_off(worker: Worker, node: Node, visit: Visit, move: Move, score: Score) -> bool:
+def cuts_off(node: Node, visit: Visit, move: Move, score: Score) -> bool:
     """Take in a move's score. At beta or above, the opponent will never allow this position."""
-    if worker.params.history:
-        learn_from_move(worker, node, visit, score > visit.alpha)
-    raises_alpha(node, visit, move, score)
+    if not raises_alpha(node, visit, move, score):
+        note_tried(visit.quiets if node.move_is_quiet else visit.noisies, move)
     return score >= visit.beta
 
 
@@ -142,16 +154,17 @@ def store_tt(
 
 @inline
 def learn(worker: Worker, node: Node, visit: Visit) -> None:
-    """Record the outcome of a finished visit in the TT and the corrections."""
+    """Record the outcome of a finished visit in the histories and the TT."""
     bound = EXACT if visit.best_move != NO_MOVE else UPPER
     if visit.best_score >= visit.beta:
         bound = LOWER
         node.cutoffs += 1
+    if worker.params.history and bound & LOWER:
+        update_histories(worker, node, visit)
     # With a move left out, the result is not that of the position.
     if node.excluded != NO_MOVE:
         return
-    if bound == UPPER:
-        # The move that led here holds, so it may join the principal variation that it left.
-        visit.tt.was_pv |= node.parent.was_pv
+    if worker.params.history and bound == UPPER:
+        learn_from_failing_low(worker, node, visit)
     store_tt(worker, node, visit, visit.depth, visit.best_score, bound)
     update_correction_history(worker, node, visit, bound)

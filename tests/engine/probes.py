@@ -5,27 +5,23 @@ from engine.board.draws import is_one_move_from
 from engine.board.exchange import see_ge
 from engine.board.legality import is_legal
 from engine.board.moves import NO_MOVE, MoveList
-from engine.board.position import Position, is_noisy, threatened_squares
+from engine.board.position import Position, threatened_squares
 from engine.board.zobrist import Key
 from engine.evaluation.pairs import PairSums, recount_pairs
 from engine.native import Array, exported, local
 from engine.native.program import Program
 from engine.program import PROGRAM as ENGINE
-from engine.search.forecast import learn_from_move
 from engine.search.game import root_is_drawn
-from engine.search.history import history_of
 from engine.search.ordering import MovePicker, next_move, start_picking
 from engine.search.parameters import Parameters
 from engine.search.path import play, play_null_move
 from engine.search.prospects import Glance, take_glance
 from engine.search.recursion import search
-from engine.search.scores import NO_BOUND, NO_SCORE
-from engine.search.singular import search_without
+from engine.search.scores import NO_BOUND
 from engine.search.standard_draws import is_standard_draw
-from engine.search.state import Visit, Worker
+from engine.search.state import Worker
 from engine.search.static import static_evaluation
 from engine.search.tt import TranspositionTable, TTData, read_tt, write_tt
-from engine.search.visit import open_visit
 
 PROGRAM = Program(__name__, (*ENGINE.folders, "tests/engine/probes.py"))
 
@@ -64,10 +60,10 @@ def one_move_from(pos: Position, earlier: Position) -> int:
 
 
 @exported
-def picked_moves(worker: Worker, tt_move: int, out: MoveList) -> None:
+def picked_moves(worker: Worker, tt_move: int, killer: int, out: MoveList) -> None:
     picker, node = local(MovePicker), worker.stack[0]
     node.threats = threatened_squares(node.pos)
-    start_picking(picker, tt_move, skip_quiets=False)
+    start_picking(picker, tt_move, killer, skip_quiets=False)
     while move := next_move(worker, node, picker):
         out.moves[out.count] = move
         out.count += 1
@@ -118,30 +114,3 @@ def sum_pairs_both_ways(worker: Worker, ply: int, both: Array[PairSums]) -> None
 @exported
 def glance_at(glance: Glance, pos: Position) -> None:
     take_glance(glance, pos, threatened_squares(pos))
-
-
-@exported
-def root_history(worker: Worker, move: int) -> int:
-    node = worker.stack[0]
-    node.threats = threatened_squares(node.pos)
-    return history_of(worker, node, move, is_noisy(node.pos, move))
-
-
-@exported
-def teach(worker: Worker, move: int, depth: int, raised_alpha: int) -> None:
-    """As the first move of the root, with no evaluation and no prospects to go by."""
-    node, visit = worker.stack[0], local(Visit)
-    open_visit(visit, depth, 0, 1, cut_node=False)
-    visit.moves_seen, node.evaluation, node.prospect = 1, NO_SCORE, 0
-    node.threats = threatened_squares(node.pos)
-    node.history = history_of(worker, node, move, is_noisy(node.pos, move))
-    play(worker, node, move)
-    learn_from_move(worker, node, visit, raised_alpha != 0)
-
-
-@exported
-def history_after_singular_search(worker: Worker, move: int, history: int) -> int:
-    node = worker.stack[0]
-    node.history = history
-    search_without(worker, node, move, 3, 500, False)
-    return node.history

@@ -42,8 +42,7 @@ def test_genfens_draws_on_the_whole_of_a_book(engine, tmp_path, form):
 
 def test_spsa_parameters_are_printed_in_its_format():
     rows = [line.split(", ") for line in plumbline("spsa", "--openbench").stdout.splitlines()]
-    in_use = [name for name, x in PARAMETERS.items() if x.step and not x.is_retired]
-    assert [row[0] for row in rows] == in_use
+    assert [row[0] for row in rows] == [name for name, x in PARAMETERS.items() if x.step]
     for name, kind, *numbers, rate in rows:
         assert (kind, *map(float, numbers)) == ("int", *PARAMETERS[name][:4]) and float(rate) > 0
 

@@ -113,7 +113,7 @@ def test_the_picker_gives_each_legal_move_once_whatever_it_is_told(engine, probe
     rng = random.Random(3)
     for board in game_positions(10):
         legal = [encode(board, move) for move in board.legal_moves]
-        hint = rng.choice([rng.choice(legal), rng.randrange(1 << 16)])
+        hints = [rng.choice([rng.choice(legal), rng.randrange(1 << 16), legal[0]]) for _ in "tk"]
         load_game(engine._leader, board)
-        probes.picked_moves(engine._leader, hint, picked := MoveList())
+        probes.picked_moves(engine._leader, *hints, picked := MoveList())
         assert sorted(picked.moves[: picked.count]) == sorted(legal), board.fen()
