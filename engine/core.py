@@ -166,15 +166,16 @@ class Engine:
             control,
             listener,
             board.chess960,
-            self.budget(limits, self._last_scores.get(board.ply() - 2)),
+            self.budget(board, limits),
             verdict,
             proof,
         ).run(self._pool)
         self._last_scores = {board.ply(): report.best.score}
         return report
 
-    def budget(self, limits: Limits, last_score: int | None = None) -> Budget:
-        return Budget(limits, self._leader.params, last_score)
+    def budget(self, board: chess.Board, limits: Limits) -> Budget:
+        last_score = self._last_scores.get(board.ply() - 2)
+        return Budget(limits, self._leader.params, board.occupied.bit_count(), last_score)
 
     def _consult_tablebases(
         self, board: chess.Board, limits: Limits, control: Control, listener: Listener
@@ -187,7 +188,7 @@ class Engine:
             listener.remark(complaint)
         verdict = None
         if tables.covers(board) and board.occupied.bit_count() <= piece_limit:
-            hard = self.budget(limits).hard
+            hard = self.budget(board, limits).hard
 
             def is_late() -> bool:
                 return control.stopped or control.on_the_clock() >= hard

@@ -130,7 +130,7 @@ class Session:
             self._channel.remark(complaint)
         limits = self._setup.complete(go.limits(board))
         if self.debug and limits.is_timed:
-            budget = self._setup.budget(limits)
+            budget = self._setup.budget(board, limits)
             self._channel.remark(f"time limits: soft {budget.soft:.3f} s, hard {budget.hard:.3f} s")
         must_stand_in = limits.is_timed and self._build.is_compiling()
         if must_stand_in and (report := self._stand_in(board, limits, control)):
@@ -141,7 +141,7 @@ class Session:
 
     def _stand_in(self, board: chess.Board, limits: Limits, control: Control) -> Report | None:
         """The fallback's answer, unless the compile ends with time left for a real search."""
-        halfway = self._setup.budget(limits).hard / 2
+        halfway = self._setup.budget(board, limits).hard / 2
 
         def is_relieved() -> bool:
             return not self._build.is_compiling() and control.on_the_clock() < halfway
@@ -155,7 +155,7 @@ class Session:
         from engine.reference.fallback import Fallback
 
         self._report_compiling("; this move comes from a slow stand-in search")
-        fallback = Fallback(limits, self._setup.budget(limits), control, is_relieved)
+        fallback = Fallback(limits, self._setup.budget(board, limits), control, is_relieved)
         return fallback.search(board, self._reporter)
 
     def _position(self) -> chess.Board:

@@ -95,9 +95,10 @@ class Setup:
         overhead = self.values["Move Overhead"] / 1000
         return limits._replace(lines=self.values["MultiPV"], overhead=overhead)
 
-    def budget(self, limits: Limits) -> Budget:
+    def budget(self, board: chess.Board, limits: Limits) -> Budget:
         """By the `clock_*` options, and without waiting for the compiled code."""
-        return Budget(limits, Parameters(**{name: self.values[name] for name in PARAMETERS}))
+        params = Parameters(**{name: self.values[name] for name in PARAMETERS})
+        return Budget(limits, params, board.occupied.bit_count())
 
     def choose(
         self, board: chess.Board, limits: Limits, control: Control, listener: Listener

@@ -83,7 +83,7 @@ class Swindler:
 
     def choose(self, board: chess.Board, limits: Limits, usual: Report) -> Report:
         """`usual` is the ordinary search's answer, and stands if there is no time for more."""
-        self._deadline = self._engine.budget(limits).hard if limits.is_timed else None
+        self._deadline = self._engine.budget(board, limits).hard if limits.is_timed else None
         self._nodes, best = usual.nodes, usual.best
         half = round(usual.nodes * EXTRA_SHARE / 2)
         if len(candidates := self._candidates(board, limits, best, half)) > 1:

@@ -9,7 +9,7 @@ from engine.native import implements, inline, local
 from engine.search import recursion
 from engine.search.history import learn_from_tt_cutoff
 from engine.search.move_pruning import prune_move
-from engine.search.node_pruning import mate_distance_score, prune_node
+from engine.search.node_pruning import fails_low_by_tt, mate_distance_score, prune_node
 from engine.search.ordering import MovePicker, appraise, next_move, start_picking
 from engine.search.path import begin_line, draw_score, draw_suffices, ends_here, must_stop
 from engine.search.quiescence import quiesce
@@ -52,6 +52,8 @@ def search(
     if tt_cutoff(worker, node, visit) and is_as_expected(worker, visit):
         learn_from_tt_cutoff(worker, node, visit)
         return visit.tt.score
+    if fails_low_by_tt(worker, node, visit):
+        return alpha
 
     assess(worker, node, visit)
     apply_hindsight(worker, node, visit)

@@ -112,10 +112,20 @@ def note_tried(tried: Tried, move: Move) -> None:
 
 
 @inline
+def _credit(worker: Worker, node: Node, visit: Visit) -> int:
+    """The best move's share of the bonus: more if it came late, less if the side stood worse."""
+    params = worker.params
+    lateness = min(visit.moves_seen - 2, params.history_late_moves)
+    was_behind = node.evaluation < visit.beta
+    return UNIT + params.history_late_bonus * lateness - params.history_behind_discount * was_behind
+
+
+@inline
 def update_histories(worker: Worker, node: Node, visit: Visit) -> None:
     """Reward the move that proved best, at the expense of those tried before it."""
     depth = visit.depth + (visit.best_score > visit.beta + worker.params.history_surprise_margin)
-    bonus, penalty = _bonus(worker, depth), _penalty(worker, depth)
+    bonus = _bonus(worker, depth) * _credit(worker, node, visit) // UNIT
+    penalty = _penalty(worker, depth)
     if is_noisy(node.pos, visit.best_move):
         _update_capture_history(worker, node, visit.best_move, bonus)
     else:
@@ -131,10 +141,13 @@ def update_histories(worker: Worker, node: Node, visit: Visit) -> None:
 
 @inline
 def learn_from_tt_cutoff(worker: Worker, node: Node, visit: Visit) -> None:
-    """A move earns nothing by refuting a position again, unless it is rewarded here."""
-    move, params = visit.tt.move, worker.params
+    """A move earns nothing by refuting a position again, nor loses by being refuted, but here."""
+    move, params, parent = visit.tt.move, worker.params, node.parent
     if not params.history or visit.tt.score < visit.beta or move == NO_MOVE:
         return
+    if parent.move_is_quiet and parent.move_number <= params.history_early_moves:
+        penalty = _penalty(worker, visit.depth) * params.tt_cutoff_penalty // UNIT
+        _update_continuations(parent, parent.move, penalty)
     if not is_noisy(node.pos, move) and contains(node.pos.by_color[node.pos.side], origin_of(move)):
         bonus = _bonus(worker, visit.depth) * params.tt_cutoff_bonus // UNIT
         _update_continuations(node, move, bonus)
@@ -149,14 +162,26 @@ def learn_from_research(worker: Worker, node: Node, depth: int, has_held: bool) 
 
 
 @inline
+def _refutation_share(worker: Worker, node: Node, visit: Visit) -> int:
+    """More where the node's type did not foretell the failure, or the evaluations did not."""
+    params, before, after = worker.params, node.parent.evaluation, node.evaluation
+    is_surprise = visit.is_pv or visit.cut_node
+    share = params.refutation_bonus if is_surprise else params.expected_refutation_bonus
+    score = visit.best_score + params.refutation_margin
+    misjudged = int(before != NO_SCORE and score < -before) + (after != NO_SCORE and score < after)
+    return share + params.unforeseen_refutation_bonus * misjudged
+
+
+@inline
 def learn_from_failing_low(worker: Worker, node: Node, visit: Visit) -> None:
-    """Nothing works here, so the move that led here was good, the more so if that is a surprise."""
-    parent, params = node.parent, worker.params
+    """Nothing works here, so the move that led here was good."""
+    parent, bonus = node.parent, _bonus(worker, visit.depth)
     if parent.move_is_quiet:
-        is_surprise = visit.is_pv or visit.cut_node
-        share = params.refutation_bonus if is_surprise else params.expected_refutation_bonus
-        bonus = _bonus(worker, visit.depth) * share // UNIT
-        _update_quiet_history(worker, parent, parent.move, bonus)
+        share = _refutation_share(worker, node, visit)
+        _update_quiet_history(worker, parent, parent.move, bonus * share // UNIT)
+    elif parent.move != NULL_MOVE:
+        share = worker.params.capture_refutation_bonus
+        _update_capture_history(worker, parent, parent.move, bonus * share // UNIT)
 
 
 @inline

@@ -14,10 +14,14 @@ from engine.search.state import Node, Visit, Worker
 
 
 @inline
-def _lmp_applies(worker: Worker, visit: Visit) -> bool:
+def _lmp_applies(worker: Worker, node: Node, visit: Visit) -> bool:
     """Late move pruning: with good ordering, a shallow node's refutation is among the first."""
-    params = worker.params
+    params, pos = worker.params, node.pos
     allowance = params.late_move_base + params.late_move_growth * visit.depth * visit.depth
+    allowance += params.late_move_merit * (node.history + node.prospect) // UNIT
+    allowance += params.late_move_threatened * (node.threats & officers(pos, pos.side) != 0)
+    limit = params.late_move_shortfall_limit
+    allowance -= params.late_move_shortfall * max(-limit, min(visit.alpha - visit.estimate, limit))
     spent = visit.moves_seen * UNIT * (2 - visit.improving)
     return params.late_move_pruning != 0 and spent > allowance
 
@@ -28,7 +32,7 @@ def _is_futile(worker: Worker, node: Node, visit: Visit, move: Move, depth: int)
     params = worker.params
     hope = node.evaluation + params.futility_margin + params.futility_margin_per_ply * depth
     merit = params.futility_history * node.history + params.futility_prospect * node.prospect
-    hope += merit // UNIT
+    hope += merit // UNIT + params.futility_pv * visit.is_pv
     if not params.futility or depth > params.futility_depth or hope > visit.alpha:
         return False
     if visit.alpha - hope < params.futility_check_margin and checks_directly(node.pos, move):
@@ -42,7 +46,7 @@ def _prune_quiet(worker: Worker, node: Node, visit: Visit, picker: MovePicker, m
     params = worker.params
     # Judge the move by the depth that it would really get.
     depth = max(0, visit.depth - base_lmr(worker, node, visit, True) // UNIT)
-    if _lmp_applies(worker, visit) or _is_futile(worker, node, visit, move, depth):
+    if _lmp_applies(worker, node, visit) or _is_futile(worker, node, visit, move, depth):
         picker.skip_quiets = True
         return True
     shallow = params.history_pruning != 0 and depth < params.history_pruning_depth
@@ -53,7 +57,8 @@ def _prune_quiet(worker: Worker, node: Node, visit: Visit, picker: MovePicker, m
     if not node.threats & (bit(origin_of(move)) | bit(target_of(move))):
         return False
     affordable = params.quiet_exchange_margin * depth * depth
-    return params.exchange_pruning != 0 and not see_ge(node.pos, move, -affordable)
+    affordable += params.quiet_exchange_history * node.history // UNIT
+    return params.exchange_pruning != 0 and not see_ge(node.pos, move, -max(affordable, 0))
 
 
 @inline

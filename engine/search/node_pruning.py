@@ -18,6 +18,7 @@ from engine.search.scores import (
     LOWER,
     NO_BOUND,
     NO_SCORE,
+    UPPER,
     Score,
     is_decisive,
     mate_in,
@@ -38,15 +39,31 @@ def mate_distance_score(worker: Worker, node: Node, visit: Visit) -> Score:
 
 
 @inline
+def fails_low_by_tt(worker: Worker, node: Node, visit: Visit) -> bool:
+    """A search one ply shallower fell so far short of alpha that the last ply will not reach it."""
+    params, tt = worker.params, visit.tt
+    if visit.is_pv or node.excluded != NO_MOVE or not params.table_scores or not tt.bound & UPPER:
+        return False
+    if not 0 < tt.depth == visit.depth - 1 or is_decisive(tt.score) or is_decisive(visit.alpha):
+        return False
+    is_trusted = node.pos.halfmove_clock < params.tt_halfmove_limit
+    return is_trusted and tt.score + params.tt_shallow_margin <= visit.alpha
+
+
+@inline
 def _rfp_margin(worker: Worker, node: Node, visit: Visit) -> Score:
-    params = worker.params
-    margin = params.reverse_futility_margin * visit.depth
+    params, depth = worker.params, visit.depth
+    margin = params.reverse_futility_margin * depth
     # The more pieces there are, the more can happen in a ply.
     crowding = game_phase(node.pos) - MAX_PHASE // 2
     margin += margin * crowding * params.reverse_futility_phase // UNIT
     margin -= params.reverse_futility_improving * visit.improving
     margin += params.reverse_futility_doubt * complexity(worker, node, visit) // UNIT
-    margin += params.reverse_futility_former_pv * visit.depth * visit.tt.was_pv
+    margin += params.reverse_futility_growth * (depth - 1) * (depth - 2) // UNIT
+    margin += params.reverse_futility_former_pv * depth * visit.tt.was_pv
+    # A score from the TT may rest on one line, which a deeper search can refute.
+    margin += params.reverse_futility_tt * depth * (visit.estimate != node.evaluation)
+    margin -= params.reverse_futility_capture * (not node.parent.move_is_quiet)
     # A move that has often worked may work here too, whatever it looks like.
     return margin + params.reverse_futility_history * node.parent.history // UNIT
 
@@ -87,9 +104,10 @@ def _nmp(worker: Worker, node: Node, visit: Visit) -> Score:
     params, depth, beta = worker.params, visit.depth, visit.beta
     if not params.null_move or depth < params.null_move_depth or visit.estimate < beta:
         return NO_SCORE
-    if not visit.cut_node or node.parent.move == NULL_MOVE or not officers(node.pos, node.pos.side):
+    if node.parent.move == NULL_MOVE or not officers(node.pos, node.pos.side):
         return NO_SCORE
-    if node.evaluation < beta + params.null_move_margin - params.null_move_margin_per_ply * depth:
+    margin = params.null_move_margin - params.null_move_margin_per_ply * depth
+    if node.evaluation < beta + margin + params.null_move_all_node_margin * (not visit.cut_node):
         return NO_SCORE
     if visit.tt.bound == LOWER and visit.tt.move != NO_MOVE and is_noisy(node.pos, visit.tt.move):
         return NO_SCORE  # A capture is known to cut off, and passing would forgo it.

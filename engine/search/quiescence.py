@@ -3,6 +3,7 @@
 Evaluating in the middle of an exchange would count a piece that is about to be taken back.
 """
 
+from engine.board.checks import checks_directly
 from engine.board.exchange import immediate_gain, see_ge
 from engine.board.moves import NO_MOVE, Move, is_promotion, target_of
 from engine.board.position import Position, is_noisy, threatened_squares
@@ -10,7 +11,9 @@ from engine.evaluation.evaluate import MAX_EVALUATION
 from engine.evaluation.material import game_phase
 from engine.native import inline, local, outline
 from engine.search.correction import corrected, raw_evaluation
+from engine.search.history import capture_history
 from engine.search.ordering import BAD_NOISY, MovePicker, next_move, start_picking
+from engine.search.parameters import UNIT
 from engine.search.path import begin_line, draw_score, draw_suffices, ends_here, must_stop, play
 from engine.search.scores import LOWER, NO_SCORE, UPPER, Score, is_decisive, is_loss, mated_in
 from engine.search.state import NULL_MOVE, UNKNOWN_THREATS, Node, Visit, Worker
@@ -114,20 +117,25 @@ def _is_futile(worker: Worker, node: Node, visit: Visit, move: Move) -> bool:
     pos, params = node.pos, worker.params
     if pos.checkers:
         return False
+    merit = params.quiescence_history * capture_history(worker, node, move) // UNIT
     if not is_promotion(move) and target_of(move) != target_of(node.parent.move):
         if visit.moves_seen >= params.quiescence_moves:
             return True
-        if (hope := node.evaluation + params.quiescence_margin) <= visit.alpha:
-            return _falls_short(pos, visit, move, hope)
-    return move != visit.tt.move and not see_ge(pos, move, -params.quiescence_exchange)
+        hope = node.evaluation + params.quiescence_margin + merit
+        if hope <= visit.alpha and checks_directly(pos, move):
+            hope += params.quiescence_check_margin
+        if hope <= visit.alpha:
+            return _falls_short(worker, pos, visit, move, hope)
+    return move != visit.tt.move and not see_ge(pos, move, -params.quiescence_exchange - merit)
 
 
 @inline
-def _falls_short(pos: Position, visit: Visit, move: Move, hope: Score) -> bool:
+def _falls_short(worker: Worker, pos: Position, visit: Visit, move: Move, hope: Score) -> bool:
     """`hope` is what the node may be worth without winning material, and is not enough."""
+    needed = (visit.alpha - hope) * worker.params.quiescence_shortfall_share // UNIT
     if hope + immediate_gain(pos, move) <= visit.alpha:
         hope += immediate_gain(pos, move)
-    elif see_ge(pos, move, 1):
+    elif see_ge(pos, move, needed + 1):
         return False
     visit.best_score = max(visit.best_score, hope)
     return True

@@ -84,7 +84,10 @@ def _lmr(worker: Worker, node: Node, visit: Visit) -> int:
     reduction -= params.spare_pv * visit.is_pv + params.spare_former_pv * tt.was_pv
     reduction -= params.spare_deep_tt * (tt.was_pv and tt.depth >= visit.depth)
     reduction -= params.spare_check * (node.child.pos.checkers != 0)
-    return reduction // UNIT
+    reduction -= params.spare_evasion * (node.pos.checkers != 0)
+    # Reductions add up along a line, and so do their mistakes.
+    reduced_by = max(0, min(node.parent.reduction, params.spare_reduced_line_plies))
+    return (reduction - params.spare_reduced_line * reduced_by) // UNIT
 
 
 @inline
@@ -129,6 +132,7 @@ def pvs(worker: Worker, node: Node, visit: Visit, move: Move, extension: int) ->
     params, depth = worker.params, visit.depth - 1 + extension
     play(worker, node, move)
     node.double_extensions += extension > 1
+    node.move_number = visit.moves_seen
     is_first = visit.moves_seen == 1
     if params.late_move_reductions and visit.depth >= 2 and visit.moves_seen > 1 + visit.is_pv:
         score, depth = _reduced_search(worker, node, visit, depth)

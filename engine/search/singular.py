@@ -55,8 +55,10 @@ def search_without(
     worker: Worker, node: Node, move: Move, depth: int, bar: Score, cut: bool
 ) -> Score:
     """Whether any other move reaches `bar`."""
-    node.excluded = move
+    # The same node is visited again, and notes its other moves where this one's record is.
+    node.excluded, history, prospect = move, node.history, node.prospect
     score = search(worker, node, depth, bar - 1, bar, cut)
+    node.history, node.prospect = history, prospect
     node.excluded, node.pv.length = NO_MOVE, 0
     return score
 

@@ -77,6 +77,7 @@ class Node(Record):
     double_extensions: int
     # The move being searched from here.
     move: Move
+    move_number: int  # its place in the order, from 1
     move_is_quiet: bool
     piece: int
     history: int  # quiet or capture history, as the move is
@@ -85,7 +86,6 @@ class Node(Record):
     continuation: Ref[ContinuationHistory]
     continuation_correction: Ref[ContinuationHistory]
     pv: Line
-    padding: int
 
 
 @record

@@ -18,6 +18,7 @@ from engine.search.path import play, play_null_move
 from engine.search.prospects import Glance, take_glance
 from engine.search.recursion import search
 from engine.search.scores import NO_BOUND
+from engine.search.singular import search_without
 from engine.search.standard_draws import is_standard_draw
 from engine.search.state import Worker
 from engine.search.static import static_evaluation
@@ -114,3 +115,11 @@ def sum_pairs_both_ways(worker: Worker, ply: int, both: Array[PairSums]) -> None
 @exported
 def glance_at(glance: Glance, pos: Position) -> None:
     take_glance(glance, pos, threatened_squares(pos))
+
+
+@exported
+def history_after_singular_search(worker: Worker, move: int, history: int) -> int:
+    node = worker.stack[0]
+    node.history = history
+    search_without(worker, node, move, 3, 500, False)
+    return node.history

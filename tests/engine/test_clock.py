@@ -24,15 +24,25 @@ def test_a_long_game_is_finished_with_time_left(base, increment, period):
     clock = base
     for move in range(150):
         limits = Limits(clock, increment, period and period - move % period, overhead=0.01)
-        budget = Budget(limits, default_parameters())
+        budget = Budget(limits, default_parameters(), men=max(32 - move, 3))
         clock -= min(2 * budget.soft, budget.hard) + 0.002
         assert clock > 0
         clock += increment + base * (limits.moves_to_go == 1)
 
 
+def test_an_ending_gets_more_of_the_clock_only_with_an_increment_to_live_on():
+    def gain(*clock):
+        ending, opening = (Budget(Limits(*clock), default_parameters(), men) for men in (10, 32))
+        return ending.soft / opening.soft
+
+    assert gain(60, 1) > 1.1
+    assert gain(60, 0.001) == pytest.approx(1, abs=0.01)
+    assert gain(60, 0) == gain(60, 1, 20) == 1
+
+
 def test_doubt_earns_time():
     def soft(moves=(E4,) * 8, scores=(20,) * 8, share=0.8, last=None, changes=0):
-        budget = Budget(Limits(60), default_parameters(), last)
+        budget = Budget(Limits(60), default_parameters(), last_score=last)
         for depth, (move, score) in enumerate(zip(moves, scores, strict=True), 1):
             budget.review(depth, move, score, share, changes * depth)
         return budget.soft
