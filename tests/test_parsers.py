@@ -29,6 +29,7 @@ from tuning.fit.checkpoint import load_state
 from tuning.journal import Journal
 from tuning.match.pace import parse_time_control
 from tuning.parameter_file import load_parameters
+from tuning.players import parse_player
 from uci.options import find_option
 from uci.parsing import PositionReader, parse_go, parse_setoption
 
@@ -159,6 +160,15 @@ def test_parameter_files(saved, text):
 def test_parameter_files_as_people_save_them(saved, form):
     path = saved(SAVED_AS[form](fixture("parameters-1.json").decode()))
     assert load_parameters(path) == {"futility_margin": 120}
+
+
+@pytest.mark.parametrize("as_setting", [False, True])
+def test_a_slip_in_an_edited_parameter_file_is_named_by_its_line(tmp_path, as_setting):
+    path = tmp_path / "edited.json"
+    path.write_text('{"format": "plumbline-parameters",\n"version": 1\n"values": {}}')
+    player, settings = ("self", [str(path)]) if as_setting else (str(path), [])
+    with pytest.raises(PlumblineError, match=r"edited\.json:3: not valid JSON"):
+        parse_player(player, settings)
 
 
 @given(contents=damaged(fixture("journal-1.jsonl")))

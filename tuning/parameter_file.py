@@ -15,6 +15,8 @@ _MOST_CHARACTERS = 16 << 20
 def _document(path: Path) -> dict[str, Any]:
     try:
         document = json.loads(read_text(path, _MOST_CHARACTERS))
+    except json.JSONDecodeError as error:
+        raise PlumblineError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
     except (ValueError, RecursionError):
         return {}
     return document if isinstance(document, dict) else {}
