@@ -7,14 +7,15 @@ from typing import Any
 from engine.core import check_parameter
 from engine.errors import PlumblineError
 from engine.files import read_text, replace_file
+from engine.weights import MAX_FILE_CHARACTERS
 
 FORMAT, VERSION = "plumbline-parameters", 1
 _MOST_CHARACTERS = 16 << 20
 
 
-def _document(path: Path) -> dict[str, Any]:
+def _document(path: Path, most_characters: int) -> dict[str, Any]:
     try:
-        document = json.loads(read_text(path, _MOST_CHARACTERS))
+        document = json.loads(read_text(path, most_characters))
     except json.JSONDecodeError as error:
         raise PlumblineError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
     except (ValueError, RecursionError):
@@ -23,12 +24,13 @@ def _document(path: Path) -> dict[str, Any]:
 
 
 def is_parameter_file(path: Path) -> bool:
-    return _document(path).get("format") == FORMAT
+    """It may be a weights file instead, which has the larger limit."""
+    return _document(path, MAX_FILE_CHARACTERS).get("format") == FORMAT
 
 
 def read_parameters(path: Path) -> dict[str, int]:
     """Of any engine."""
-    document = _document(path)
+    document = _document(path, _MOST_CHARACTERS)
     if (document.get("format"), document.get("version")) != (FORMAT, VERSION):
         raise PlumblineError(f"{path} is not a parameter file of format {VERSION}")
     values = document.get("values")

@@ -14,6 +14,7 @@ import chess.engine
 
 from engine.core import Engine
 from engine.errors import PlumblineError, quoted
+from engine.files import inner_suffix
 from engine.thinking.limits import Control, Limits
 from engine.thinking.report import Listener
 from engine.weights import WeightSet, load_weights
@@ -62,7 +63,7 @@ class PlayerSpec(NamedTuple):
 
 def is_own(text: str) -> bool:
     """Whether this names Plumbline in process, rather than a command."""
-    if text in _OWN_NAMES or not text.lower().endswith(_OWN_SUFFIXES):
+    if text in _OWN_NAMES or inner_suffix(Path(text)) not in _OWN_SUFFIXES:
         return text in _OWN_NAMES
     # A command's last argument may be such a file.
     return os.path.exists(text) or not shutil.which(text.split()[0]) or len(text.split()) == 1
@@ -101,7 +102,7 @@ def parse_settings(settings: Iterable[str]) -> dict[str, str]:
 
 
 def _names_parameters(text: str, must_exist: bool = False) -> bool:
-    if not text.lower().endswith(".json") or (must_exist and not os.path.isfile(text)):
+    if inner_suffix(Path(text)) != ".json" or (must_exist and not os.path.isfile(text)):
         return False
     return is_parameter_file(Path(text))
 

@@ -18,6 +18,11 @@ def is_packed_name(path: Path) -> bool:
     return path.suffix.lower() in _PACKED_SUFFIXES
 
 
+def inner_suffix(path: Path) -> str:
+    """What the name says is inside: `.json` for `a.json` and for `a.JSON.gz`."""
+    return (Path(path.stem) if is_packed_name(path) else path).suffix.lower()
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole; packed, if its name says so."""

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from engine.errors import PlumblineError
-from engine.files import STANDARD_STREAM, check_outputs, is_packed_name, read_lines
+from engine.files import STANDARD_STREAM, check_outputs, inner_suffix, read_lines
 from engine.notation.epd import EpdLine
 from engine.notation.fen import parse_fen
 from engine.notation.pgn import tell_pgn
@@ -97,9 +97,7 @@ def _read(path: Path, encoding: str | None) -> tuple[bool, list[str]]:
 
 
 def _kind_of(path: Path | None) -> str:
-    if path is None:
-        return ""
-    return (Path(path.stem) if is_packed_name(path) else path).suffix.lower()
+    return inner_suffix(path) if path else ""
 
 
 def _is_same(out: Path | None, path: Path) -> bool:

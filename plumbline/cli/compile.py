@@ -1,5 +1,6 @@
 import shutil
 import sys
+import sysconfig
 from pathlib import Path
 
 from engine.errors import PlumblineError
@@ -14,6 +15,11 @@ def compile() -> None:
     if build_of(PROGRAM).why_not_cached:
         raise PlumblineError("the build could not be saved")
     note("The engine is compiled. Give your GUI this path:")
-    # On Windows the launcher drops `.exe` from its own name, and a GUI needs it.
-    launcher = shutil.which(sys.argv[0] + ".exe") or shutil.which(sys.argv[0])
-    print(Path(launcher or sys.argv[0]).absolute())
+    print(Path(_launcher()).absolute())
+
+
+def _launcher() -> str:
+    """On Windows it drops `.exe` from its own name, and `python -m` does not go through it."""
+    started_as, installed = sys.argv[0], Path(sysconfig.get_path("scripts"), "plumbline")
+    names = (f"{name}{suffix}" for name in (started_as, installed) for suffix in (".exe", ""))
+    return next(filter(None, map(shutil.which, names)), started_as)

@@ -10,7 +10,7 @@ from engine.advice.suite import Problem, read_problem
 from engine.errors import PlumblineError
 from engine.notation.epd import Skipped, read_records
 from engine.thinking.report import Variation
-from plumbline.cli import common
+from plumbline.cli import common, searcher
 from plumbline.cli.progress import await_build, note, progress
 from tuning.players import PlayerSpec, is_own, parse_player, seat_outside, seat_player
 from uci.client import Client, Reply
@@ -31,14 +31,9 @@ def suite(
     depth: common.Depth = None,
     nodes: Annotated[int | None, typer.Option(min=1, help="Nodes a position, instead.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
-    engine: Annotated[
-        str | None, typer.Option(metavar="COMMAND", help="Test this UCI engine instead.")
-    ] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="A UCI option. May be repeated."),
-    ] = None,
-    syzygy: Annotated[str | None, typer.Option(metavar="FOLDER", help="Tablebases to use.")] = None,
+    engine: searcher.Command = None,
+    settings: searcher.Settings = None,
+    syzygy: searcher.Syzygy = None,
     threads: common.Threads = 1,
     hash: common.Hash = 16,
     weights: common.Weights = None,

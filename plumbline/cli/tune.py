@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -6,6 +5,7 @@ import typer
 
 from engine.files import STANDARD_STREAM, check_outputs, naming_failures
 from engine.native.cache import cache_folder
+from engine.native.machine import usable_cores
 from engine.notation.epd import Skipped
 from engine.weights import load_weights, save_weights
 from plumbline.cli import common
@@ -81,7 +81,7 @@ def tune(
         return
     await_build(kernels.PROGRAM)
     settings = Settings(seed, result_share, regularisation, epochs, patience, rate, pawn)
-    fit = fitter.Fitter(loaded, first, settings, threads or os.cpu_count() or 1)
+    fit = fitter.Fitter(loaded, first, settings, threads or usable_cores())
     with progress("Fitting", epochs) as advance:
         for done in fit.run(checkpoint):
             advance(done, f"validation loss {fit.state.losses[-1][1]:.6f}")

@@ -17,6 +17,12 @@ from tests.clients import COMMAND, environment, faulty_engine, plumbline
 from tests.positions import KIWIPETE, MATE_IN_ONE
 
 
+def test_compile_gives_a_path_that_a_gui_can_start():
+    path = plumbline("compile").stdout.strip()
+    answer = subprocess.run([path], input="uci\nquit\n", capture_output=True, text=True, timeout=60)
+    assert "uciok" in answer.stdout.split()
+
+
 def test_perft_speaks_perftree():
     lines = plumbline(
         "perft", 2, "4k3/P7/8/8/8/8/8/4K3 w - - 0 1", "a7a8N e8e7"

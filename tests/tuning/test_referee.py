@@ -12,13 +12,14 @@ from engine.errors import PlumblineError
 from engine.native import machine
 from engine.notation.epd import Skipped
 from engine.notation.pgn import read_games
+from engine.weights import load_weights, material_only, save_weights
 from tests.clients import COMMAND, FIXTURES, ROOT, environment, faulty_engine, plumbline
 from tests.positions import KIWIPETE
 from tuning import jobs
 from tuning.match.openings import Opening
 from tuning.match.pace import Pace, parse_time_control
 from tuning.match.referee import Adjudication, Fixture, play_fixture
-from tuning.parameter_file import read_parameters
+from tuning.parameter_file import read_parameters, save_parameters
 from tuning.players import OwnPlayer, parse_player
 from uci import client
 from uci.client import Client
@@ -135,6 +136,23 @@ def test_a_command_may_end_in_the_name_of_a_weights_file():
     assert parse_player(f"{sys.executable} --net big.weights", []).command
     with pytest.raises(PlumblineError, match="cannot read"):
         parse_player("my own.weights", [])
+
+
+@pytest.mark.parametrize("name", ["own.weights.gz", "own.JSON.xz"])
+def test_a_compressed_weights_file_can_play(tmp_path, name):
+    save_weights(material_only(), tmp_path / name)
+    assert parse_player(str(tmp_path / name), []).weights == material_only()
+
+
+def test_the_shipped_weights_can_play_from_text_though_it_is_large(tmp_path):
+    save_weights(load_weights(), path := tmp_path / "own.json")
+    assert parse_player(str(path), []).weights == load_weights()
+
+
+def test_a_compressed_parameter_file_can_play_or_be_set(tmp_path):
+    save_parameters({"futility_margin": 77}, "", path := tmp_path / "tuned.json.gz")
+    for player in parse_player(str(path), []), parse_player("self", [str(path)]):
+        assert player.options == {"futility_margin": "77"}
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a shell")
