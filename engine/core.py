@@ -55,7 +55,7 @@ class SelfPlayGame(NamedTuple):
     sampler: Sampler
 
 
-def check_parameter(name: str, value: int) -> None:
+def _check_parameter(name: str, value: int) -> None:
     if (parameter := PARAMETERS.get(name)) is None:
         raise PlumblineError(f"there is no search parameter {quoted(name)}")
     if not parameter.low <= value <= parameter.high:
@@ -106,7 +106,7 @@ class Engine:
         self.new_game()  # The table and the pawn caches hold scores made with the old weights.
 
     def set_parameter(self, name: str, value: int) -> None:
-        check_parameter(name, value)
+        _check_parameter(name, value)
         setattr(self._leader.params, name, value)
 
     def set_contempt(self, centipawns: int) -> None:

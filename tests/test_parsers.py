@@ -28,7 +28,7 @@ from tuning.data.sources import Source
 from tuning.fit.checkpoint import load_state
 from tuning.journal import Journal
 from tuning.match.pace import parse_time_control
-from tuning.parameter_file import load_parameters
+from tuning.parameter_file import read_parameters
 from tuning.players import parse_player
 from uci.options import find_option
 from uci.parsing import PositionReader, parse_go, parse_setoption
@@ -152,14 +152,15 @@ def test_weights(saved, text):
 @given(text=mutated([fixture("parameters-1.json").decode()], '09-.e,[]{}":'))
 def test_parameter_files(saved, text):
     with or_a_sentence():
-        for name, value in load_parameters(saved(text)).items():
-            assert PARAMETERS[name].low <= value <= PARAMETERS[name].high
+        settings = [f"{name}={x}" for name, x in read_parameters(saved(text)).items()]
+        for name, value in parse_player("self", settings).options.items():
+            assert PARAMETERS[name].low <= int(value) <= PARAMETERS[name].high
 
 
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_parameter_files_as_people_save_them(saved, form):
     path = saved(SAVED_AS[form](fixture("parameters-1.json").decode()))
-    assert load_parameters(path) == {"futility_margin": 120}
+    assert read_parameters(path) == {"futility_margin": 120}
 
 
 @pytest.mark.parametrize("as_setting", [False, True])
@@ -204,7 +205,7 @@ from engine.notation.epd import Skipped, perft_counts, read_records
 from engine.notation.pgn import read_games
 from engine.weights import load_weights
 from tuning.data.sources import Source
-from tuning.parameter_file import load_parameters
+from tuning.parameter_file import read_parameters
 
 resource.setrlimit(resource.RLIMIT_AS, (500 << 20, 500 << 20))
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
@@ -225,7 +226,7 @@ ENDLESS_LINE, ENDLESS_LINES = b"8" * 1000, b"Nf3 Nf6 Ng1 Ng8 " * 60 + b"\n"
         ("list(Source(path, Skipped()))", ENDLESS_LINE, "1048576"),
         ("list(read_games(path, Skipped()))", ENDLESS_LINES, "4194304"),
         ("load_weights(path)", ENDLESS_LINES, "67108864"),
-        ("load_parameters(path)", ENDLESS_LINES, "16777216"),
+        ("read_parameters(path)", ENDLESS_LINES, "16777216"),
     ],
     ids=["epd", "tuning", "pgn", "weights", "parameters"],
 )

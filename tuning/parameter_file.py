@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-from engine.core import check_parameter
 from engine.errors import PlumblineError
 from engine.files import read_text, replace_file
 from engine.weights import MAX_FILE_CHARACTERS
@@ -29,7 +28,7 @@ def is_parameter_file(path: Path) -> bool:
 
 
 def read_parameters(path: Path) -> dict[str, int]:
-    """Of any engine."""
+    """Of any engine, which is left to judge the names and the ranges."""
     document = _document(path, _MOST_CHARACTERS)
     if (document.get("format"), document.get("version")) != (FORMAT, VERSION):
         raise PlumblineError(f"{path} is not a parameter file of format {VERSION}")
@@ -38,14 +37,6 @@ def read_parameters(path: Path) -> dict[str, int]:
         raise PlumblineError(f"{path}: its values must be whole numbers by name")
     if not all(name.isprintable() for name in values):
         raise PlumblineError(f"{path}: a name holds a control character")
-    return values
-
-
-def load_parameters(path: Path) -> dict[str, int]:
-    """Of Plumbline's search."""
-    values = read_parameters(path)
-    for name, value in values.items():
-        check_parameter(name, value)
     return values
 
 

@@ -4,16 +4,11 @@ import chess
 import chess.pgn
 
 from engine.advice.review.record import GameRecord, MoveRecord
-from engine.advice.review.scale import NAGS, Score
+from engine.advice.review.scale import NAGS
 from engine.advice.review.summary import PLURALS, Showing, showings
 from engine.notation.pgn import comments_of, set_comments
-from engine.thinking.report import Variation
 
 _MOVE_ASSESSMENTS = frozenset(range(1, 7))
-
-
-def score_text(line: Variation, turn: chess.Color) -> str:
-    return str(Score.found(line, turn))
 
 
 def annotate(game: chess.pgn.Game, record: GameRecord) -> None:

@@ -18,7 +18,7 @@ from tuning.match.hasty import play_hasty_pair
 from tuning.match.openings import Book
 from tuning.match.pace import Pace
 from tuning.match.referee import Adjudication, Fixture
-from tuning.parameter_file import load_parameters
+from tuning.parameter_file import read_parameters
 from tuning.players import parse_player
 
 needs_signals = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
@@ -153,7 +153,7 @@ def test_spsa_resumes_and_its_file_can_play(tmp_path):
     interrupt(command, lambda: size_of(journal) > 100, signal.SIGKILL)
     plumbline(*command)
     assert len(set(journal.read_text().splitlines())) == len(journal.read_text().splitlines()) == 16
-    assert list(load_parameters(out)) == ["futility_margin"]
+    assert list(read_parameters(out)) == ["futility_margin"]
     assert "Games: 2" in plumbline("match", out, "self", "--nodes", 100, "--games", 2).stdout
     assert "other settings" in plumbline(*command, "--nodes", 9, succeeds=False).stderr
 
@@ -171,7 +171,7 @@ def test_an_spsa_run_of_the_first_release_resumes_from_that_releases_defaults(tm
     shutil.copyfile(FIXTURES / "spsa-1.jsonl", journal := tmp_path / "journal")
     command = ["spsa", "--start", "material", "--games", 12, "--nodes", 100, "--rate", 0.5]
     plumbline(*command, "--checkpoint", journal, "--out", tmp_path / "out.json")
-    assert load_parameters(tmp_path / "out.json") == load_parameters(FIXTURES / "spsa-1.json")
+    assert read_parameters(tmp_path / "out.json") == read_parameters(FIXTURES / "spsa-1.json")
 
 
 def test_files_of_the_first_formats_open(tmp_path):
@@ -180,7 +180,7 @@ def test_files_of_the_first_formats_open(tmp_path):
         {"pair": 0, "lead": -1},
         {"pair": 2, "lead": 2},
     ]
-    assert load_parameters(FIXTURES / "parameters-1.json") == {"futility_margin": 120}
+    assert read_parameters(FIXTURES / "parameters-1.json") == {"futility_margin": 120}
 
 
 @pytest.fixture
