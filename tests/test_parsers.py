@@ -122,9 +122,10 @@ LABELLED = [f"{KIWIPETE} | -135 | 0.5", f'{KIWIPETE} c9 "1-0";', f"{MATE_IN_ONE}
 @given(text=mutated(LABELLED, '019|[]";,.-/ K'))
 def test_tuning_text(saved, text):
     with or_a_sentence():
-        [record] = Source(saved(text), Skipped())
-        board, score, result = samples.unpack(record)
-        assert board.board_fen() in text and (score, result) != (samples.UNSCORED, 3)
+        records = list(Source(saved(text), skipped := Skipped()))
+        assert len(records) == 1 or skipped.count and not records
+        for board, score, result in map(samples.unpack, records):
+            assert board.board_fen() in text and (score, result) != (samples.UNSCORED, 3)
 
 
 @pytest.mark.parametrize("form", TYPED_AS)

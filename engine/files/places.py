@@ -27,9 +27,16 @@ def is_shipped(path: Path) -> bool:
     return path.is_relative_to(Path(__file__).parent.parent) and ".." not in path.parts
 
 
+def _is_numbered(status: os.stat_result) -> bool:
+    """Windows gives every pipe and device the number 0, so they would all pass for one file."""
+    return status.st_ino != 0
+
+
 def is_standard_output(path: Path) -> bool:
     try:
-        return path == STANDARD_STREAM or os.path.samestat(path.stat(), os.fstat(STDOUT))
+        if path == STANDARD_STREAM:
+            return True
+        return _is_numbered(status := path.stat()) and os.path.samestat(status, os.fstat(STDOUT))
     except OSError:
         return False
 
@@ -60,7 +67,7 @@ def _identity(path: Path, stream: int) -> Hashable:
         status = os.stat(stream if path == STANDARD_STREAM else path)
     except OSError:
         return os.path.normcase(os.path.realpath(path))
-    if stat.S_ISCHR(status.st_mode) or stat.S_ISSOCK(status.st_mode):
+    if stat.S_ISCHR(status.st_mode) or stat.S_ISSOCK(status.st_mode) or not _is_numbered(status):
         return stream if path == STANDARD_STREAM else object()
     return status.st_dev, status.st_ino
 

@@ -20,6 +20,6 @@ def compile() -> None:
 
 def _launcher() -> str:
     """On Windows it drops `.exe` from its own name, and `python -m` does not go through it."""
-    started_as, installed = sys.argv[0], Path(sysconfig.get_path("scripts"), "plumbline")
-    names = (f"{name}{suffix}" for name in (started_as, installed) for suffix in (".exe", ""))
-    return next(filter(None, map(shutil.which, names)), started_as)
+    started_as, installed = sys.argv[0], str(Path(sysconfig.get_path("scripts"), "plumbline"))
+    name = installed if started_as.endswith(".py") else started_as
+    return shutil.which(name + ".exe") or shutil.which(name) or started_as

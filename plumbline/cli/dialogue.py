@@ -51,7 +51,7 @@ class Dialogue:
 
     def run(self) -> None:
         if isinstance(sys.stdin, io.TextIOWrapper):
-            sys.stdin.reconfigure(errors="replace")
+            sys.stdin.reconfigure(encoding="utf-8", errors="replace")
         self._keep()  # A file that cannot be written is better found out before the game.
         print(_HELP)
         try:

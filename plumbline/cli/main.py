@@ -12,7 +12,7 @@ def main() -> None:
     _mend_standard_streams()
     arguments = sys.argv[1:]
     if arguments in ([], ["--dev"]):
-        _speak_uci(sys.stdin.buffer, dev=bool(arguments))
+        _speak_uci(_take_standard_input(), dev=bool(arguments))
     elif arguments[0].split()[:1] == ["genfens"]:
         # OpenBench gives this UCI command, and then `quit`, as arguments.
         command = " ".join(word for word in arguments if word != "quit")
@@ -35,6 +35,16 @@ def _mend_standard_streams() -> None:
             setattr(sys, name, os.fdopen(descriptor, mode, errors="backslashreplace"))
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="backslashreplace")  # A name may be in any script.
+
+
+def _take_standard_input() -> BinaryIO:
+    """Nobody else may touch it. On Windows a library that looks at it while loading, as numpy
+    does, waits behind the thread that is reading, and so until the client speaks again.
+    """
+    commands = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+    return commands
 
 
 def _speak_uci(commands: BinaryIO, dev: bool) -> None:

@@ -74,8 +74,10 @@ def tune(
     await_build(data_kernels.PROGRAM)
     note(f"Reading {', '.join(path.name for path in data)}.")
     sources = [Source(path, skipped, side_to_move, labels, encoding, pieces) for path in data]
-    loaded = dataset.load_dataset(sources, held_out, seed)
-    common.report_skipped(skipped)
+    try:
+        loaded = dataset.load_dataset(sources, held_out, seed)
+    finally:  # What was skipped is most of interest when too little is left.
+        common.report_skipped(skipped)
     if wdl:
         _fit_wdl(loaded, out)
         return

@@ -167,7 +167,7 @@ def test_a_file_of_positions_is_scored_by_any_engine(tmp_path):
         ("4", "'=1+1", "-1", "Ra1#"),
     ]
     done = plumbline(
-        "analyse", path, "--depth", 3, "--lines", 2, "--engine", shlex.join(map(str, COMMAND))
+        "analyse", path, "--depth", 3, "--lines", 2, "--engine", subprocess.list2cmdline(COMMAND)
     )
     said = [json.loads(line) for line in done.stdout.splitlines()]
     assert [(x["mate"], x["move"], len(x["lines"])) for x in said] == [

@@ -164,3 +164,9 @@ def test_the_public_suites_and_games_are_read(public_data):
     games = [x for path in (public_data / "pgn").iterdir() for x in read_games(path, skipped)]
     assert len(problems) == 2093 and len(games) > 10
     assert skipped.count == 1 and "more than one move" in skipped.causes[0]
+
+
+def test_tune_says_why_a_file_gave_it_nothing(tmp_path):
+    (games := tmp_path / "games.pgn").write_text('[White "A"]\n\n1. e4 e5 *\n')
+    said = plumbline("tune", games, "--out", tmp_path / "out.json", succeeds=False).stderr
+    assert "games.pgn:1: the game has no quiet position with a score or result" in said
