@@ -12,6 +12,7 @@ from plumbline.cli.progress import await_build, progress
 from tuning.data import kernels, samples, text
 from tuning.data.sources import Source
 from tuning.datagen.games import Method, Recipe, Sampling
+from tuning.datagen.rules import MAX_PLIES
 from tuning.datagen.run import Run
 from tuning.datagen.starts import Variety
 from tuning.identity import fingerprint
@@ -60,6 +61,9 @@ def datagen(
     sample_nodes: Annotated[
         int, typer.Option(min=1, max=10**12, help="Nodes a move in the games behind --sample.")
     ] = 200,
+    sample_plies: Annotated[
+        int, typer.Option(min=1, max=MAX_PLIES, help="Plies at most in the games behind --sample.")
+    ] = MAX_PLIES,
     static: Annotated[
         bool, typer.Option("--static", help="Score by the engine's `eval`, not by a search.")
     ] = False,
@@ -94,7 +98,9 @@ def datagen(
     if chess960_share + ending_share > 1:
         raise PlumblineError("--chess960-share and --ending-share add up to more than 1")
     book = _read_book(openings, seed, encoding, pieces) if openings else None
-    sampling = Sampling(_own(weights, ["Hash=1"]), sample_nodes, sample) if sample else None
+    sampling = (
+        Sampling(_own(weights, ["Hash=1"]), sample_nodes, sample, sample_plies) if sample else None
+    )
     method = Method(
         Variety(ending_share, fingerprint(book.identity) if book else ""), sampling, static
     )

@@ -52,6 +52,17 @@ def test_sampled_positions_come_from_the_book_and_get_the_engines_static_score(t
         assert score == surplus(board) and board.occupied.bit_count() <= 10 and not board.is_check()
 
 
+def test_sampled_games_may_be_cut_short(tmp_path):
+    def fewest_men(plies):
+        command = ["datagen", "--games", 6, "--sample", 100, "--static", "--concurrency", 1]
+        command += ["--engine", faulty_engine("none"), "--sample-plies", plies, "--chess960-share", 0]
+        plumbline(*command, "--out", out := tmp_path / f"{plies}.data")
+        found = (x for game in Source(out, Skipped()) for x in samples.split(game))
+        return min(board.occupied.bit_count() for board, _, _ in found)
+
+    assert fewest_men(400) < 16 < fewest_men(4)
+
+
 def test_a_flood_of_static_scores_is_read_whole_and_in_order():
     boards = list(game_positions(4, every=2)) * 5
     with Teacher(split_command(faulty_engine("none"))) as teacher:

@@ -32,6 +32,7 @@ class Sampling(NamedTuple):
     player: PlayerSpec
     nodes: int
     spacing: int
+    max_plies: int
 
 
 class Method(NamedTuple):
@@ -70,7 +71,7 @@ def _new_game(batch: Batch, number: int) -> tuple[bytes, int]:
         raise PlumblineError(f"the opening {start.fen()} has over {MAX_PIECES} pieces")
     if sampling := method.sampling:
         engine = seat_own(1, sampling.player).engine
-        judge = rules.adjudicator(rules.SAMPLED_WIN_SCORE)
+        judge = rules.adjudicator(rules.SAMPLED_WIN_SCORE, sampling.max_plies)
         game = engine.play_itself(start, sampling.nodes, rules.FAIR_START, judge, sampling.spacing)
         return _label(batch, bulk.sampled_records(game.sampler)), game.nodes
     if spec.command or recipe.depth or not recipe.nodes:

@@ -12,9 +12,10 @@ FAIR_START = 400
 WIN_SCORE = 1000
 # A search meets lopsided positions anyway, so a game that it is sampled from can end sooner.
 SAMPLED_WIN_SCORE = 400
+MAX_PLIES = 400
 
 
-def adjudicator(win_score: int = WIN_SCORE) -> Adjudicator:
+def adjudicator(win_score: int = WIN_SCORE, max_plies: int = MAX_PLIES) -> Adjudicator:
     """Loose, so that the data has its share of endings."""
     return Adjudicator(
         win_score=win_score,
@@ -22,7 +23,7 @@ def adjudicator(win_score: int = WIN_SCORE) -> Adjudicator:
         draw_score=8,
         draw_plies=12,
         draw_from_ply=70,
-        max_plies=400,
+        max_plies=max_plies,
     )
 
 
