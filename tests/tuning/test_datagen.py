@@ -55,8 +55,8 @@ def test_sampled_positions_come_from_the_book_and_get_the_engines_static_score(t
 def test_sampled_games_may_be_cut_short(tmp_path):
     def fewest_men(plies):
         command = ["datagen", "--games", 6, "--sample", 100, "--static", "--concurrency", 1]
-        command += ["--engine", faulty_engine("none"), "--sample-plies", plies, "--chess960-share", 0]
-        plumbline(*command, "--out", out := tmp_path / f"{plies}.data")
+        command += ["--engine", faulty_engine("none"), "--chess960-share", 0]
+        plumbline(*command, "--sample-plies", plies, "--out", out := tmp_path / f"{plies}.data")
         found = (x for game in Source(out, Skipped()) for x in samples.split(game))
         return min(board.occupied.bit_count() for board, _, _ in found)
 
