@@ -20,7 +20,7 @@ from tests.positions import KIWIPETE, game_positions, scattered
 from tests.tablebases import write_random_table
 from tuning.outcome import ending_of
 
-BENCH_SIGNATURE = 765197
+BENCH_SIGNATURE = 783811
 
 
 def test_the_bench_signature_twice():
