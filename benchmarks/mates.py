@@ -37,6 +37,7 @@ def claims(
                 said.append((info, mate))
                 if abs(mate) == limit.mate:
                     break
+    infos.wait()  # else the engine may be closed while its last search is still stopping
     return said
 
 
