@@ -11,6 +11,7 @@ import json
 from llvmlite import ir
 
 from engine.core import Engine
+from engine.driver.limits import Limits
 from engine.files import replace_file
 from engine.measuring.bench import POSITIONS
 from engine.native import loader
@@ -22,7 +23,6 @@ from engine.native.program import SOURCE_ROOT
 from engine.native.target import Target
 from engine.notation.fen import parse_fen
 from engine.program import PROGRAM
-from engine.thinking.limits import Limits
 from engine.weights import load_weights
 
 NODES, PLIES = 40_000, 6

@@ -14,14 +14,14 @@ from pathlib import Path
 import numpy as np
 
 from engine.notation.epd import Skipped
-from tuning.identity import fingerprint
-from tuning.jobs import workers
-from tuning.journal import Journal
-from tuning.match.hasty import play_hasty_pair
-from tuning.match.openings import Book, read_openings
+from tuning.games.openings import Book, read_openings
+from tuning.games.players import parse_player
 from tuning.match.pace import parse_time_control
 from tuning.match.referee import Adjudication, Fixture
-from tuning.players import parse_player
+from tuning.runs.identity import fingerprint
+from tuning.runs.jobs import workers
+from tuning.runs.journal import Journal
+from tuning.spsa.short_games import play_hasty_pair
 
 # A lead is the first player's share of the points, less a half.
 ELO_PER_POINT = 1600 / math.log(10)

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import chess
 
 from engine.core import Engine
-from engine.playing.chooser import Chooser, Style
-from engine.thinking.limits import Control, Limits
-from engine.thinking.report import Listener
-from tuning.random_openings import random_opening
+from engine.driver.limits import Control, Limits
+from engine.driver.report import Listener
+from engine.player.chooser import Chooser, Style
+from tuning.games.random_openings import random_opening
 
 _POSITIONS, _RATINGS = 300, (600, 800, 1000, 1200, 1600)
 

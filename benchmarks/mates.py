@@ -12,7 +12,7 @@ from pathlib import Path
 import chess
 import chess.engine
 
-from engine.advice.suite import read_problem
+from engine.measuring.suite import read_problem
 from engine.notation.epd import Skipped, read_records
 
 

@@ -11,8 +11,8 @@ import time
 from pathlib import Path
 
 from engine.notation.epd import Skipped
-from tuning.identity import fingerprint
-from tuning.match.openings import Book, read_openings
+from tuning.games.openings import Book, read_openings
+from tuning.runs.identity import fingerprint
 
 
 def main() -> None:

@@ -13,11 +13,11 @@ from pathlib import Path
 import chess
 
 from engine.board.position import Position
+from engine.driver.conversion import position_of
+from engine.driver.tablebases import Tablebases
 from engine.native.build import build_of
 from engine.program import PROGRAM
 from engine.syzygy.probing import probe_wdl
-from engine.thinking.conversion import position_of
-from engine.thinking.tablebases import Tablebases
 
 
 def random_position(rng: random.Random, ending: str) -> chess.Board:

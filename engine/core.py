@@ -5,6 +5,14 @@ from typing import Any, NamedTuple
 
 import chess
 
+from engine.driver.clock import Budget
+from engine.driver.conversion import RawBoards, decode, encode, load_game, position_of
+from engine.driver.limits import Control, Limits
+from engine.driver.proof import MateProof
+from engine.driver.report import Listener, Report, game_over_report
+from engine.driver.run import Thinking
+from engine.driver.tablebases import Tablebases
+from engine.driver.verdict import Judge, Verdict
 from engine.errors import PlumblineError, quoted
 from engine.evaluation.batch import evaluate_boards
 from engine.evaluation.counting import trace_features
@@ -23,14 +31,6 @@ from engine.search.selfplay import PlayedGame, play_out
 from engine.search.state import Probing, Shared, Worker
 from engine.search.tt import Bucket, attach_buckets
 from engine.syzygy.layout import MAX_PIECES
-from engine.thinking.clock import Budget
-from engine.thinking.conversion import RawBoards, decode, encode, load_game, position_of
-from engine.thinking.limits import Control, Limits
-from engine.thinking.proof import MateProof
-from engine.thinking.report import Listener, Report, game_over_report
-from engine.thinking.run import Thinking
-from engine.thinking.tablebases import Tablebases
-from engine.thinking.verdict import Judge, Verdict
 from engine.weights import WeightSet, load_weights
 
 DEFAULT_HASH_MEGABYTES = 16

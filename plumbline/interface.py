@@ -9,16 +9,16 @@ from collections.abc import Iterable, Mapping
 import chess
 from chess.engine import Cp, Mate, PovScore
 
-from engine.advice.explanation import explain
 from engine.board.perft import MAX_PERFT_DEPTH
 from engine.core import DEFAULT_HASH_MEGABYTES, MAX_HASH_MEGABYTES, MAX_THREADS
+from engine.driver.conversion import RawBoards
+from engine.driver.limits import Control, Limits
+from engine.driver.report import Listener, Variation
 from engine.errors import PlumblineError
 from engine.measuring.counting import Counter
 from engine.search.scores import MAX_DEPTH
-from engine.thinking.conversion import RawBoards
-from engine.thinking.limits import Control, Limits
-from engine.thinking.report import Listener, Variation
 from plumbline import arguments
+from plumbline.explain import explain
 from plumbline.results import Explanation, Line, Reason, SearchResult
 from uci.options import find_option
 from uci.setup import Setup, StrictHost

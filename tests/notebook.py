@@ -1,4 +1,4 @@
-from engine.thinking.report import Listener
+from engine.driver.report import Listener
 
 
 class Notebook(Listener):

@@ -13,11 +13,11 @@ from chess.polyglot import zobrist_hash
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.advice.suite import read_problem
 from engine.errors import PlumblineError
 from engine.evaluation.weighing import MAX_WEIGHT
+from engine.measuring.suite import read_problem
 from engine.notation.epd import Skipped, parse_line
-from engine.playing.book import Book
+from engine.player.book import Book
 from engine.search.parameters import PARAMETERS
 from engine.weights import load_weights, material_only
 from tests.clients import FIXTURES, PATIENCE, environment
@@ -26,10 +26,10 @@ from tests.positions import KIWIPETE, MATE_IN_ONE
 from tuning.data import samples
 from tuning.data.sources import Source
 from tuning.fit.checkpoint import load_state
-from tuning.journal import Journal
+from tuning.games.parameter_file import read_parameters
+from tuning.games.players import parse_player
 from tuning.match.pace import parse_time_control
-from tuning.parameter_file import read_parameters
-from tuning.players import parse_player
+from tuning.runs.journal import Journal
 from uci.options import find_option
 from uci.parsing import PositionReader, parse_go, parse_setoption
 
@@ -206,7 +206,7 @@ from engine.notation.epd import Skipped, perft_counts, read_records
 from engine.notation.pgn import read_games
 from engine.weights import load_weights
 from tuning.data.sources import Source
-from tuning.parameter_file import read_parameters
+from tuning.games.parameter_file import read_parameters
 
 resource.setrlimit(resource.RLIMIT_AS, (500 << 20, 500 << 20))
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))

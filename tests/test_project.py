@@ -22,9 +22,9 @@ ENGINE_LAYERS = [
     {"evaluation", "syzygy"},
     {"search"},
     {"program", "weights"},
-    {"thinking"},
+    {"driver"},
     {"core", "reference"},
-    {"playing", "advice", "measuring"},
+    {"player", "features", "measuring"},
 ]
 
 

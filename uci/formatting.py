@@ -2,9 +2,9 @@
 
 import chess
 
-from engine.advice.explanation.features import Itemised
+from engine.driver.report import Report, Variation
+from engine.features import Itemised
 from engine.search.scores import LOWER, UPPER
-from engine.thinking.report import Report, Variation
 from engine.weights.wdl import shipped_model
 
 _BOUNDS = {LOWER: " lowerbound", UPPER: " upperbound"}

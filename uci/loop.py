@@ -10,9 +10,9 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
+from engine.driver.limits import Control
 from engine.errors import describe, quoted
 from engine.files import MAX_LINE_LENGTH
-from engine.thinking.limits import Control
 from uci import formatting
 from uci.channel import SEES_HANGUP, Channel
 from uci.parsing import Go, parse_go, split_command

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from engine.core import DEFAULT_HASH_MEGABYTES, MAX_HASH_MEGABYTES, MAX_THREADS, Engine
+from engine.driver.tablebases import Tablebases
 from engine.errors import PlumblineError, quoted
-from engine.playing.book import Book
-from engine.playing.levels import FULL_SKILL, MAX_ELO, MIN_ELO
+from engine.player.book import Book
+from engine.player.levels import FULL_SKILL, MAX_ELO, MIN_ELO
 from engine.search.parameters import PARAMETERS
 from engine.search.scores import MAX_DEPTH
 from engine.syzygy.layout import MAX_PIECES
-from engine.thinking.tablebases import Tablebases
 from engine.weights import WeightSet, load_weights
 from uci.declaration import Option
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import chess
 
+from engine.driver.limits import Limits
 from engine.errors import PlumblineError, quoted
 from engine.notation.fen import parse_fen
 from engine.notation.moves import parse_move
-from engine.thinking.limits import Limits
 
 COMMANDS = frozenset(
     """uci debug isready setoption register ucinewgame position go stop ponderhit quit

@@ -6,14 +6,14 @@ from collections.abc import Callable
 
 import chess
 
-from engine.advice.explanation.features import itemise
 from engine.core import Engine
+from engine.driver.limits import Control, Limits
+from engine.driver.report import Listener, Report
 from engine.errors import PlumblineError
+from engine.features import itemise
 from engine.measuring.counting import Counter
 from engine.native.build import build_of
 from engine.program import PROGRAM
-from engine.thinking.limits import Control, Limits
-from engine.thinking.report import Listener, Report
 from engine.version import NAME, VERSION
 from engine.weights.wdl import phase_of
 from uci import formatting
@@ -95,7 +95,7 @@ class Session:
 
     def bench(self, text: str) -> None:
         """On an engine of its own, so that no option changes the signature."""
-        from uci.chores import bench_lines, parse_bench
+        from uci.openbench import bench_lines, parse_bench
 
         depth = parse_bench(text)
         self._await_build(Control())
@@ -103,7 +103,7 @@ class Session:
             self._channel.send(line)
 
     def genfens(self, text: str) -> None:
-        from uci.chores import Genfens
+        from uci.openbench import Genfens
 
         order = Genfens.parse(text)
         self._await_build(Control())

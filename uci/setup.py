@@ -8,13 +8,13 @@ from typing import Any
 import chess
 
 from engine.core import Engine
+from engine.driver.clock import Budget
+from engine.driver.limits import Control, Limits
+from engine.driver.report import Listener, Report
 from engine.errors import PlumblineError
-from engine.playing.chooser import Chooser, Style
-from engine.playing.levels import FULL_SKILL, elo_of_skill
+from engine.player.chooser import Chooser, Style
+from engine.player.levels import FULL_SKILL, elo_of_skill
 from engine.search.parameters import PARAMETERS, Parameters
-from engine.thinking.clock import Budget
-from engine.thinking.limits import Control, Limits
-from engine.thinking.report import Listener, Report
 from engine.weights import WeightSet, load_weights
 from uci.declaration import Option
 from uci.options import Host, default_values, find_option

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from engine.core import Engine
+from engine.driver.limits import Limits
+from engine.driver.report import Report
 from engine.notation.fen import parse_fen
-from engine.thinking.limits import Limits
-from engine.thinking.report import Report
 
 DEFAULT_DEPTH = 12
 POSITIONS = (

@@ -18,13 +18,13 @@ from engine.board.perft import (
     perft_after,
 )
 from engine.board.position import Position
+from engine.driver.conversion import decode, position_of
+from engine.driver.limits import Control
 from engine.errors import PlumblineError
 from engine.native.allocation import MEGABYTE, allocate
 from engine.native.build import build_of
 from engine.native.pool import start_thread
 from engine.program import PROGRAM
-from engine.thinking.conversion import decode, position_of
-from engine.thinking.limits import Control
 
 Count = TypeVar("Count")
 

@@ -6,12 +6,12 @@ from collections.abc import Callable
 import chess
 
 from engine.board.exchange import TEXTBOOK_VALUES
+from engine.driver.clock import Budget
+from engine.driver.limits import Control, Limits
+from engine.driver.report import Listener, Report, Variation, game_over_report
 from engine.reference.chess_state import ChessState
 from engine.reference.minimax import alphabeta
 from engine.search.scores import EXACT, LOWER, MAX_DEPTH, is_mate
-from engine.thinking.clock import Budget
-from engine.thinking.limits import Control, Limits
-from engine.thinking.report import Listener, Report, Variation, game_over_report
 from engine.weights.wdl import phase_of
 
 # The compiler competes for the processor, so keep further from the deadline than usual.

@@ -14,7 +14,7 @@ from plumbline.cli import common, searcher
 from plumbline.cli.analysis.games import Games, Outputs, review_games
 from plumbline.cli.analysis.positions import read_positions, score_positions, show_position
 from plumbline.cli.progress import note
-from tuning.extras import require
+from tuning.runs.extras import require
 
 _POSITION_MILLISECONDS, _MOVE_MILLISECONDS = 5000, 300
 _POSITION_LINES = 3

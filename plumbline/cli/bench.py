@@ -6,7 +6,7 @@ from engine.core import Engine
 from engine.measuring.bench import DEFAULT_DEPTH
 from engine.search.scores import MAX_DEPTH
 from plumbline.cli.progress import await_build
-from uci.chores import bench_lines
+from uci.openbench import bench_lines
 
 
 def bench(

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from engine.core import MAX_HASH_MEGABYTES, MAX_THREADS
+from engine.driver.limits import Limits
 from engine.notation.epd import Skipped
-from engine.thinking.limits import Limits
 from plumbline.cli.progress import note
 
 Chess960 = Annotated[bool, typer.Option("--chess960", help="Use the castling rules of Chess960.")]

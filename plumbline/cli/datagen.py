@@ -15,10 +15,10 @@ from tuning.datagen.games import Method, Recipe, Sampling
 from tuning.datagen.rules import MAX_PLIES
 from tuning.datagen.run import Run
 from tuning.datagen.starts import Variety
-from tuning.identity import fingerprint
-from tuning.jobs import workers
-from tuning.match.openings import Book, read_openings
-from tuning.players import PlayerSpec, parse_player, words_of
+from tuning.games.openings import Book, read_openings
+from tuning.games.players import PlayerSpec, parse_player, words_of
+from tuning.runs.identity import fingerprint
+from tuning.runs.jobs import workers
 
 _DEFAULT_NODES = 5000
 _MOST_GAMES = 50_000_000

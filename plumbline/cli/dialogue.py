@@ -9,14 +9,14 @@ import chess
 from rich.console import Console
 from rich.text import Text
 
-from engine.advice.explanation.settling import explain_settled
-from engine.advice.review.scale import Score
 from engine.errors import PlumblineError, quoted
 from engine.files import replace_file
 from engine.notation.moves import read_move
-from engine.playing.levels import MAX_ELO, MIN_ELO
-from engine.playing.sitting import Sitting
+from engine.player.levels import MAX_ELO, MIN_ELO
+from engine.player.sitting import Sitting
 from plumbline.cli.reasons import print_comparison, print_reasons
+from plumbline.explain.settling import explain_settled
+from plumbline.review.scale import Score
 
 _HELP = """Type a move, such as e4, Nf3, O-O or e8=Q, or one of these:
   back       take back your last move     hint       the move that Plumbline would play

@@ -5,22 +5,22 @@ from typing import Annotated, Any
 import chess
 import typer
 
-from engine.advice.explanation import Explanation
-from engine.advice.explanation.features import itemise
-from engine.advice.explanation.settling import Settled, explain_settled
-from engine.advice.pictures import board_svg
 from engine.core import Engine
+from engine.driver.limits import Limits
+from engine.driver.report import Variation
 from engine.errors import PlumblineError
+from engine.features import itemise
 from engine.files import check_outputs, replace_file
 from engine.notation.fen import parse_fen
 from engine.notation.moves import read_move
-from engine.thinking.limits import Limits
-from engine.thinking.report import Variation
 from engine.weights import load_weights
 from plumbline.cli import common
 from plumbline.cli.progress import await_build
 from plumbline.cli.reasons import print_comparison, print_reasons
 from plumbline.cli.term_table import print_table
+from plumbline.explain import Explanation
+from plumbline.explain.pictures import board_svg
+from plumbline.explain.settling import Settled, explain_settled
 
 
 def explain(

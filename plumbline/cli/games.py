@@ -6,7 +6,7 @@ from pathlib import Path
 from engine.notation.epd import Skipped
 from plumbline.cli.common import report_skipped
 from plumbline.cli.progress import note
-from tuning.match.openings import Book, read_openings
+from tuning.games.openings import Book, read_openings
 
 
 def choose_book(

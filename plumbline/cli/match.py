@@ -9,16 +9,16 @@ from engine.files import check_outputs
 from plumbline.cli import common
 from plumbline.cli.games import choose_book
 from plumbline.cli.progress import await_build, note, progress
-from tuning.extras import require
-from tuning.game import open_tablebases
-from tuning.jobs import workers
-from tuning.journal import as_begun, journal_for
+from tuning.games.loop import open_tablebases
+from tuning.games.players import PlayerSpec, parse_player, words_of
 from tuning.match.pace import DEFAULT_PACE, choose_pace
 from tuning.match.referee import Adjudication
 from tuning.match.run import Match
 from tuning.match.statistics import Sprt
 from tuning.match.summary import brief_summary, summary
-from tuning.players import PlayerSpec, parse_player, words_of
+from tuning.runs.extras import require
+from tuning.runs.jobs import workers
+from tuning.runs.journal import as_begun, journal_for
 
 _PLAYER = "'self', 'material', a weights or parameter file, or a UCI engine's command."
 _DEFAULT_GAMES, _DEFAULT_SPRT_GAMES = 100, 100_000

@@ -13,10 +13,10 @@ from engine.notation.fen import parse_fen
 from engine.notation.moves import push_moves
 from plumbline.cli import common
 from plumbline.cli.progress import await_build, note, progress
-from uci.client import position_command
-from uci.perft_client import Rival, meet_rival
-from uci.perft_descent import find_difference
-from uci.shell import split_command
+from uci.client.descent import find_difference
+from uci.client.engine import position_command
+from uci.client.perft import Rival, meet_rival
+from uci.client.process import split_command
 
 Case = tuple[chess.Board, dict[int, int]]
 

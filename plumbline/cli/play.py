@@ -7,11 +7,11 @@ from typing import Annotated
 import chess
 import typer
 
+from engine.driver.limits import Limits
 from engine.errors import PlumblineError, quoted
 from engine.notation.fen import parse_fen
-from engine.playing.levels import MAX_ELO, MIN_ELO
-from engine.playing.sitting import Sitting
-from engine.thinking.limits import Limits
+from engine.player.levels import MAX_ELO, MIN_ELO
+from engine.player.sitting import Sitting
 from plumbline.cli import common
 from plumbline.cli.dialogue import Dialogue, elo_named
 from plumbline.cli.progress import await_build

@@ -4,12 +4,12 @@ import textwrap
 
 import chess
 
-from engine.advice.explanation import OTHER, Explanation, closed
-from engine.advice.explanation.comparison import compare
-from engine.advice.explanation.settling import Settled
-from engine.advice.review.scale import Score
 from engine.core import Engine
-from engine.thinking.report import Variation
+from engine.driver.report import Variation
+from plumbline.explain import OTHER, Explanation, closed
+from plumbline.explain.comparison import compare
+from plumbline.explain.settling import Settled
+from plumbline.review.scale import Score
 
 _COLUMNS, _TEXT_WIDTH = 80, 60
 _REASONS_SHOWN, _PLIES_SHOWN = 7, 8

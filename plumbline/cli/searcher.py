@@ -13,10 +13,10 @@ from engine.core import Engine
 from engine.errors import PlumblineError
 from engine.weights import load_weights
 from plumbline.cli.progress import await_build
-from tuning.identity import fingerprint
-from tuning.players import OwnPlayer, parse_player, parse_settings, words_of
-from uci.client import Client
-from uci.shell import split_command
+from tuning.games.players import OwnPlayer, parse_player, parse_settings, words_of
+from tuning.runs.identity import fingerprint
+from uci.client.engine import Client
+from uci.client.process import split_command
 
 Command = Annotated[
     str | None,

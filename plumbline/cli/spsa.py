@@ -9,13 +9,13 @@ from engine.files.places import is_standard_output
 from plumbline.cli import common
 from plumbline.cli.games import choose_book
 from plumbline.cli.progress import await_build, note, progress
-from tuning.dials import choose_dials, openbench_line, spin_options
-from tuning.jobs import workers
-from tuning.journal import as_begun, journal_for
+from tuning.games.parameter_file import is_parameter_file, save_parameters
+from tuning.games.players import PlayerSpec, is_own, parse_player, parse_settings, words_of
 from tuning.match.pace import DEFAULT_PACE, choose_pace
-from tuning.parameter_file import is_parameter_file, save_parameters
-from tuning.players import PlayerSpec, is_own, parse_player, parse_settings, words_of
-from tuning.spsa import Spsa
+from tuning.runs.jobs import workers
+from tuning.runs.journal import as_begun, journal_for
+from tuning.spsa.parameters import choose_dials, openbench_line, spin_options
+from tuning.spsa.run import Spsa
 
 
 def spsa(

@@ -6,15 +6,15 @@ from typing import Annotated, Any
 import typer
 from chess.engine import Limit
 
-from engine.advice.suite import Problem, read_problem
+from engine.driver.report import Variation
 from engine.errors import PlumblineError
+from engine.measuring.suite import Problem, read_problem
 from engine.notation.epd import Skipped, read_records
-from engine.thinking.report import Variation
 from plumbline.cli import common, searcher
 from plumbline.cli.progress import await_build, note, progress
-from tuning.players import PlayerSpec, is_own, parse_player, seat_outside, seat_player
-from uci.client import Client, Reply
-from uci.shell import Fault
+from tuning.games.players import PlayerSpec, is_own, parse_player, seat_outside, seat_player
+from uci.client.engine import Client, Reply
+from uci.client.process import Fault
 
 _DEFAULT_MILLISECONDS = 1000
 _MOST_NAMED = 1000

@@ -4,8 +4,8 @@ import itertools
 
 import chess
 
-from engine.advice.explanation.features import Feature, Itemised
 from engine.evaluation.contexts import IN_STAGE, STAGES
+from engine.features import Feature, Itemised
 
 _WIDTH = 74
 

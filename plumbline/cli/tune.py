@@ -12,9 +12,9 @@ from plumbline.cli import common
 from plumbline.cli.progress import await_build, note, progress
 from tuning.data import kernels as data_kernels
 from tuning.data.sources import Source
-from tuning.extras import require
 from tuning.fit.settings import PICTURES, Settings
-from tuning.identity import fingerprint
+from tuning.runs.extras import require
+from tuning.runs.identity import fingerprint
 
 if TYPE_CHECKING:
     from tuning.fit.dataset import Dataset

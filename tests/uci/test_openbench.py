@@ -11,7 +11,7 @@ from engine.errors import PlumblineError
 from engine.search.parameters import PARAMETERS
 from plumbline.bundle.pack import write_bundle
 from tests.clients import FIXTURES, environment, plumbline
-from uci.chores import Genfens
+from uci.openbench import Genfens
 
 
 def fens(engine, order):

@@ -10,8 +10,8 @@ from typing import IO, NamedTuple
 from engine.errors import PlumblineError
 from engine.files import naming_failures
 from engine.notation.epd import Skipped
-from tuning.appending import append, cut_to
 from tuning.data.samples import SAMPLE_BYTES
+from tuning.runs.appending import append, cut_to
 
 MAGIC, VERSION = b"PLUMBLINE DATA\0", 1
 HEADER = MAGIC + bytes([VERSION])

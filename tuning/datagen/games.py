@@ -11,9 +11,9 @@ from tuning.data.samples import MAX_PIECES, UNSCORED
 from tuning.datagen import labels, rules
 from tuning.datagen.starts import Variety, start_of
 from tuning.datagen.teacher import Teacher
-from tuning.game import play_out
-from tuning.players import Player, PlayerSpec, seat_outside, seat_own
-from uci.client import Reply
+from tuning.games.loop import play_out
+from tuning.games.players import Player, PlayerSpec, seat_outside, seat_own
+from uci.client.engine import Reply
 
 
 class Recipe(NamedTuple):

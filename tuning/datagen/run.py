@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tuning import identity
-from tuning.appending import exclusive
 from tuning.data.samples import SAMPLE_BYTES
 from tuning.data.store import Appender
 from tuning.datagen.games import Batch, Method, Recipe, run_batch
-from tuning.jobs import Workers
-from tuning.match.openings import Book
+from tuning.games.openings import Book
+from tuning.runs import identity
+from tuning.runs.appending import exclusive
+from tuning.runs.jobs import Workers
 
 # About a second's work: little to lose to a kill, and enough to hide the cost of a job.
 _SAMPLES_PER_BATCH, _SAMPLES_PER_GAME = 400, 100

@@ -7,8 +7,8 @@ import chess
 from chess.engine import Limit
 
 from engine.errors import PlumblineError
-from uci.client import UNTIMED_SECONDS, Client, go_command
-from uci.info import last_score, score_in
+from uci.client.engine import UNTIMED_SECONDS, Client, go_command
+from uci.client.info import last_score, score_in
 
 _STATIC_SCORE = re.compile(rb"Final evaluation:?[ \t]+([+-]?[0-9]{1,6}\.[0-9]+)")
 

@@ -11,7 +11,6 @@ from engine.errors import PlumblineError
 from engine.evaluation.contexts import ENDGAME, LANES, MIDDLEGAME, STAGE_COUNT
 from engine.evaluation.weighing import MAX_PAIR_WEIGHT, MAX_WEIGHT, STEPS_PER_CENTIPAWN
 from engine.weights import WeightSet, material_only
-from tuning import identity
 from tuning.data.bulk import Samples
 from tuning.fit import prior, scale
 from tuning.fit.checkpoint import FirstFormat, FitState, load_state, save_state
@@ -19,6 +18,7 @@ from tuning.fit.dataset import Dataset, Floats, Indices
 from tuning.fit.kernels import FIRST_PAIR_ROW, WIDTH
 from tuning.fit.model import Model
 from tuning.fit.settings import Settings
+from tuning.runs import identity
 
 _BATCHES_PER_EPOCH, _BATCH_RANGE = 300, (64, 2048)
 # The prior touches every weight, so it is applied only once in this many batches: a stretch.

@@ -6,17 +6,17 @@ from typing import NamedTuple
 import chess
 import chess.pgn
 
+from engine.driver.report import Variation
 from engine.errors import shortened
 from engine.notation.pgn import tag_value
 from engine.search.adjudication import DRAWN, Adjudicator
-from engine.thinking.report import Variation
-from tuning.game import BY_SCORES, BY_TABLEBASES, play_out
-from tuning.match.openings import Opening
+from tuning.games.loop import BY_SCORES, BY_TABLEBASES, play_out
+from tuning.games.openings import Opening
+from tuning.games.outcome import loss_for
+from tuning.games.players import PlayerSpec, seat_player
 from tuning.match.pace import Clocks, Pace
-from tuning.outcome import loss_for
-from tuning.players import PlayerSpec, seat_player
-from uci.client import ILLEGAL_MOVE, Reply
-from uci.shell import Fault
+from uci.client.engine import ILLEGAL_MOVE, Reply
+from uci.client.process import Fault
 
 TIME_LOSS = "time loss"
 _RESULT_TAGS = ("0-1", "1/2-1/2", "1-0")

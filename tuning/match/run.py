@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.errors import PlumblineError
-from tuning.appending import game_log
-from tuning.jobs import Workers
-from tuning.journal import Journal
-from tuning.match.openings import Book
+from tuning.games.openings import Book
+from tuning.games.players import PlayerSpec
 from tuning.match.pace import Pace
 from tuning.match.referee import Adjudication, Fixture, GameRecord, play_fixture
 from tuning.match.statistics import Sprt
-from tuning.players import PlayerSpec
+from tuning.runs.appending import game_log
+from tuning.runs.jobs import Workers
+from tuning.runs.journal import Journal
 
 
 class Standing:

@@ -10,15 +10,9 @@ from typing import BinaryIO, NamedTuple
 
 import chess
 
-from engine.advice.annotation import annotate
-from engine.advice.review.graph import draw_graph
-from engine.advice.review.page import page_for
-from engine.advice.review.reasons import explainer
-from engine.advice.review.record import GameRecord, record_game, search_backwards
-from engine.advice.review.stale import forget_analysis
-from engine.advice.review.summary import PLURALS, Summary, game_as_json
-from engine.advice.review.verdict import Explainer
 from engine.core import Engine
+from engine.driver.limits import Limits
+from engine.driver.report import Variation
 from engine.errors import PlumblineError
 from engine.files import replace_file, replacing
 from engine.files.places import is_standard_output
@@ -26,14 +20,20 @@ from engine.notation.epd import Skipped
 from engine.notation.pgn import game_text, passage_text, read_passages
 from engine.notation.pgn_game import ParsedGame
 from engine.notation.pgn_split import Passage
-from engine.thinking.limits import Limits
-from engine.thinking.report import Variation
 from engine.weights import load_weights
 from plumbline.cli.analysis.resuming import KEPT_PLIES, Finished, finished_work
 from plumbline.cli.progress import Advance, await_build, note, progress
 from plumbline.cli.searcher import Choice
-from tuning.identity import fingerprint
-from uci.client import Client
+from plumbline.review.annotation import annotate
+from plumbline.review.graph import draw_graph
+from plumbline.review.page import page_for
+from plumbline.review.reasons import explainer
+from plumbline.review.record import GameRecord, record_game, search_backwards
+from plumbline.review.stale import forget_analysis
+from plumbline.review.summary import PLURALS, Summary, game_as_json
+from plumbline.review.verdict import Explainer
+from tuning.runs.identity import fingerprint
+from uci.client.engine import Client
 
 MOST_GRAPHED = 20
 _MOST_NAMED = 1000

@@ -12,17 +12,17 @@ from typing import Any
 
 import chess
 
-from engine.advice.review.record import score_as_json
-from engine.advice.review.scale import Score
+from engine.driver.limits import Limits
+from engine.driver.report import Listener, Report, Variation
 from engine.files import STANDARD_STREAM, replacing
 from engine.notation.epd import EpdLine, Skipped, records_in
-from engine.thinking.limits import Limits
-from engine.thinking.report import Listener, Report, Variation
 from plumbline.cli import common
 from plumbline.cli.analysis.resuming import finished_work
 from plumbline.cli.progress import progress
 from plumbline.cli.searcher import Choice
-from tuning.identity import fingerprint
+from plumbline.review.record import score_as_json
+from plumbline.review.scale import Score
+from tuning.runs.identity import fingerprint
 
 _COLUMNS = ("line", "id", "fen", "rank", "score", "mate", "chances", "depth", "move", "san", "pv")
 _MOST_NAMED = 1000

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import chess
 
-from engine.advice.review.record import LINE_PLIES
+from engine.driver.report import Variation
 from engine.errors import PlumblineError
-from engine.thinking.report import Variation
 from plumbline.cli.progress import note
-from tuning.journal import Journal, journal_for
+from plumbline.review.record import LINE_PLIES
+from tuning.runs.journal import Journal, journal_for
 
 # Enough to see the end of an exchange that begins where a line that is shown ends.
 KEPT_PLIES = 2 * LINE_PLIES

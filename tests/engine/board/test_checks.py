@@ -1,4 +1,4 @@
-from engine.thinking.conversion import encode, position_of
+from engine.driver.conversion import encode, position_of
 from tests.positions import game_positions
 
 

@@ -5,11 +5,11 @@ import pytest
 from engine.board.breakdown import Breakdown
 from engine.board.exchange import TEXTBOOK_VALUES
 from engine.board.moves import MoveList
+from engine.driver.conversion import encode, load_game, position_of
 from engine.measuring.counting import Counter
 from engine.notation.epd import Skipped, perft_counts, read_records
 from engine.notation.fen import parse_fen
 from engine.search.game import advance_root
-from engine.thinking.conversion import encode, load_game, position_of
 from tests.positions import KIWIPETE, MOST_MOVES, freakish_positions, game_positions, random_game
 
 # From the Chess Programming Wiki's pages of perft results.

@@ -5,10 +5,10 @@ from collections import Counter
 import chess
 
 from engine.core import Engine
+from engine.driver.conversion import encode, position_of
 from engine.evaluation import terms
 from engine.evaluation.pairs import PairSums
 from engine.search.game import set_root
-from engine.thinking.conversion import encode, position_of
 from tests.engine.evaluation.weights import random_weights
 from tests.positions import game_positions
 

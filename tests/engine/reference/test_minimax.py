@@ -3,12 +3,12 @@ import random
 import chess
 import pytest
 
+from engine.driver.clock import Budget
+from engine.driver.limits import Control, Limits
+from engine.driver.report import Listener
 from engine.reference.fallback import Fallback, piece_square_score
 from engine.reference.minimax import State, alphabeta, minimax
 from engine.search.parameters import default_parameters
-from engine.thinking.clock import Budget
-from engine.thinking.limits import Control, Limits
-from engine.thinking.report import Listener
 from tests.positions import game_positions
 
 LINES = [0o7, 0o70, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124]

@@ -5,13 +5,13 @@ import pytest
 
 from engine.board.moves import MoveList
 from engine.core import Engine
+from engine.driver.conversion import encode, load_game
+from engine.driver.limits import Limits
 from engine.reference.chess_state import ChessState
 from engine.reference.minimax import alphabeta, minimax
 from engine.search.game import begin_search
 from engine.search.parameters import PARAMETERS
 from engine.search.scores import MATE_THRESHOLD
-from engine.thinking.conversion import encode, load_game
-from engine.thinking.limits import Limits
 from engine.weights import material_only
 from tests.positions import MATE_IN_ONE, game_positions, scattered
 

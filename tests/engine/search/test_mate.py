@@ -3,10 +3,10 @@ import random
 import chess
 import pytest
 
+from engine.driver.conversion import load_game
+from engine.driver.limits import Control, Limits
+from engine.driver.proof import MateProof
 from engine.search.game import begin_search
-from engine.thinking.conversion import load_game
-from engine.thinking.limits import Control, Limits
-from engine.thinking.proof import MateProof
 from tests.notebook import Notebook
 from tests.positions import KIWIPETE, MATE_IN_ONE, scattered
 

@@ -3,9 +3,9 @@ import random
 import chess
 
 from engine.core import Engine
+from engine.driver.conversion import encode, position_of
 from engine.search import patterns
 from engine.search.game import begin_search, set_root
-from engine.thinking.conversion import encode, position_of
 from tests.engine.evaluation.test_pairs import STARTS, kind_of
 
 

@@ -10,15 +10,15 @@ import pytest
 
 from benchmarks.endings import WON, perfect_move, random_position
 from engine.core import Engine
+from engine.driver.conversion import position_of
+from engine.driver.limits import Limits
+from engine.driver.report import Listener
 from engine.measuring.bench import run_bench
 from engine.search.scores import EXACT
-from engine.thinking.conversion import position_of
-from engine.thinking.limits import Limits
-from engine.thinking.report import Listener
 from tests.clients import PATIENCE, environment
 from tests.positions import KIWIPETE, game_positions, scattered
 from tests.tablebases import write_random_table
-from tuning.outcome import ending_of
+from tuning.games.outcome import ending_of
 
 BENCH_SIGNATURE = 783811
 
@@ -33,8 +33,8 @@ import sys
 from engine.measuring.bench import run_bench
 from engine.core import Engine
 from engine.measuring.counting import Counter
-from engine.thinking.limits import Limits
-from engine.thinking.tablebases import Tablebases
+from engine.driver.limits import Limits
+from engine.driver.tablebases import Tablebases
 from tests.positions import *
 from tuning.datagen import rules
 

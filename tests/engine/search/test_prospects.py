@@ -1,8 +1,8 @@
 import chess
 import pytest
 
+from engine.driver.conversion import position_of
 from engine.search.prospects import Glance
-from engine.thinking.conversion import position_of
 from tests.positions import game_positions
 
 RANKS = {chess.PAWN: 1, chess.KNIGHT: 2, chess.BISHOP: 2, chess.ROOK: 3, chess.QUEEN: 4}

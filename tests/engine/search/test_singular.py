@@ -1,8 +1,8 @@
 import chess
 
 from engine.core import Engine
+from engine.driver.conversion import encode, position_of
 from engine.search.game import begin_search, set_root
-from engine.thinking.conversion import encode, position_of
 
 
 def test_the_singular_search_leaves_the_record_of_the_move_that_it_tests(probes):

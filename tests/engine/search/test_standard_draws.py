@@ -4,8 +4,8 @@ import chess
 import chess.syzygy
 import pytest
 
-from engine.thinking.conversion import position_of
-from engine.thinking.limits import Limits
+from engine.driver.conversion import position_of
+from engine.driver.limits import Limits
 from tests.positions import scattered
 
 DRAWN = {

@@ -6,12 +6,12 @@ import chess
 import chess.syzygy
 import pytest
 
-from engine.thinking.limits import Limits
-from engine.thinking.tablebases import Tablebases
+from engine.driver.limits import Limits
+from engine.driver.tablebases import Tablebases
 from tests.notebook import Notebook
 from tests.positions import scattered
 from tests.tablebases import write_constant_table
-from tuning.outcome import ending_of
+from tuning.games.outcome import ending_of
 
 ROOK_TAKES_KNIGHT = "8/8/8/4k3/8/8/1n6/KR6 w - - 0 1"
 ROOK_ALONE = "8/8/8/4k3/8/8/8/KR6 w - - 0 1"

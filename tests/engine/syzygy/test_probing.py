@@ -5,10 +5,10 @@ import chess
 import chess.syzygy
 import pytest
 
+from engine.driver.conversion import position_of
+from engine.driver.tablebases import Tablebases
 from engine.syzygy.layout import NO_WDL
 from engine.syzygy.probing import probe_wdl
-from engine.thinking.conversion import position_of
-from engine.thinking.tablebases import Tablebases
 from tests.positions import scattered
 from tests.tablebases import write_random_table
 

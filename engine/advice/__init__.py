@@ -1,1 +1,0 @@
-"""Analysis for people: explained scores, annotated games, test suites and pictures."""

@@ -1,0 +1,84 @@
+"""How long to think. No depth is begun after the soft limit, and the hard one stops the search."""
+
+import math
+
+from engine.board.moves import NO_MOVE, Move
+from engine.driver.limits import Limits
+from engine.search.parameters import UNIT, Parameters
+
+_ALL_MEN = 32
+
+
+class Budget:
+    """`men` are on the board, and this side's last move scored `last_score`, if that is known."""
+
+    def __init__(
+        self, limits: Limits, params: Parameters, men: int = _ALL_MEN, last_score: int | None = None
+    ) -> None:
+        self._params, self._last_score = params, last_score
+        self.soft = self.hard = math.inf
+        if limits.clock is not None:
+            self._divide_clock(limits.clock, limits, men)
+        if limits.move_time is not None:
+            self.hard = min(
+                self.hard, max(limits.move_time - limits.overhead, limits.move_time / 2)
+            )
+        self._base = self.soft
+        self._best = NO_MOVE
+        self._stable_depths = self._leader_changes = 0
+        self._usual_score = 0.0
+
+    def _horizon(self, left: float, limits: Limits, men: int) -> float:
+        """How many moves to plan for. As men leave the board, the game is nearer its decision."""
+        params = self._params
+        if not limits.increment:
+            return params.clock_horizon * params.clock_sudden_death / UNIT
+        captured = _ALL_MEN - max(params.clock_fewest_men, min(men, _ALL_MEN))
+        # Running the clock down is safe only with an increment that is enough to live on.
+        living = max(limits.increment - limits.overhead, 0.0) * params.clock_living_increments
+        safety = living / left if living < left else 1.0
+        shrinkage = params.clock_horizon_shrinkage / UNIT * safety * captured / _ALL_MEN
+        return params.clock_horizon * (1 - shrinkage)
+
+    def _divide_clock(self, clock: float, limits: Limits, men: int) -> None:
+        params = self._params
+        left = max(clock - limits.overhead, 0.0)
+        moves = min(
+            limits.moves_to_go or self._horizon(left, limits, men), 2 * params.clock_horizon
+        )
+        income = limits.increment - limits.overhead
+        income = min(income, income * params.clock_increment_share / UNIT)
+        share = max(left / moves + income, left / (4 * moves))
+        # Whatever goes wrong in it, one move never takes all of the clock.
+        self.hard = min(share * params.clock_hard_factor, left * params.clock_most_share) / UNIT
+        self.soft = min(share * params.clock_soft_share / UNIT, self.hard)
+
+    def review(
+        self, depth: int, best: Move, score: int, node_share: float, leader_changes: int = 0
+    ) -> None:
+        """Think longer if the best move changes, the score falls, or its rivals take the nodes."""
+        params = self._params
+        trend, instability = self._trend(score), self._instability(best, leader_changes)
+        usual_share = params.clock_usual_node_share / UNIT
+        rivalry = 1 + params.clock_node_share / UNIT * (usual_share - node_share)
+        # The first iterations are too noisy to say anything about the position.
+        if depth >= params.clock_review_depth:
+            self.soft = self._base * instability * trend * rivalry
+
+    def _trend(self, score: int) -> float:
+        params = self._params
+        fall = self._usual_score - score if self._best else 0.0
+        self._usual_score = score + params.clock_trend_memory / UNIT * fall
+        if self._last_score is not None:
+            fall += (self._last_score - score) * params.clock_last_move_fall / UNIT
+        trend = max(UNIT + fall * params.clock_falling, params.clock_trend_floor)
+        return min(trend, params.clock_trend_limit) / UNIT
+
+    def _instability(self, best: Move, leader_changes: int) -> float:
+        """A move may lose the lead and regain it within one depth, which is doubt too."""
+        params, changes = self._params, leader_changes - self._leader_changes
+        self._stable_depths = self._stable_depths + 1 if best == self._best else 0
+        self._best, self._leader_changes = best, leader_changes
+        decay = (params.clock_stability_decay / UNIT) ** self._stable_depths
+        doubt = params.clock_unstable * decay + params.clock_leader_change * changes
+        return (params.clock_stable + doubt) / UNIT

@@ -1,0 +1,82 @@
+"""The proof behind `go mate`, which takes turns with the ordinary search on its first worker.
+
+The ordinary search finds most mates sooner, and has a move to play when there is none. Only the
+proof finds every mate, and can show that there is none.
+"""
+
+import ctypes
+from typing import Any
+
+from engine.driver.conversion import decode
+from engine.driver.report import Variation
+from engine.native.allocation import allocate
+from engine.search.mate import HALTED, MATE_PROVEN, Finding, Prover, prove_mate, trace_mate
+from engine.search.scores import EXACT, LOWER, MAX_DEPTH, UPPER, mate_in, mated_in
+from engine.search.state import Worker
+
+_NODES_PER_ORDINARY_NODE = 3
+_MOST_TABLE_BYTES = 256 << 20
+# Once the side to move is shown to have no mate, these go on whether it is mated instead.
+_AFTERTHOUGHT_NODES = 1_000_000
+_MATING, _MATED = 1, 0  # the parity of the plies
+
+
+class MateProof:
+    """Tries each length in turn, for either side, so that the first mate found is the shortest."""
+
+    def __init__(self, worker: Worker, moves: int, table_bytes: int, chess960: bool) -> None:
+        self._worker, self.moves, self._chess960 = worker, moves, chess960
+        count = min(table_bytes, _MOST_TABLE_BYTES) // ctypes.sizeof(Finding)
+        self._findings: Any = allocate(Finding * count)
+        self._prover = Prover(findings=ctypes.addressof(self._findings), finding_count=count)
+        self._next_plies = {_MATING: 1, _MATED: 2}
+        self._nodes = 0
+        self._last_node: int | None = None
+        self.line: Variation | None = None
+
+    @property
+    def shows_no_mate(self) -> bool:
+        """For the side to move."""
+        return self._next_plies[_MATING] > 2 * self.moves
+
+    @property
+    def is_over(self) -> bool:
+        if self.line or self._last_node is None:
+            return self.line is not None
+        return not self._open_sides() or self._worker.nodes >= self._last_node
+
+    def take_turn(self, score: int, is_last: bool) -> None:
+        """`score` is the ordinary search's. The side that it favours is tried a move ahead."""
+        worker, favoured = self._worker, _MATING if score >= 0 else _MATED
+        share = _NODES_PER_ORDINARY_NODE * (worker.nodes - self._nodes) - self._nodes
+        start, end = worker.nodes, worker.node_limit if is_last else worker.nodes + share
+        while not self.is_over and (sides := self._open_sides()):
+            side = min(sides, key=lambda x: self._next_plies[x] - 2 * (x == favoured))
+            if not self._try(side, min(end, worker.node_limit, self._last_node or end)):
+                break
+        self._nodes += worker.nodes - start
+
+    def _open_sides(self) -> list[int]:
+        longest = min(2 * self.moves, MAX_DEPTH)
+        return [side for side, plies in self._next_plies.items() if plies <= longest]
+
+    def _try(self, side: int, node_limit: int) -> bool:
+        """Whether the side's next length was settled within the limit."""
+        plies = self._next_plies[side]
+        outcome = prove_mate(self._worker, self._prover, plies, node_limit)
+        if outcome == MATE_PROVEN:
+            self.line = self._trace(plies)
+            return self.line is not None
+        if outcome != HALTED:
+            self._next_plies[side] += 2
+            if side == _MATING and self.shows_no_mate:
+                self._last_node = self._worker.nodes + _AFTERTHOUGHT_NODES
+        return outcome != HALTED
+
+    def _trace(self, plies: int) -> Variation | None:
+        trace_mate(self._worker, self._prover, plies, self._worker.node_limit)
+        line = self._prover.line
+        moves = [decode(line.moves[ply], self._chess960) for ply in range(line.length)]
+        score, bound = (mate_in(plies), LOWER) if plies % 2 else (mated_in(plies), UPPER)
+        bound = EXACT if len(moves) == plies else bound  # Only an exact mate promises its line.
+        return Variation(moves, score, plies, plies, bound) if moves else None

@@ -1,0 +1,217 @@
+"""One search from start to finish: its threads, its limits and its reports.
+
+The first worker deepens a window at a time under Python's eye. The others (lazy SMP) search the
+same position in compiled code, and help only through what they leave in the table. The calling
+thread is the timer.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from engine.driver.clock import Budget
+from engine.driver.conversion import decode
+from engine.driver.election import elect
+from engine.driver.limits import Control, Limits
+from engine.driver.proof import MateProof
+from engine.driver.report import Listener, Report, Variation, shown_score
+from engine.driver.verdict import Verdict
+from engine.native.pool import Pool
+from engine.search.deepening import DEPTH_DONE, FAILED_LOW, LINE_DONE, STOPPED, advance, deepen
+from engine.search.game import NO_NODE_LIMIT, evaluate_root, join_search, plies_until_draw
+from engine.search.scores import EXACT, LOWER, MATE, MAX_DEPTH, UPPER, is_mate
+from engine.search.state import RootMove, Shared, Worker
+from engine.search.tt import hashfull
+
+# Before this many seconds, bounds and the current move would only be noise in a GUI.
+_CHATTY_AFTER = 2.5
+_SILENT_SECONDS, _TICK_SECONDS = 0.02, 0.5
+# A mate is taken as settled once the depth passes its length by this much.
+_MATE_CONFIRMATION_PLIES = 6
+
+
+class Thinking:
+    """`workers[0]` must be ready to search a position that has a legal move."""
+
+    def __init__(
+        self,
+        workers: Sequence[Worker],
+        shared: Shared,
+        limits: Limits,
+        control: Control,
+        listener: Listener,
+        chess960: bool,
+        budget: Budget,
+        verdict: Verdict | None = None,
+        proof: MateProof | None = None,
+    ) -> None:
+        self._workers, self._leader, self._shared = workers, workers[0], shared
+        self._limits, self._control, self._listener = limits, control, listener
+        self._chess960, self._verdict, self._proof = chess960, verdict, proof
+        self._budget = budget
+        self._lines: list[Variation] = []
+        self._finished = self._satisfied = self._interrupted = False
+        self._failure: BaseException | None = None
+
+    def run(self, pool: Pool) -> Report:
+        self._shared.stop = False
+        for helper in self._workers[1:]:
+            join_search(helper, self._leader)
+        if self._limits.nodes is not None:
+            for worker in self._workers:
+                worker.node_limit = min(self._limits.nodes // len(self._workers), NO_NODE_LIMIT)
+        jobs = [pool.seats[0].start(partial(self._guard, self._lead))]
+        try:
+            if len(self._workers) > 1:
+                jobs.append(pool.herald.start(partial(self._run_helpers, pool)))
+            self._keep_time()
+        finally:
+            self._shared.stop = True
+            for job in jobs:
+                job.result()
+        if self._failure:
+            raise self._failure
+        return self._conclude()
+
+    def _guard(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except BaseException as error:
+            self._failure, self._finished = error, True
+        self._control.wake()
+
+    def _run_helpers(self, pool: Pool) -> None:
+        """On a thread of its own, since starting hundreds must not keep the timer waiting."""
+        jobs = []
+        try:
+            for helper, seat in zip(self._workers[1:], pool.seats[1:], strict=True):
+                if not self._shared.stop:
+                    jobs.append(seat.start(partial(deepen, helper, MAX_DEPTH, NO_NODE_LIMIT)))
+        except RuntimeError:
+            self._listener.remark(f"the system allowed only {len(jobs) + 1} threads")
+        for job in jobs:
+            job.result()
+
+    def _keep_time(self) -> None:
+        control = self._control
+        while not self._should_end():
+            was_pondering = control.pondering
+            left = _TICK_SECONDS if was_pondering else self._budget.hard - control.on_the_clock()
+            woken = control.wait_for(
+                lambda: self._should_end() or control.pondering != was_pondering,  # noqa: B023
+                min(left, _TICK_SECONDS),
+            )
+            if not woken and control.elapsed() > _CHATTY_AFTER:
+                progress = self._leader.progress
+                move = decode(progress.current_move, self._chess960)
+                self._listener.current_move(progress.depth, move, progress.current_move_number)
+
+    def _should_end(self) -> bool:
+        control = self._control
+        if self._finished or control.stopped:
+            return True
+        return not control.pondering and (
+            self._satisfied or control.on_the_clock() >= self._budget.hard
+        )
+
+    def _lead(self) -> None:
+        while (outcome := advance(self._leader)) != STOPPED:
+            if outcome == DEPTH_DONE:
+                if not self._is_too_soon_to_report():
+                    self._lines, self._interrupted = self._current_lines(self._leader), False
+                    self._listener.report(self._report(self._lines))
+                if self._settles_mate() or self._review_depth():
+                    break
+            elif outcome != LINE_DONE and self._control.elapsed() > _CHATTY_AFTER:
+                self._report_bound(UPPER if outcome == FAILED_LOW else LOWER)
+        self._interrupted |= outcome == STOPPED
+        self._finished = True
+
+    def _is_too_soon_to_report(self) -> bool:
+        """On a clock, the first depths would take longer to report than to search."""
+        limits = self._limits
+        is_playing = limits.clock is not None and limits.lines == 1 and not self._proof
+        return is_playing and self._control.elapsed() < _SILENT_SECONDS
+
+    def _settles_mate(self) -> bool:
+        """Whether a mate was asked for, and there is now an answer or no node left."""
+        if (proof := self._proof) is None:
+            return False
+        if 0 < abs((best := self._lines[0]).mate or 0) <= proof.moves:
+            return True
+        proof.take_turn(best.score, is_last=best.depth >= MAX_DEPTH)
+        self._interrupted = True  # The last report lacks the proof's nodes.
+        return proof.is_over or self._leader.nodes >= self._leader.node_limit
+
+    def _review_depth(self) -> bool:
+        """Whether to end the search now that a depth is complete."""
+        leader, limits, best = self._leader, self._limits, self._leader.root_moves[0]
+        node_share, changes = best.nodes / max(leader.nodes, 1), leader.progress.leader_changes
+        self._budget.review(best.depth, best.move, best.score, node_share, changes)
+        self._satisfied = limits.is_timed and (
+            self._control.elapsed() >= self._budget.soft or self._is_obvious(best)
+        )
+        return (
+            (self._satisfied and not self._control.pondering)
+            or best.depth >= min(limits.depth or MAX_DEPTH, MAX_DEPTH)
+            or (limits.soft_nodes is not None and leader.nodes >= limits.soft_nodes)
+        )
+
+    def _is_obvious(self, best: RootMove) -> bool:
+        if self._proof:
+            return False
+        if self._leader.root_move_count == 1 and not self._leader.root_is_restricted:
+            return best.depth >= _MATE_CONFIRMATION_PLIES  # Deep enough for a score worth showing.
+        settled = best.depth >= MATE - abs(best.score) + _MATE_CONFIRMATION_PLIES
+        return settled and self._limits.lines == 1
+
+    def _report_bound(self, bound: int) -> None:
+        progress = self._leader.progress
+        if progress.line_count == 1:
+            line = self._current_lines(self._leader)[0]
+            line = line._replace(score=progress.score, bound=bound, depth=progress.depth)
+            self._listener.report(self._report([line]))
+            self._interrupted = True
+
+    def _current_lines(self, worker: Worker) -> list[Variation]:
+        lines = []
+        for index in range(worker.progress.line_count):
+            entry = worker.root_moves[index]
+            length = plies_until_draw(worker, entry.pv)
+            moves = [decode(entry.pv.moves[ply], self._chess960) for ply in range(length)]
+            score = entry.score if entry.depth else evaluate_root(worker)
+            # A move that leads mid-depth has a usable score, but a mate is not yet proven shortest.
+            bound = entry.bound if is_mate(score) else EXACT
+            lines.append(Variation(moves, score, entry.depth, entry.seldepth, bound))
+        return lines
+
+    def _conclude(self) -> Report:
+        """A move that took the lead in an unfinished depth, or among the threads, is better."""
+        elected = self._leader
+        if self._limits.lines == 1 and self._limits.depth is None:
+            elected = elect(self._workers)
+        lines = self._current_lines(elected)
+        if self._lines and lines[0].moves[0] == self._lines[0].moves[0]:
+            lines = self._lines
+        if self._proof:
+            lines = self._with_proof(self._proof, lines)
+        report = self._report(lines)
+        if self._interrupted or lines is not self._lines:
+            self._listener.report(report)
+        return report
+
+    def _with_proof(self, proof: MateProof, lines: list[Variation]) -> list[Variation]:
+        if proof.shows_no_mate:
+            self._listener.remark(f"there is no mate in {proof.moves} for the side to move")
+        if proof.line is None:
+            return lines
+        # If the best move is mated then so are the others, whatever the search made of them.
+        others = [x for x in lines if x.moves[0] != proof.line.moves[0] and proof.line.score > 0]
+        return [proof.line, *others][: len(lines)]
+
+    def _report(self, lines: list[Variation]) -> Report:
+        nodes = sum(worker.nodes for worker in self._workers)
+        hits = sum(worker.tablebase_hits for worker in self._workers)
+        lines = [line._replace(score=shown_score(line.score)) for line in lines]
+        if verdict := self._verdict:
+            lines, hits = list(map(verdict.amend, lines)), hits + len(verdict.ranks)
+        return Report(lines, nodes, self._control.elapsed(), hashfull(self._shared.tt), hits)

@@ -1,0 +1,267 @@
+import io
+import random
+import re
+from pathlib import Path
+
+import chess
+import chess.pgn
+import pytest
+from hypothesis import given
+
+from engine.errors import PlumblineError
+from engine.measuring.suite import read_problem
+from engine.notation import pgn_tokens
+from engine.notation.epd import Skipped, parse_line
+from engine.notation.pgn import (
+    comments_of,
+    game_text,
+    passage_text,
+    read_games,
+    read_passages,
+    set_comments,
+)
+from engine.notation.pgn_split import passages
+from engine.player.book import Book
+from tests.messy import mutated
+from tests.positions import KIWIPETE
+
+OTHER = '[White "C"]\n[Result "*"]\n\n1. d4 d5 *\n'
+ROOK_UP = "4k3/8/8/8/8/8/4P3/4K2R w K - 0 1"
+
+
+def read(text, pieces=None):
+    """The games, the complaints, and the text as `analyse` would give it back."""
+    skipped = Skipped(99)
+    found = list(read_passages(iter(text.split("\n")), Path("f"), skipped, pieces))
+    written = "\n\n".join(game_text(x.game) if x else passage_text(p) for p, x in found)
+    return [x.game for _, x in found if x], skipped.causes, written
+
+
+def moves(game):
+    return " ".join(node.san() for node in game.mainline())
+
+
+def tree(node):
+    comment = " ".join(" ".join(comments_of(node)).split())
+    return node.move, set(node.nags), comment, [tree(child) for child in node.variations]
+
+
+LETTERS = ["KQRBN", "♔♕♖♗♘", "♚♛♜♝♞", "KDTLS", "RDTFC", "KHWGS"]
+JUDGEMENTS = {
+    1: ["!"],
+    4: ["??", "⁇"],
+    5: ["!?"],
+    14: [" +=", "⩲"],
+    17: [" ∓", " -/+"],
+    18: [" +\u2212"],
+}
+COMMENTS = ["good", "1-0 (or not", '[White "x"] 2. e4 *', "50%; e.p. $1"]
+
+
+class Writer:
+    """Makes a random game, and writes it in a random dress without python-chess's exporter."""
+
+    def __init__(self, rng, letters):
+        self.rng, self.letters = rng, str.maketrans("KQRBN", letters)
+        self.castle = rng.choice("Oo0"), rng.choice("-\u2013\u2014\u2011")
+        self.dot, self.capture = rng.choice([". ", ".", " . "]), rng.choice(["x", "x", ":", "\xd7"])
+
+    def game(self, name):
+        game, rng = chess.pgn.Game(), self.rng
+        game.setup(
+            rng.choice([chess.STARTING_FEN, KIWIPETE, "4k3/PP4pp/8/8/8/8/pp4PP/4K3 b - - 0 40"])
+        )
+        game.headers.update(White=name, Result=rng.choice(["1-0", "0-1", "1/2-1/2", "*"]))
+        tags = rng.choice(["\n", "\n", " ", "", "\n\n"]).join(
+            f'[{k} "{v}"]' for k, v in game.headers.items()
+        )
+        result = (
+            game.headers["Result"]
+            .replace("1/2", rng.choice(["1/2", "½"]))
+            .replace("-", self.castle[1])
+        )
+        words = [
+            tags,
+            *self.line(game, rng.choice([0, 1, 9, 30])),
+            *[result] * (rng.random() < 0.8),
+        ]
+        return game, "".join(word + rng.choice([" ", " ", "\n", "\t", "\n\n"]) for word in words)
+
+    def line(self, node, plies):
+        rng, board = self.rng, node.board()
+        for _ in range(plies):
+            if not (legal := list(board.legal_moves)):
+                return
+            special = [
+                x for x in legal if board.is_castling(x) or board.is_en_passant(x) or x.promotion
+            ]
+            node = node.add_variation(
+                rng.choice(special if special and rng.random() < 0.5 else legal)
+            )
+            word = self.spelt(board, node.move)
+            if rng.random() < 0.2:
+                node.nags.add(nag := rng.choice(list(JUDGEMENTS)))
+                word += rng.choice([*JUDGEMENTS[nag], f" ${nag}"])
+            yield word
+            if rng.random() < 0.2:
+                set_comments(node, [comment := rng.choice(COMMENTS)])
+                yield rng.choice(["{%s}", "{ %s\n\n}", "; %s\n"]) % comment
+            if plies > 2 and rng.random() < 0.15:
+                yield from ["(", *self.line(node.parent, plies // 3), ")"]
+            board.push(node.move)
+
+    def spelt(self, board, move):
+        san = board.san(move).translate(self.letters).replace("x", self.capture)
+        san = (
+            san.replace("O", self.castle[0])
+            .replace("-", self.castle[1])
+            .replace("=", self.rng.choice(["=", ""]))
+        )
+        number = (
+            f"{board.fullmove_number}{self.dot}"
+            if board.turn
+            else self.rng.choice(["", f"{board.fullmove_number}... "])
+        )
+        return number + san + " e.p." * board.is_en_passant(move)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_games_in_random_dress_read_back(seed, monkeypatch):
+    rng, letters = random.Random(seed), LETTERS[seed % len(LETTERS)]
+    monkeypatch.setattr(pgn_tokens, "_BATCH_CHARACTERS", rng.choice([1, 50, 1 << 16]))
+    made = [Writer(rng, letters).game(f"player {n}") for n in range(4)]
+    text = "".join(
+        text + rng.choice(["", "\n", "\n\nRound 2 was in hall b4\n"]) for _, text in made
+    )
+    wanted = [(dict(game.headers), tree(game)) for game, _ in made]
+    games, causes, written = read(text, letters if letters.isascii() else None)
+    assert ([(dict(x.headers), tree(x)) for x in games], causes) == (wanted, [])
+    stream = io.StringIO(written)
+    assert [tree(chess.pgn.read_game(stream)) for _ in made] == [x for _, x in wanted]
+    if letters in ("KDTLS", "KHWGS"):  # Untold, a language is found or doubted, but not mistaken.
+        lines = {x.headers["White"]: moves(x) for x, _ in made}
+        assert all(moves(x) == lines[x.headers["White"]] for x in read(text + "\n" + OTHER)[0][:-1])
+
+
+@given(
+    mutated(
+        [f'[FEN "{ROOK_UP}"]\n1. e4! {{a}} (1. Rh7 Kd8) Kd7 ; b\n2. O-O += 1-0\nc\n{OTHER}'],
+        '(){}[]";\n 1.*-$%♘,',
+    )
+)
+def test_no_character_is_lost_in_splitting(text):
+    found = "".join(x.text for x in passages(iter(text.split("\n")), Path("f")))
+    assert re.sub(r"[\s,]", "", found) == re.sub(r"[\s,]", "", text)
+    assert read(OTHER + text)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("1. d4 d5 2. Sf3 Sf6 3. Lf4 *", ["d4 d5 Nf3 Nf6 Bf4"]),
+        ("1. e4 e5 2. Cf3 Cc6 3. Fb5 Re7", ["e4 e5 Nf3 Nc6 Bb5 Ke7"]),
+        ("1. \u04354 e5 2. \u041af3 \u041a\u0440e7 3. \u0421\u04414", ["e4 e5 Nf3 Ke7 Bc4"]),
+        ("1. e4 e5 2. nf3 nc6 3. bb5 b6", ["e4 e5 Nf3 Nc6 Bb5 b6"]),
+        ("1. E4 D5 2. EXD5 NF6 3. BC4 B5", ["e4 d5 exd5 Nf6 Bc4 b5"]),
+        ("1 e2-e4, e7e5 2 Ng1-f3 2 ... Pd6 3.-- a6", ["e4 e5 Nf3 d6 -- a6"]),
+        ("e4 e5 Nf3", ["e4 e5 Nf3"]),
+        ("1. e4 e5 3. Nf3 Nc6 3. Bb5", ["e4 e5 Nf3 Nc6 Bb5"]),
+        ("1. e4 e5\n1. d4\n1. c4 1-0 1. f4 1 - 0", ["e4 e5", "d4", "c4", "f4"]),
+        ("1. e4 {a {b} c} e5 {:-{ } 2. d4 (2. f4 1-0) d5", ["e4 e5 d4 d5"]),
+        (f'[White "A"]\n[FEN "{ROOK_UP}"]\n\n[Event "x"]\n{OTHER}', ["", "d4 d5"]),
+        (f'[FEN "{ROOK_UP}\n"]\n1. Rh7 *[Event "d4"]{OTHER}', ["Rh7", "d4 d5"]),
+        (f'[Event "The "Big" one"]\n[Site "C:\\"]\n[fen “{ROOK_UP}”]\n23. O-O', ["O-O"]),
+        (f'[White "A]\n[FEN {ROOK_UP}]\n1. Rh7', ["Rh7"]),
+        ('[FEN "4k3/P7/8/8/8/8/8/4K3 W"]\n1. a8(N)', ["a8=N"]),
+        (f'[Result "0-0"]\n0-0\n[FEN ""]\n{OTHER}', ["", "d4 d5"]),
+    ],
+)
+def test_games_as_people_write_them(text, lines):
+    games, causes, _ = read(text)
+    assert (list(map(moves, games)), causes) == (lines, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1. e4 e5\n2. Xf3 Nc6 3. Ne5", "f:3: game 1: 'Xf3' has an unknown piece letter"),
+        ("1. e4 e5 2. Sf3 Nc6 3. Bb5", "'Sf3'"),
+        ("1. e4 e5 2. Sf3 Sc6 3. Lb5 Xf6", "'Xf6'"),
+        ("1. e4 e5 2. Hf3", "'Hf3' is another move in each of two languages"),
+        ("1. e4 e5 2. N f3 Nc6", "'N' is not a move"),
+        ("1. e4 e5 2. Nf33 Nc6", "'Nf33' is not a move"),
+        ("1. e4 e5 2. Re2", "'Re2' is not a legal move"),
+        ("1. b3 e5 2. e3 nc6 3. a3 d5 4. c4 dxc4 5. bxc4", "'bxc4' could be more than one"),
+        ("1. e4 e5 3. Bb5 a6 4. Ba4", "'3.' comes where White's move 2 is due"),
+        ("1. e4 2. Nf3 Nc6", "'2.' comes where Black's move 1 is due"),
+        ("1. e4 e5 ) 2. Nf3", "')' closes no side line"),
+        ('[Result "1-0"] 1. e4 0-1', "contradicts the Result tag"),
+        ('[Variant "Atomic"] 1. e4', "is not chess or Chess960"),
+        ('[FEN "8/8/8/8/8/8/8/8 w - - 0 1"] *', "0 kings"),
+    ],
+)
+def test_a_broken_game_is_named_by_its_own_fault_and_given_back(text, cause):
+    games, causes, written = read(f'[White "A"]\n{text}\n{OTHER}')
+    assert list(map(moves, games)) == ["d4 d5"] and len(causes) == 1 and cause in causes[0]
+    assert text in written
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "kept"),
+    [
+        ("1. e4 e5 (1... Ke7) 2. Nf3 *", "e4 e5 Nf3", "(1... Ke7)"),
+        (
+            "1. e4 e5 (1... c5 2. c3 (so {they} say) d5) 2. Nf3",
+            "e4 e5 Nf3",
+            "(so (they) say) } 2... d5",
+        ),
+        ("1. e4 e5 (1... c5 2. Nf3 *", "e4 e5", "(1... c5 2. Nf3"),
+        ("1. e4 {good e5 *", "e4", "good e5"),
+        ("1. e4 {good e5 2. Nf3 {fine} Nc6 *", "e4", "good e5 2. Nf3 (fine) Nc6"),
+        ("1. e4 e5 1-0 2. Nf3", "e4 e5", "2. Nf3"),
+        ("1. e4 e5 *\nGame 2: 1. c4 c5", "e4 e5", "; Game 2: 1. c4 c5"),
+        ("1. e4 " + "(1. d4 " * 500 + ")" * 500 + " e5", "e4 e5", "1. d4"),
+    ],
+)
+def test_a_flaw_costs_no_more_than_itself(text, line, kept):
+    games, causes, written = read(f"{text}\n{OTHER.replace('d5', '{note} d5')}")
+    assert (list(map(moves, games)), len(causes)) == ([line, "d4 d5"], 1)
+    assert kept in " ".join(written.split())
+
+
+def test_a_plus_is_a_check_only_if_the_move_gives_one():
+    [game], _, _ = read("1. e4+= f6+- 2. Qh5+= g6")
+    assert [set(node.nags) for node in game.mainline()] == [{14}, {18}, {10}, set()]
+
+
+def test_a_tag_stays_text():
+    [game], _, written = read(r'[Event "a \"] \\ b"] *')
+    assert game.headers["Event"] == 'a "] \\ b' == read(written)[0][0].headers["Event"]
+
+
+def test_clean_public_games_read_as_python_chess_reads_them(public_data):
+    for path in (public_data / "pgn").iterdir():
+        with open(path, encoding="utf-8-sig") as file:
+            wanted = [
+                (dict(x.headers), tree(x)) for x in iter(lambda: chess.pgn.read_game(file), None)
+            ]
+        assert [(dict(x.headers), tree(x)) for x in read_games(path, Skipped())] == wanted
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "Q d6 - bm 1.exd6 e.p.;",
+        "- Q d6 bm 1. exd6ep",
+        "Q d6 - 0 1 - bm exd6e.p.!",
+        "Q - d6 0 1 bm 1.e:d6 Kd7 2.O\u2013O\u2013O;",
+    ],
+)
+def test_loose_epd(rest):
+    problem = read_problem(parse_line(f"4k3/8/8/3pP3/8/8/8/R3K3 w {rest}"))
+    assert (problem.board.epd().split(" w ")[1], problem.wanted()) == ("Q d6", "exd6")
+
+
+def test_a_folder_is_not_a_book(tmp_path):
+    with pytest.raises(PlumblineError, match="is a folder"):
+        Book(tmp_path)

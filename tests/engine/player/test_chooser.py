@@ -1,0 +1,143 @@
+import random
+import struct
+from collections import Counter
+from itertools import islice, pairwise
+
+import chess
+import chess.polyglot
+import chess.syzygy
+import pytest
+
+from benchmarks.levels import free_queens
+from engine.driver.limits import Control, Limits
+from engine.driver.tablebases import Tablebases
+from engine.errors import PlumblineError
+from engine.player import swindle
+from engine.player.book import Book
+from engine.player.chooser import Chooser, Style
+from engine.player.levels import MAX_ELO, MIN_ELO, elo_of_skill, level_for
+from engine.weights.wdl import shipped_model
+from tests.notebook import Notebook
+from tests.positions import KIWIPETE, scattered
+from tests.tablebases import write_constant_table
+
+
+def choose(engine, board, limits, seed=0, notebook=None, **style):
+    notebook = notebook or Notebook()
+    report = Chooser(engine, random.Random(seed)).choose(
+        board, limits, Style(**style), Control(), notebook
+    )
+    assert notebook.last.move == report.move
+    return report
+
+
+def test_book_moves_follow_their_weights_and_are_not_used_for_analysis(engine, tmp_path):
+    board, key = chess.Board(), chess.polyglot.zobrist_hash(chess.Board())
+    entries = [
+        (chess.A2 << 6 | chess.A3, 3),
+        (chess.H2 << 6 | chess.H4, 1),
+        (chess.B2 << 6 | chess.B3, 0),
+    ]
+    (path := tmp_path / "my book.bin").write_bytes(
+        b"".join(struct.pack(">QHHI", key, *x, 0) for x in entries)
+    )
+    book = Book(path)
+    played = [
+        choose(engine, board, Limits(depth=5), seed, book=book).move.uci() for seed in range(60)
+    ]
+    assert set(played) == {"a2a3", "h2h4"} and played.count("a2a3") > 35
+    assert choose(engine, board, Limits(soft_nodes=9000), book=book).move.uci() not in played
+    for damaged in (b"", path.read_bytes()[:-1], random.Random(1).randbytes(1600)):
+        (tmp_path / "damaged").write_bytes(damaged)
+        with pytest.raises(PlumblineError, match="not a Polyglot book"):
+            Book(tmp_path / "damaged")
+
+
+def test_a_damaged_book_leaves_the_tablebases_in_use(engine, tmp_path):
+    class Damaged:
+        def choose(self, *_):
+            raise PlumblineError("the opening book has a damaged entry")
+
+    write_constant_table(tmp_path, "KRvK", 2, random.Random(1))
+    engine.set_tablebases(Tablebases(str(tmp_path)))
+    board, notebook = chess.Board("8/8/8/4k3/8/8/8/KR6 w - - 0 1"), Notebook()
+    report = choose(engine, board, Limits(depth=3), notebook=notebook, book=Damaged())
+    assert report.best.score == 20000 and "damaged" in notebook.remarks[0]
+    assert choose(engine, board, Limits(depth=3), elo=1800).tbhits == 0
+
+
+def test_levels_rise_steadily_and_do_not_depend_on_the_time_allowed(engine):
+    levels = [level_for(elo) for elo in range(MIN_ELO, MAX_ELO + 1, 100)]
+    assert all(a.soft_nodes <= b.soft_nodes and a.error > b.error for a, b in pairwise(levels))
+    outcomes = set()
+    for seconds in (100, 1000):
+        engine.new_game()
+        report = choose(engine, chess.Board(KIWIPETE), Limits(move_time=seconds), elo=1800)
+        outcomes.add((report.move, report.nodes))
+    assert len(outcomes) == 1
+
+
+def test_a_weak_level_varies_but_does_not_throw_its_queen_away(engine):
+    board = chess.Board("rnb1kbnr/ppp1pppp/8/3q4/8/2N5/PPPP1PPP/R1BQKBNR b KQkq - 1 13")
+    moves = {
+        choose(engine, board, Limits(move_time=100), seed, elo=1400).move for seed in range(40)
+    }
+    assert len(moves) > 3 and {move.from_square for move in moves} == {chess.D5}
+
+
+def test_a_club_level_opens_as_people_do(engine):
+    board = chess.Board()
+    board.push_san("e4")
+    replies = Counter(
+        board.san(choose(engine, board, Limits(move_time=100), seed, elo=1200).move)
+        for seed in range(150)
+    )
+    assert [san for san, _ in replies.most_common(2)] == ["e5", "c5"]
+    assert set(replies) <= {"e5", "c5", "e6", "c6", "d5", "d6", "Nf6"}
+    only = Limits(move_time=100, root_moves=(board.parse_san("a6"),))
+    assert choose(engine, board, only, elo=1200).move == board.parse_san("a6")
+
+
+def test_a_club_level_takes_a_free_queen(engine):
+    for seed, (board, queen) in enumerate(islice(free_queens(engine, random.Random(2)), 30)):
+        engine.new_game()
+        line = choose(engine, board, Limits(move_time=100), seed, elo=1200).best.moves
+        # A check in between loses nothing.
+        assert queen in [x.to_square for x in line[: 3 if board.gives_check(line[0]) else 1 : 2]]
+
+
+def test_skill_levels_span_the_ratings_that_they_always_have():
+    assert [elo_of_skill(skill) for skill in (0, 10, 19)] == [600, 1863, 3000]
+
+
+def test_a_swindle_prefers_the_move_with_a_tempting_losing_reply():
+    solid = swindle._Gamble([(1.0, 300)])
+    trap = swindle._Gamble([(0.3, 400), (0.7, -500)])
+    assert swindle.minimax(trap, 1) < swindle.minimax(solid, 1)
+    assert swindle.carelessness(2400) < swindle.carelessness(1200)
+
+
+def test_swindles_differ_from_best_play_but_keep_a_draw(engine, public_data):
+    oracle, rng, differed = (
+        chess.syzygy.open_tablebase(str(public_data / "syzygy")),
+        random.Random(5),
+        0,
+    )
+    boards = [scattered(rng, pieces) for pieces in ["KRkr", "KPk", "KQkq"] * 12]
+    for board in (board for board in boards if oracle.probe_wdl(board) == 0):
+        plain = choose(engine, board, Limits(nodes=40_000))
+        report = choose(engine, board, Limits(nodes=40_000), swindles=True)
+        assert report.nodes < 40_000 * (1.1 + swindle.EXTRA_SHARE)
+        differed += report.move != plain.move
+        board.push(report.move)
+        assert oracle.probe_wdl(board) == 0, board.fen()
+    assert differed
+
+
+@pytest.mark.parametrize("phase", [0, 0.5, 1])
+def test_chances_sum_to_one_and_rise_with_the_score(phase):
+    rows = [shipped_model().permille(score, phase) for score in range(-32000, 32001, 25)]
+    assert all(sum(row) == 1000 and min(row) >= 0 for row in rows)
+    assert rows == sorted(rows, key=lambda row: (row[0], -row[2])) and rows[0] == rows[-1][
+        ::-1
+    ] == (0, 0, 1000)

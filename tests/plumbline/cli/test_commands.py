@@ -1,0 +1,172 @@
+import io
+import json
+import os
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import chess
+import chess.pgn
+import pytest
+
+from engine.measuring.suite import read_problem
+from engine.notation.epd import Skipped, parse_line, read_records
+from engine.notation.pgn import comments_of, read_games
+from tests.clients import COMMAND, environment, faulty_engine, plumbline
+from tests.positions import KIWIPETE, MATE_IN_ONE
+
+
+def test_compile_gives_a_path_that_a_gui_can_start():
+    path = plumbline("compile").stdout.strip()
+    answer = subprocess.run([path], input="uci\nquit\n", capture_output=True, text=True, timeout=60)
+    assert "uciok" in answer.stdout.split()
+
+
+def test_perft_speaks_perftree():
+    lines = plumbline(
+        "perft", 2, "4k3/P7/8/8/8/8/8/4K3 w - - 0 1", "a7a8N e8e7"
+    ).stdout.splitlines()
+    board, wanted = chess.Board("N7/4k3/8/8/8/8/8/4K3 w - - 0 1"), {}
+    for move in list(board.legal_moves):
+        board.push(move)
+        wanted[move.uci()] = board.legal_moves.count()
+        board.pop()
+    assert sorted(lines[:-2]) == sorted(f"{move} {count}" for move, count in wanted.items())
+    assert lines[-2:] == ["", str(sum(wanted.values()))]
+
+
+def test_a_perft_suite_fails_on_a_wrong_count(tmp_path):
+    (suite := tmp_path / "suite.epd").write_text(f"{KIWIPETE} ;D1 48 ;D2 2040\n")
+    assert "1 of 1" in plumbline("perft", 1, "--suite", suite).stdout
+    assert "2039, not 2040" in plumbline("perft", "--suite", suite, succeeds=False).stdout
+
+
+@pytest.mark.parametrize(
+    ("fault", "fen", "verdict"),
+    [
+        ("castles-through-check", "4k3/r7/8/8/8/8/8/4K2R b K -", "Extra: e1g1"),
+        ("no-en-passant", "4k3/8/8/8/3p4/8/4P3/4K3 w - -", "Missing: d4e3"),
+    ],
+)
+def test_against_finds_planted_bugs(fault, fen, verdict):
+    lines = plumbline(
+        "perft", 3, fen, "--against", faulty_engine(fault), succeeds=False
+    ).stdout.splitlines()
+    board, move = chess.Board(lines[0].removeprefix("FEN: ")), chess.Move.from_uci(verdict[-4:])
+    assert lines[-1] == verdict and board.is_legal(move) == verdict.startswith("Missing")
+    assert "agree" in plumbline("perft", 3, fen, "--against", faulty_engine("none")).stdout
+
+
+@pytest.mark.parametrize(
+    ("fault", "timeout", "word"), [("hang", 0.5, "hung"), ("crash", 60, "crashed (3)")]
+)
+def test_against_reports_a_hang_or_a_crash(fault, timeout, word):
+    done = plumbline(
+        "perft", 2, "--against", faulty_engine(fault), "--timeout", timeout, succeeds=False
+    )
+    assert word in done.stderr
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["perft", 2, "rubbish"],
+        ["perft", 99],
+        ["suite", "no such file"],
+        ["analyse", "no such file"],
+        ["explain", "--moves", "e4", "e5"],
+        ["match", "self", "no-such-engine"],
+        ["match", "self", "self", "--set-a", "nonesuch=1"],
+        ["tune", "no such file", "--out", "no such folder/w.json"],
+    ],
+)
+def test_a_failure_is_one_sentence(arguments):
+    assert re.fullmatch(r"plumbline: .+\n", plumbline(*arguments, succeeds=False).stderr)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_disk_and_a_closed_pipe_are_one_sentence():
+    done = plumbline("explain", "--svg", "/dev/full", succeeds=False)
+    assert done.stderr == "plumbline: cannot write /dev/full: No space left on device\n"
+    reader, closed_pipe = os.pipe()
+    os.close(reader)
+    for output, cause in (os.open("/dev/full", os.O_WRONLY), "No space"), (closed_pipe, "Broken"):
+        done = subprocess.run(
+            [*COMMAND, "explain"], stdout=output, stderr=subprocess.PIPE, env=environment()
+        )
+        os.close(output)
+        assert done.returncode and re.fullmatch(f"plumbline: .*{cause}.*\n", done.stderr.decode())
+
+
+def test_bench_ends_with_nodes_and_speed():
+    assert re.fullmatch(
+        r"\d+ nodes \d+ nps", plumbline("bench", "--depth", 3).stdout.splitlines()[-1]
+    )
+
+
+GAMES = """[Event "Café"]
+[White "A $x$ <b>"]
+
+1. e4 {my note} e5 (1... c5 {sharp}) 2. Qh5 Nc6 3. Bc4 Nf6 4. Qxf7# 1-0
+
+[Event "Broken"]
+
+1. e4 e4 *
+
+[Event "Third"]
+
+1. f3 e5 2. g4!! *
+"""
+
+
+def test_analyse_marks_blunders_and_keeps_what_was_there(tmp_path):
+    (path := tmp_path / "games.pgn").write_bytes(GAMES.encode("latin-1"))
+    done = plumbline("analyse", path, "--depth", 6, "--graph", tmp_path / "graph.svg")
+    assert "game 2" in done.stderr and "1. e4 e4 *" in done.stdout
+    game = chess.pgn.read_game(io.StringIO(done.stdout))
+    nodes = list(game.mainline())
+    assert game.headers["Event"] == "Café" and "my note" in " ".join(comments_of(nodes[0]))
+    assert comments_of(nodes[0].variations[1]) == ["sharp"]
+    assert [node.eval() is None for node in nodes] == [x.board().is_checkmate() for x in nodes]
+    assert set(nodes[5].nags) == {chess.pgn.NAG_BLUNDER} and len(nodes[4].variations) == 2
+    assert nodes[5].eval().white().mate() == 1 and re.search(r"g4\s\$3", done.stdout)
+    assert ElementTree.parse(tmp_path / "graph.svg").getroot().tag.endswith("svg")
+    assert "#1  1. Ra8#" in plumbline("analyse", MATE_IN_ONE, "--depth", 3).stdout
+
+
+def test_a_suite_in_all_its_loose_forms(tmp_path):
+    p = "6k1/5ppp/8/8/8/8/8/R3K3 w - -"
+    solved = [
+        'bm Ra8 Ra7; id "x;y";',
+        "; bm Ra8 + ; id X.01",
+        "am Rb1",
+        "0 1 bm a1a8",
+        "bm #1;",
+        "dm 2;",
+    ]
+    solved += ['hmvc 0; fmvn 3; BM ra8; c0 "Ra8#=10, Kf2=7"']
+    others = ["bm Ra7;", "am Ra8", "bm #-3;", "bm Qh5;", "id nothing"]
+    (tmp_path / "s.epd").write_text("".join(f"{p} {x}\n" for x in solved + others))
+    said = json.loads(plumbline("suite", tmp_path / "s.epd", "--depth", 4, "--json").stdout)
+    assert [said[x] for x in ("positions", "solved", "skipped", "points")] == [10, 7, 2, 10]
+    assert said["results"][0]["id"] == "x;y" and "s.epd:11" in said["skipped_lines"][0]
+    assert parse_line(f"{p} {solved[-1]}").board.fullmove_number == 3
+
+
+def test_the_public_suites_and_games_are_read(public_data):
+    skipped = Skipped()
+    problems = [
+        x
+        for path in (public_data / "suites").iterdir()
+        for x in read_records(path, read_problem, skipped)
+    ]
+    games = [x for path in (public_data / "pgn").iterdir() for x in read_games(path, skipped)]
+    assert len(problems) == 2093 and len(games) > 10
+    assert skipped.count == 1 and "more than one move" in skipped.causes[0]
+
+
+def test_tune_says_why_a_file_gave_it_nothing(tmp_path):
+    (games := tmp_path / "games.pgn").write_text('[White "A"]\n\n1. e4 e5 *\n')
+    said = plumbline("tune", games, "--out", tmp_path / "out.json", succeeds=False).stderr
+    assert "games.pgn:1: the game has no quiet position with a score or result" in said

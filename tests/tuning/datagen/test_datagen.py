@@ -1,0 +1,83 @@
+import chess
+import chess.engine
+import pytest
+
+from engine.errors import PlumblineError
+from engine.notation.epd import Skipped
+from tests.clients import faulty_engine, plumbline
+from tests.positions import game_positions
+from tuning.data import bulk, samples
+from tuning.data.sources import Source
+from tuning.datagen.games import Batch, Method, Recipe, run_batch
+from tuning.datagen.starts import Variety
+from tuning.datagen.teacher import Teacher
+from tuning.games.players import parse_player
+from uci.client.process import split_command
+
+
+def surplus(board):
+    """What the faulty engine's `eval` says."""
+    return 10 * (
+        board.occupied_co[chess.WHITE].bit_count() - board.occupied_co[chess.BLACK].bit_count()
+    )
+
+
+def played(player, variety=None, depth=None):
+    recipe = Recipe(parse_player(player, []), 1, 0.0, None if depth else 100, depth)
+    harvest = run_batch(
+        Batch(recipe, Method(variety or Variety()), dict.fromkeys(range(3), b""), {})
+    )
+    return [x for records in harvest.games.values() for x in samples.split(records)]
+
+
+def test_fens_written_in_bulk_are_python_chesss():
+    boards = list(game_positions(12, every=2))
+    fens = bulk.fens_of(bulk.as_samples(b"".join(samples.pack(x, 0, 1) for x in boards)))
+    assert len(fens) == len(boards) and any(x.chess960 and x.castling_rights for x in boards)
+    for board, fen in zip(boards, fens, strict=True):
+        if board.is_check() or board.is_stalemate():
+            assert fen == ""
+        else:
+            assert chess.Board(fen, chess960=True).epd(shredder=True) == board.epd(shredder=True)
+
+
+def test_sampled_positions_come_from_the_book_and_get_the_engines_static_score(tmp_path):
+    (book := tmp_path / "book.epd").write_text("r3k3/ppp5/8/8/8/8/PPP5/R3K3 w - -\n")
+    command = ["datagen", "--games", 4, "--sample", 100, "--static", "--openings", book]
+    command += ["--engine", faulty_engine("none"), "--chess960-share", 0, "--concurrency", 1]
+    plumbline(*command, "--out", tmp_path / "data")
+    found = [x for game in Source(tmp_path / "data", Skipped()) for x in samples.split(game)]
+    assert len(found) > 50 and len({x.score for x in found}) > 1
+    for board, score, _ in found:
+        assert score == surplus(board) and board.occupied.bit_count() <= 10 and not board.is_check()
+
+
+def test_sampled_games_may_be_cut_short(tmp_path):
+    def fewest_men(plies):
+        command = ["datagen", "--games", 6, "--sample", 100, "--static", "--concurrency", 1]
+        command += ["--engine", faulty_engine("none"), "--chess960-share", 0]
+        plumbline(*command, "--sample-plies", plies, "--out", out := tmp_path / f"{plies}.data")
+        found = (x for game in Source(out, Skipped()) for x in samples.split(game))
+        return min(board.occupied.bit_count() for board, _, _ in found)
+
+    assert fewest_men(400) < 16 < fewest_men(4)
+
+
+def test_a_flood_of_static_scores_is_read_whole_and_in_order():
+    boards = list(game_positions(4, every=2)) * 5
+    with Teacher(split_command(faulty_engine("none"))) as teacher:
+        fens = [f"{x.board_fen()} w - - 0 1" for x in boards]
+        assert teacher.evaluate(fens) == list(map(surplus, boards))
+        assert teacher.search_fen(chess.STARTING_FEN, chess.engine.Limit(depth=1))[1] == 17
+    with Teacher(split_command(faulty_engine("no-eval"))) as teacher, pytest.raises(PlumblineError):
+        teacher.evaluate([chess.STARTING_FEN])
+
+
+def test_games_may_begin_as_endings():
+    assert max(x.board.occupied.bit_count() for x in played("material", Variety(1.0))) <= 16
+    assert max(x.board.occupied.bit_count() for x in played("material")) > 16
+
+
+def test_a_bound_is_never_a_label():
+    assert {abs(x.score) for x in played(faulty_engine("bound-last"), depth=1)} == {17}
+    assert played(faulty_engine("bound-only"), Variety(1.0), depth=1) == []

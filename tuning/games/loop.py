@@ -1,0 +1,45 @@
+"""The loop that every game in Python is played by, whether for a match or for training data."""
+
+import functools
+from collections.abc import Callable
+
+import chess
+
+from engine.driver.tablebases import Tablebases
+from engine.errors import PlumblineError
+from engine.search.adjudication import DRAWN, UNDECIDED, Adjudicator, adjudicate
+from tuning.games.outcome import ending_of, loss_for
+from uci.client.engine import Reply
+
+BY_SCORES, BY_TABLEBASES = "adjudication", "tablebases"
+
+
+def play_out(
+    board: chess.Board,
+    choose: Callable[[chess.Board], Reply],
+    judge: Adjudicator,
+    tablebases: str = "",
+) -> tuple[int, str]:
+    """Make `choose`'s moves on `board` until the game is over or called: its result and cause."""
+    called = UNDECIDED
+    while not (ending := ending_of(board)):
+        if tablebases and (known := open_tablebases(tablebases).result(board)) is not None:
+            return loss_for(board.turn ^ (known > 0)) if known else DRAWN, BY_TABLEBASES
+        if called != UNDECIDED:
+            return called, BY_SCORES
+        move, score, *_ = choose(board)
+        if score is None:
+            judge.white_winning = judge.black_winning = judge.level = 0
+        else:
+            called = adjudicate(judge, score if board.turn == chess.WHITE else -score)
+        board.push(move)
+    return ending
+
+
+@functools.cache
+def open_tablebases(folders: str) -> Tablebases:
+    """A match is not played on with some of its tables missing."""
+    tables = Tablebases(folders)
+    if tables.complaints or not tables.most_pieces:
+        raise PlumblineError([*tables.complaints, f"there are no tablebases in {folders!r}"][0])
+    return tables

@@ -1,0 +1,1 @@
+"""Long runs: their jobs, their journals, and resuming them."""

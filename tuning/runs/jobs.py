@@ -1,0 +1,164 @@
+"""Running many small jobs on this machine's cores or on a Dask cluster, through the same code."""
+
+import contextlib
+import functools
+import itertools
+import logging
+import multiprocessing
+import multiprocessing.connection
+import os
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent import futures
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
+
+from engine.errors import PlumblineError, describe
+from engine.native.machine import usable_cores
+from engine.native.program import Program
+from tuning.runs.extras import require
+from uci.client.process import dismiss_all
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_CONNECT_SECONDS, _FIRST_WORKER_SECONDS = 10, 120
+_LEAVING_SECONDS = 2.0
+_MOST_WINDOWS_WORKERS = 61  # Windows waits on at most 63 handles, and the pool needs two.
+_DIED = "a worker process died; run the same command to resume"
+_SCHEDULER_LOST = "the scheduler went away; run the same command to resume"
+
+
+@functools.cache
+def build_identity() -> str:
+    """Of everything that decides how a game is played. Weights travel with each job."""
+    return Program(__name__, ("engine", "tuning", "uci")).source_digest()
+
+
+def _run_checked(identity: str, job: Callable[[Task], Result], task: Task) -> Result:
+    """Checked with each job, since a worker may join at any time."""
+    if identity != build_identity():
+        raise PlumblineError("a worker has a different Plumbline build; install the same on all")
+    return job(task)
+
+
+class Workers:
+    """`loss` is what to tell the user when the executor itself fails."""
+
+    def __init__(self, executor: futures.Executor, capacity: Callable[[], int], loss: str) -> None:
+        self._executor, self._capacity, self._loss = executor, capacity, loss
+
+    def run(
+        self, job: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[tuple[Task, Result]]:
+        """Each task with its result, as they finish. A task is drawn only when there is room."""
+        waiting, identity = iter(tasks), build_identity()
+        running: dict[futures.Future[Result], Task] = {}
+        while True:
+            with self._naming_a_loss():
+                room = max(self._capacity() - len(running), 0)
+            for task in itertools.islice(waiting, room):
+                with self._naming_a_loss():
+                    running[self._executor.submit(_run_checked, identity, job, task)] = task
+            if not running:
+                return
+            for future in futures.wait(running, return_when=futures.FIRST_COMPLETED).done:
+                yield running.pop(future), self._result_of(future)
+
+    @contextlib.contextmanager
+    def _naming_a_loss(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # Dask has many ways to say that nobody answers.
+            raise PlumblineError(self._loss) from error
+
+    def _result_of(self, future: futures.Future[Result]) -> Result:
+        try:
+            return future.result()
+        except (BrokenProcessPool, futures.CancelledError):
+            raise PlumblineError(self._loss) from None
+        except Exception as error:
+            raise PlumblineError(describe(error)) from error
+
+
+def workers(
+    concurrency: int | None, scheduler: str | None, threads: int = 1
+) -> contextlib.AbstractContextManager[Workers]:
+    """`threads` is how many cores one job keeps busy."""
+    return _cluster(scheduler) if scheduler else _local(worker_count(concurrency, threads))
+
+
+def worker_count(concurrency: int | None, threads: int = 1) -> int:
+    count = concurrency or max(usable_cores() // threads, 1)
+    return min(count, _MOST_WINDOWS_WORKERS) if sys.platform == "win32" else count
+
+
+@contextlib.contextmanager
+def _local(count: int) -> Iterator[Workers]:
+    context = multiprocessing.get_context("spawn")
+    lifeline, our_end = context.Pipe(duplex=False)
+    pool = futures.ProcessPoolExecutor(count, context, _follow_parent, (lifeline,))
+    try:
+        yield Workers(pool, lambda: count + 1, _DIED)
+    finally:
+        our_end.close()
+        deadline = time.monotonic() + _LEAVING_SECONDS
+        for child in multiprocessing.active_children():
+            child.join(max(deadline - time.monotonic(), 0))
+            child.terminate()
+        pool.shutdown(cancel_futures=True)
+        lifeline.close()
+
+
+def _follow_parent(lifeline: Any) -> None:
+    """The parent decides what Ctrl-C means. Once it is done or killed, nothing may play on."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        multiprocessing.connection.wait([lifeline])
+        dismiss_all()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextlib.contextmanager
+def _cluster(address: str) -> Iterator[Workers]:
+    require("cluster")
+    import distributed
+
+    _silence_dask()
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise PlumblineError(f"cannot use the scheduler at {address}: {error}") from None
+    try:
+        _check_workers(client, address)
+        # Dask hands the jobs of a lost worker to another, and each result is still returned once.
+        executor = client.get_executor(pure=False)
+        yield Workers(executor, lambda: sum(client.nthreads().values()) + 1, _SCHEDULER_LOST)
+    finally:
+        with contextlib.suppress(Exception):  # There may be nobody left to say goodbye to.
+            client.close(timeout=_LEAVING_SECONDS)
+
+
+def _silence_dask() -> None:
+    """It logs a traceback for each failure, which also reaches us and is told in a sentence."""
+    for name in ("distributed", "distributed.client", "tornado", "tornado.application", "asyncio"):
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    warnings.filterwarnings("ignore", module="distributed")
+
+
+def _check_workers(client: Any, address: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
+        identities = client.run(build_identity, on_error="return")
+    except Exception as error:
+        raise PlumblineError(f"cannot use the scheduler at {address}: {describe(error)}") from None
+    for worker, identity in identities.items():
+        if identity != build_identity():
+            raise PlumblineError(f"the worker at {worker} has a different Plumbline build, or none")

@@ -1,0 +1,1 @@
+"""Tuning an engine's parameters by games."""

@@ -1,0 +1,202 @@
+"""The other side of the protocol: driving any UCI engine, to play, analyse or count.
+
+python-chess has a client too. It takes longer over a move than a shallow search does, starts a new
+game on the first move's clock, reads `False` as true, and does not know perft.
+"""
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+import chess
+from chess.engine import Limit
+
+from engine.driver.limits import Limits
+from engine.driver.report import Listener, Report, game_over_report
+from engine.errors import PlumblineError, quoted
+from uci.client.info import Analysis, last_score
+from uci.client.process import Conversation, Fault
+from uci.declaration import Option
+
+ILLEGAL_MOVE = "illegal move"
+START_SECONDS = 60.0
+# An engine that is this far past its time, or takes this long without a clock, has hung.
+OVERDUE_SECONDS, UNTIMED_SECONDS = 10.0, 600.0
+
+
+class Reply(NamedTuple):
+    move: chess.Move
+    score: int | None  # for the side that moved
+    depth: int
+    seconds: float  # that the player took, without the work of asking it and reading its answer
+
+
+class Client:
+    """A running engine. It searches as `engine.core.Engine` does, so either may be given a job."""
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        settings: Mapping[str, str] | None = None,
+        start_seconds: float = START_SECONDS,
+        muted: bool = True,
+    ) -> None:
+        self.name = command[0]
+        self.talk = Conversation(command, self.is_closing, muted, farewell=["stop", "quit"])
+        self.options: dict[str, Option] = {}  # by name in lower case
+        self._values: dict[str, Any] = {}
+        self._start_seconds = start_seconds
+        try:
+            self.start(settings or {})
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.talk.close()
+
+    def is_closing(self, line: str) -> bool:
+        return line.startswith(("bestmove", "readyok", "uciok"))
+
+    def start(self, settings: Mapping[str, str]) -> None:
+        for line in self._until("uciok", ["uci"]):
+            if option := Option.declared_by(line):
+                self.options[option.name.lower()] = option
+        self.configure(settings)
+
+    def _until(self, word: str, request: Sequence[str], seconds: float | None = None) -> list[str]:
+        """An answer that was sent twice, or to an earlier request, is passed over."""
+        seconds = seconds or self._start_seconds
+        deadline, lines = time.monotonic() + seconds, self.talk.ask(request, seconds)
+        while not lines[-1].startswith(word):
+            lines += self.talk.ask([], deadline - time.monotonic())
+        return lines
+
+    def option(self, name: str) -> Option:
+        if option := self.options.get(" ".join(name.lower().split())):
+            return option
+        raise PlumblineError(f"{self.name} has no option {quoted(name)}")
+
+    def configure(self, settings: Mapping[str, str]) -> None:
+        """Each value is read by its option's declared type. Only changes are sent."""
+        changes = []
+        for name, text in settings.items():
+            option = self.option(name)
+            try:
+                changes += self._change(option, option.parse_exactly(text))
+            except PlumblineError as error:
+                raise PlumblineError(f"cannot set up {self.name}: {error}") from None
+        self._until("readyok", [*changes, "isready"])
+
+    def _change(self, option: Option, value: Any) -> list[str]:
+        if self._values.get(option.name) == value:
+            return []
+        self._values[option.name] = value
+        return [option.setting(value)]
+
+    def new_game(self) -> None:
+        self._until("readyok", ["ucinewgame", "isready"])
+
+    def rules(self, chess960: bool) -> list[str]:
+        """The command, if one is needed, that chooses how the engine castles."""
+        if (option := self.options.get("uci_chess960")) is None and chess960:
+            raise PlumblineError(f"{self.name} does not play Chess960")
+        return self._change(option, chess960) if option else []
+
+    def set_up(self, board: chess.Board) -> list[str]:
+        """The commands that give the engine this position."""
+        return [*self.rules(board.chess960), position_command(board)]
+
+    def think(self, request: Sequence[str], seconds: float) -> list[str]:
+        """All that it says up to its move."""
+        return self._until("bestmove", request, seconds)
+
+    def play(self, board: chess.Board, limit: Limit) -> Reply:
+        """A crash, a hang or an illegal move raises a `Fault`. The ponder move is not read."""
+        request, patience = [*self.set_up(board), go_command(limit)], _patience(board, limit)
+        if _allowance(board, limit) is not None:  # As in fastchess, only `go` is on the clock.
+            self._until("readyok", [*request[:-1], "isready"], patience)
+            del request[:-1]
+        start = time.perf_counter()
+        lines = self.think(request, patience)
+        seconds = time.perf_counter() - start
+        return Reply(self._best_move(board, lines.pop()), *last_score(lines), seconds)
+
+    def _best_move(self, board: chess.Board, line: str) -> chess.Move:
+        try:
+            if move := board.parse_uci(line.lower().split()[1]):
+                return move
+        except (IndexError, ValueError):
+            pass
+        raise Fault(ILLEGAL_MOVE, f"{self.name} said {quoted(line)} in {board.fen()}")
+
+    def search(
+        self, board: chess.Board, limits: Limits, listener: Listener | None = None
+    ) -> Report:
+        """By time, depth, nodes or mate. `listener` hears of each depth, and of the result."""
+        listener, start = listener or Listener(), time.perf_counter()
+        if not (choices := len(limits.root_moves) or board.legal_moves.count()):
+            listener.report(report := game_over_report(board))
+            return report
+        limit = Limit(limits.move_time, depth=limits.depth, nodes=limits.nodes, mate=limits.mate)
+        request = [*self._ask_for_lines(limits.lines), *self.set_up(board)]
+        request.append(go_command(limit, limits.root_moves))
+        analysis, shown = Analysis(board, min(limits.lines, choices)), None
+        for line in self.talk.hear(request, _patience(board, limit), each=limit.time is None):
+            if analysis.read(line) and (shown := analysis.report(time.perf_counter() - start)):
+                listener.report(shown)
+        final = analysis.report(time.perf_counter() - start, self._best_move(board, line))
+        if final is None:
+            raise PlumblineError(f"{self.name} gave no score for {board.fen()}")
+        if shown is None or shown.lines != final.lines:
+            listener.report(final)
+        return final
+
+    def _ask_for_lines(self, count: int) -> list[str]:
+        if count == 1 and "multipv" not in self.options:
+            return []
+        option = self.option("MultiPV")
+        return self._change(option, option.parse(str(count)))
+
+
+def position_command(board: chess.Board, by_fen: bool = False) -> str:
+    """The whole game, as GUIs send it: an engine's fault may lie in how it makes moves."""
+    root = board.root() if board.move_stack else board
+    fen = root.fen(shredder=board.chess960)
+    start = "startpos" if fen == chess.STARTING_FEN and not by_fen else f"fen {fen}"
+    moves = " ".join(map(chess.Move.uci, board.move_stack))
+    return f"position {start}{moves and ' moves '}{moves}"
+
+
+def clock_of(color: chess.Color, limit: Limit) -> tuple[float | None, float]:
+    """The time left, and the increment."""
+    if color == chess.WHITE:
+        return limit.white_clock, limit.white_inc or 0.0
+    return limit.black_clock, limit.black_inc or 0.0
+
+
+def _allowance(board: chess.Board, limit: Limit) -> float | None:
+    return limit.time or clock_of(board.turn, limit)[0]
+
+
+def _patience(board: chess.Board, limit: Limit) -> float:
+    allowed = _allowance(board, limit)
+    return UNTIMED_SECONDS if allowed is None else allowed + OVERDUE_SECONDS
+
+
+def go_command(limit: Limit, root_moves: Sequence[chess.Move] = ()) -> str:
+    times = {"wtime": limit.white_clock, "btime": limit.black_clock, "movetime": limit.time}
+    increments = {"winc": limit.white_inc, "binc": limit.black_inc}
+    counts = {"movestogo": limit.remaining_moves, "depth": limit.depth, "nodes": limit.nodes}
+    # To many engines a clock of 0 means that there is none.
+    words = [f"{name} {max(round(x * 1000), 1)}" for name, x in times.items() if x is not None]
+    words += [f"{name} {round(x * 1000)}" for name, x in increments.items() if x is not None]
+    words += [f"{name} {x}" for name, x in (counts | {"mate": limit.mate}).items() if x and x > 0]
+    words += ["searchmoves", *map(chess.Move.uci, root_moves)] if root_moves else []
+    return " ".join(["go", *words])

@@ -1,0 +1,118 @@
+"""What a test framework asks of an engine besides games: a benchmark, and openings."""
+
+import itertools
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import chess
+
+from engine.core import Engine
+from engine.driver.limits import Limits
+from engine.errors import PlumblineError, quoted
+from engine.files import read_lines
+from engine.measuring.bench import DEFAULT_DEPTH, run_bench
+from engine.notation.epd import Skipped, records_in
+from engine.notation.pgn import games_in, tell_pgn
+from engine.search.scores import MAX_DEPTH
+
+_PLIES_FROM_START, _PLIES_FROM_BOOK = 8, 2
+_FAIRNESS_NODES, _FAIR_SCORE = 2000, 300
+_MOST_TRIES, _LEAST_SAMPLE = 200, 200
+_TAG = re.compile(r'\[\w+ "')
+_MOST = {"depth": MAX_DEPTH, "count": 10**9, "seed": 1 << 64, "plies": 100}
+
+
+def _number(name: str, text: str, least: int = 0) -> int:
+    if not (text.isdecimal() and len(text) < 30 and least <= int(text) <= _MOST[name]):
+        raise PlumblineError(f"{name} must be from {least} to {_MOST[name]}, not {quoted(text)}")
+    return int(text)
+
+
+def parse_bench(text: str) -> int:
+    """`bench [DEPTH]`"""
+    return _number("depth", text, least=1) if text else DEFAULT_DEPTH
+
+
+def bench_lines(engine: Engine, depth: int) -> Iterator[str]:
+    nodes, seconds = 0, 0.0
+    for number, report in enumerate(run_bench(engine, depth), 1):
+        yield f"position {number:2}: {report.move} after {report.nodes}"
+        nodes, seconds = nodes + report.nodes, seconds + report.seconds
+    yield f"{nodes} nodes {round(nodes / seconds)} nps"
+
+
+class Genfens(NamedTuple):
+    """Openings as OpenBench orders them: random moves from the start or from a book's position."""
+
+    wanted: int
+    seed: int
+    book: Path | None
+    plies: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Genfens":
+        count, *words = text.split() or [""]
+        fields = dict(zip(map(str.lower, words[::2]), words[1::2], strict=False))
+        if not count or len(words) % 2 or fields.keys() - {"seed", "book", "plies"}:
+            raise PlumblineError("genfens needs the form: genfens N seed S book FILE [plies P]")
+        book = None if (name := fields.get("book", "none")).lower() == "none" else Path(name)
+        plies = fields.get("plies", str(_PLIES_FROM_BOOK if book else _PLIES_FROM_START))
+        seed = _number("seed", fields.get("seed", "0"))
+        return cls(_number("count", count), seed, book, _number("plies", plies))
+
+    def lines(self, engine: Engine) -> Iterator[str]:
+        rng, size = random.Random(self.seed), max(self.wanted, _LEAST_SAMPLE)
+        starts = _sample_book(self.book, size, rng) if self.book else [chess.Board()]
+        if not starts:
+            raise PlumblineError(f"{self.book} holds no position")
+        for _ in range(self.wanted):
+            tries = (self._wander(rng.choice(starts), rng) for _ in range(_MOST_TRIES))
+            if (board := next((x for x in tries if _is_fair(engine, x)), None)) is None:
+                raise PlumblineError(f"{_MOST_TRIES} openings in a row were lopsided")
+            yield f"info string genfens {board.fen()}"
+
+    def _wander(self, start: chess.Board, rng: random.Random) -> chess.Board:
+        board = start.copy(stack=False)
+        # A ply more at random, so that either side may be the one to move.
+        for _ in range(self.plies and self.plies + rng.getrandbits(1)):
+            if moves := sorted(board.legal_moves, key=chess.Move.uci):
+                board.push(rng.choice(moves))
+        return board
+
+
+def _is_fair(engine: Engine, board: chess.Board) -> bool:
+    if board.is_game_over():
+        return False
+    engine.new_game()
+    return abs(engine.search(board, Limits(nodes=_FAIRNESS_NODES)).best.score) <= _FAIR_SCORE
+
+
+def _sample_book(path: Path, size: int, rng: random.Random) -> list[chess.Board]:
+    """Only the sample is parsed: a book may have millions of lines, and OpenBench waits 15 s."""
+    is_pgn, lines = tell_pgn(read_lines(path))
+    sample: list[list[str]] = []
+    for seen, entry in enumerate(_games_of(lines) if is_pgn else ([x] for x in lines if x)):
+        if seen < size:
+            sample.append(entry)
+        elif (place := int(rng.random() * (seen + 1))) < size:
+            sample[place] = entry
+    chosen = itertools.chain.from_iterable(sample)
+    if is_pgn:
+        return [game.end for _, game in games_in(chosen, path, Skipped(), None)]
+    return [board for _, board in records_in(chosen, path, lambda x: x.board, Skipped(), False)]
+
+
+def _games_of(lines: Iterator[str]) -> Iterator[list[str]]:
+    """A game's lines, up to the tags that follow its moves."""
+    game: list[str] = []
+    has_moves = False
+    for line in lines:
+        if (is_tag := _TAG.match(line)) and has_moves:
+            yield game
+            game, has_moves = [], False
+        game.append(line)
+        has_moves |= not is_tag and bool(line.strip())
+    yield game
