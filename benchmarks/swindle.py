@@ -1,74 +1,161 @@
-"""What the Swindle option is worth when a piece down: `swindle.py ENGINE OPPONENT OPENINGS`.
+"""What the Swindle option is worth: `swindle.py OPPONENT OPENINGS JOURNAL`.
 
-The engine has White, less one piece, and plays each opening with the option off and then on. Both
-sides are limited by nodes or depth, so the load on the machine does not matter.
+Plumbline plays on from lost positions, with the option off and on, against an opponent that errs:
+one of its own levels (`level`), or a UCI engine with `UCI_Elo`. Nothing is limited by a clock, so
+the load on the machine does not matter. Each game is added to the journal, and the same command
+carries on from there.
 """
 
 import argparse
+import contextlib
+import json
 import math
+import random
 import statistics
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import chess
 from chess.engine import Limit, SimpleEngine
 
-ENGINE_LIMIT = Limit(nodes=10_000)
-# The piece that is given up, and an opponent weak enough to let some of that lead slip.
-ODDS = {"knight": (chess.KNIGHT, Limit(nodes=1000)), "queen": (chess.QUEEN, Limit(depth=1))}
-POINTS = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
+from engine.core import Engine
+from engine.driver.limits import Control, Limits
+from engine.driver.report import Listener, Variation
+from engine.player.chooser import Chooser, Style
+
+# The positions come from games between two levels of this rating, and are lost by this much.
+SOURCE_ELO, LEAST_DEFICIT, MOST_DEFICIT = 1200, 600, 1000
+# A game is called once Plumbline's score has been beyond one of these on two moves running.
+WON, LOST = 300, -2000
+NO_LIMIT = Limits(nodes=10**9)
+
+Opponent = Callable[[chess.Board], chess.Move]
 
 
-def openings_at_odds(path: Path, piece_type: chess.PieceType) -> Iterator[chess.Board]:
-    for line in path.read_text(encoding="utf-8").splitlines():
-        board = chess.Board(" ".join(line.split()[:4]))
-        if squares := board.pieces(piece_type, chess.WHITE):
-            board.remove_piece_at(min(squares))
-            if board.is_valid():
-                yield board
+class Player:
+    def __init__(self, style: Style, limits: Limits) -> None:
+        self._engine, self._style, self._limits = Engine(hash_megabytes=1), style, limits
+        self.new_game(0)
+
+    def new_game(self, seed: int) -> None:
+        self._engine.new_game()
+        self._rng = random.Random(seed)
+        self._chooser = Chooser(self._engine, self._rng)
+        self.nodes = self.moves = 0
+
+    def line(self, board: chess.Board) -> Variation:
+        report = self._chooser.choose(board, self._limits, self._style, Control(), Listener())
+        self.nodes, self.moves = self.nodes + report.nodes, self.moves + 1
+        return report.best
 
 
-def white_points(
-    opening: chess.Board, white: SimpleEngine, black: SimpleEngine, black_limit: Limit
-) -> float:
-    board, game = opening.copy(), object()
-    while not board.is_game_over():
-        if board.is_fifty_moves() or board.is_repetition():
-            return 0.5
-        player, limit = (white, ENGINE_LIMIT) if board.turn else (black, black_limit)
-        board.push(player.play(board, limit, game=game).move or chess.Move.null())
-    return POINTS[board.result()]
+def is_over(board: chess.Board) -> bool:
+    return board.is_game_over() or board.is_fifty_moves() or board.is_repetition()
 
 
-def report(off: list[float], on: list[float]) -> str:
-    gains = [after - before for before, after in zip(off, on, strict=True)]
+def lost_position(openings: list[str], seed: int, level: Player, judge: Player) -> chess.Board:
+    """The first position of a game between two levels that is lost for the side to move."""
+    rng = random.Random(seed)
+    while True:
+        board = chess.Board(" ".join(rng.choice(openings).split()[:4]))
+        level.new_game(rng.getrandbits(32))
+        judge.new_game(0)
+        while not is_over(board) and (line := level.line(board)).score > LOST:
+            if line.score < -LEAST_DEFICIT and (
+                LEAST_DEFICIT <= -judge.line(board).score <= MOST_DEFICIT
+            ):
+                return board.copy(stack=False)
+            board.push(line.moves[0])
+
+
+def points(start: chess.Board, player: Player, opponent: Opponent) -> float:
+    """For `player`, who moves first."""
+    board, last_score = start.copy(), 0
+    while not is_over(board):
+        if board.turn != start.turn:
+            board.push(opponent(board))
+            continue
+        line = player.line(board)
+        if min(line.score, last_score) >= WON or max(line.score, last_score) <= LOST:
+            return float(line.score > 0)
+        board.push(line.moves[0])
+        last_score = line.score
+    return float(board.turn != start.turn) if board.is_checkmate() else 0.5
+
+
+@contextlib.contextmanager
+def opponents(command: str, elo: int, depth: int) -> Iterator[Callable[[int], Opponent]]:
+    """Gives a function that readies the opponent for a new game, from a seed."""
+    if command == "level":
+        level = Player(Style(elo=elo), NO_LIMIT)
+
+        def seeded_level(seed: int) -> Opponent:
+            level.new_game(seed)
+            return lambda board: level.line(board).moves[0]
+
+        yield seeded_level
+        return
+    with SimpleEngine.popen_uci(command) as other:
+        other.configure({"UCI_LimitStrength": True, "UCI_Elo": elo, "Hash": 1})
+
+        def other_engine(_: int) -> Opponent:
+            limit, game = Limit(depth=depth), object()
+            return lambda board: other.play(board, limit, game=game).move or chess.Move.null()
+
+        yield other_engine
+
+
+def summary(pairs: list[dict[str, float]]) -> str:
+    def mean(name: str) -> float:
+        return statistics.mean(pair[name] for pair in pairs)
+
+    gains = [pair["on"] - pair["off"] for pair in pairs]
     margin = 1.96 * statistics.stdev(gains) / math.sqrt(len(gains))
+    off_nodes, on_nodes = (mean(f"{x} nodes") / mean(f"{x} moves") for x in ("off", "on"))
     return (
-        f"{len(gains)} openings: {statistics.mean(off):.1%} off, {statistics.mean(on):.1%} on, "
-        f"difference {100 * statistics.mean(gains):+.1f} +/- {100 * margin:.1f}"
+        f"{len(pairs)} positions: {mean('off'):.1%} off, {mean('on'):.1%} on, "
+        f"difference {100 * statistics.mean(gains):+.1f} +/- {100 * margin:.1f}; "
+        f"nodes a move {off_nodes:.0f} off, {on_nodes:.0f} on"
     )
 
 
-def main() -> None:
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("engine")
-    parser.add_argument("opponent")
+    parser.add_argument("opponent", help="`level`, or the command of a UCI engine")
     parser.add_argument("openings", type=Path, help="an EPD file")
-    parser.add_argument("--odds", choices=ODDS, default="knight")
-    parser.add_argument("--games", type=int, default=400, help="with each setting")
-    options = parser.parse_args()
-    piece_type, limit = ODDS[options.odds]
-    openings = list(islice(openings_at_odds(options.openings, piece_type), options.games))
-    points = []
+    parser.add_argument("journal", type=Path, help="a new file for each set of options")
+    parser.add_argument("--positions", type=int, default=1000)
+    parser.add_argument("--first", type=int, default=0, help="the seed of the first position")
+    parser.add_argument("--nodes", type=int, default=10_000, help="Plumbline's, for a move")
+    parser.add_argument("--elo", type=int, default=1600, help="the opponent's")
+    parser.add_argument("--depth", type=int, default=3, help="a UCI opponent's")
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = parse_options()
+    openings = options.openings.read_text(encoding="utf-8").splitlines()
+    limits = Limits(nodes=options.nodes)
+    source, judge = Player(Style(elo=SOURCE_ELO), NO_LIMIT), Player(Style(), Limits(nodes=5000))
+    players = {
+        "off": Player(Style(), limits),
+        "on": Player(Style(swindles=True, opponent_rating=options.elo), limits),
+    }
     with (
-        SimpleEngine.popen_uci(options.engine) as engine,
-        SimpleEngine.popen_uci(options.opponent) as opponent,
+        opponents(options.opponent, options.elo, options.depth) as new_opponent,
+        options.journal.open("a+", encoding="utf-8") as journal,
     ):
-        for swindle in (False, True):
-            engine.configure({"Swindle": swindle})
-            points.append([white_points(board, engine, opponent, limit) for board in openings])
-    print(report(*points))
+        journal.seek(0)
+        pairs = [json.loads(line) for line in journal]
+        for seed in range(options.first + len(pairs), options.first + options.positions):
+            start, pair = lost_position(openings, seed, source, judge), {}
+            for name, player in players.items():
+                player.new_game(seed)
+                pair[name] = points(start, player, new_opponent(seed))
+                pair |= {f"{name} nodes": player.nodes, f"{name} moves": player.moves}
+            pairs.append(pair)
+            print(json.dumps(pair), file=journal, flush=True)
+    print(summary(pairs))
 
 
 if __name__ == "__main__":
