@@ -10,13 +10,28 @@ from plumbline.packages import refuse_a_clash
 
 if TYPE_CHECKING:
     from engine.errors import PlumblineError
-    from plumbline.interface import Engine, perft
+    from plumbline.analysis import Analysis
+    from plumbline.feature_vectors import FeatureWeights
+    from plumbline.interface import Engine, divide, perft
     from plumbline.results import Explanation, Line, Reason, SearchResult
 
-__all__ = ["Engine", "Explanation", "Line", "PlumblineError", "Reason", "SearchResult", "perft"]
+__all__ = [
+    "Analysis",
+    "Engine",
+    "Explanation",
+    "FeatureWeights",
+    "Line",
+    "PlumblineError",
+    "Reason",
+    "SearchResult",
+    "divide",
+    "perft",
+]
 
 _HOMES = dict.fromkeys(__all__, "plumbline.results")
-_HOMES |= dict.fromkeys(("Engine", "perft"), "plumbline.interface")
+_HOMES |= dict.fromkeys(("Engine", "divide", "perft"), "plumbline.interface")
+_HOMES["Analysis"] = "plumbline.analysis"
+_HOMES["FeatureWeights"] = "plumbline.feature_vectors"
 _HOMES["PlumblineError"] = "engine.errors"
 
 

@@ -1,27 +1,35 @@
 """The engine and perft as Python callers meet them."""
 
+import contextlib
 import functools
 import itertools
 import os
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 import chess
-from chess.engine import Cp, Mate, PovScore
+from chess.engine import Cp, PovScore
 
+from engine import core
 from engine.board.perft import MAX_PERFT_DEPTH
 from engine.core import DEFAULT_HASH_MEGABYTES, MAX_HASH_MEGABYTES, MAX_THREADS
 from engine.driver.conversion import RawBoards
 from engine.driver.limits import Control, Limits
-from engine.driver.report import Listener, Variation
+from engine.driver.report import Listener, Report
 from engine.errors import PlumblineError
+from engine.evaluation.tally import Trace
 from engine.measuring.counting import Counter
 from engine.search.scores import MAX_DEPTH
 from plumbline import arguments
+from plumbline.analysis import Analysis, result_of
 from plumbline.explain import explain
-from plumbline.results import Explanation, Line, Reason, SearchResult
+from plumbline.results import Explanation, Reason, SearchResult
 from uci.options import find_option
 from uci.setup import Setup, StrictHost
+
+if TYPE_CHECKING:  # Only those who ask for features wait for numpy to load.
+    from plumbline.feature_vectors import FeatureWeights
 
 _MOST_NODES = 10**15
 _BATCH = 4096
@@ -32,7 +40,7 @@ class Engine:
 
     `weights` is a weights file or "material", and `syzygy` a folder of tablebases. `options` are
     any other UCI options or search parameters. Engines share nothing, and a search releases the
-    GIL, so several can think at once; calls on one engine take turns.
+    GIL, so several can think at once; searches on one engine take turns.
     """
 
     def __init__(
@@ -60,10 +68,34 @@ class Engine:
         for option, value in [*((find_option(x), y) for x, y in settings.items()), *values]:
             self._setup.set_value(option, value)
         self._engine = self._setup.engine()
+        # While an analysis runs: the thread that began it, and the means of stopping it.
+        self._running: tuple[threading.Thread, Control] | None = None
+        self._spare_turn = threading.Lock()
+
+    def _take_turn(self) -> threading.Lock:
+        """A thread that waited for its own analysis might wait for ever, so that one is stopped."""
+        if (running := self._running) and running[0] is threading.current_thread():
+            running[1].stop()
+        return self._turn
+
+    @functools.cached_property
+    def _spare(self) -> core.Engine:
+        return core.Engine(self._engine.weights, hash_megabytes=1)
+
+    @contextlib.contextmanager
+    def _evaluator(self) -> Iterator[core.Engine]:
+        """An engine to evaluate with. A search is neither waited for nor disturbed."""
+        is_free = self._turn.acquire(blocking=False)
+        if not is_free:
+            self._spare_turn.acquire()
+        try:
+            yield self._engine if is_free else self._spare
+        finally:
+            (self._turn if is_free else self._spare_turn).release()
 
     def new_game(self) -> None:
         """Forget what earlier searches learnt, so that a search gives its first result again."""
-        with self._turn:
+        with self._take_turn():
             self._engine.new_game()
 
     def search(
@@ -84,6 +116,50 @@ class Engine:
         if time is None and depth is None and nodes is None and mate is None:
             raise ValueError("a search needs a limit: time, depth, nodes or mate")
         board = arguments.with_sound_history(board)
+        limits = self._limits(board, time, depth, nodes, mate, lines, moves)
+        with self._take_turn():
+            return result_of(self._setup.choose(board, limits, Control(), Listener()), board.turn)
+
+    def analysis(
+        self,
+        board: chess.Board,
+        *,
+        time: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+        mate: int | None = None,
+        lines: int | None = None,
+        moves: Iterable[chess.Move] | None = None,
+    ) -> Analysis:
+        """Begin a search in the background, which yields a result for each depth.
+
+        It needs no limit, since it can be stopped. It uses no book, level or swindle.
+        """
+        board = arguments.with_sound_history(board)
+        limits = self._limits(board, time, depth, nodes, mate, lines, moves)
+
+        def search(listener: Listener) -> Report:
+            try:
+                return self._engine.search(board, limits, control, listener)
+            finally:
+                self._running = None
+                self._turn.release()
+
+        self._take_turn().acquire()
+        control = Control()
+        self._running = threading.current_thread(), control
+        return Analysis(search, control, board.turn)
+
+    def _limits(
+        self,
+        board: chess.Board,
+        time: float | None,
+        depth: int | None,
+        nodes: int | None,
+        mate: int | None,
+        lines: int | None,
+        moves: Iterable[chess.Move] | None,
+    ) -> Limits:
         limits = self._setup.complete(
             Limits(
                 move_time=None if time is None else arguments.seconds("time", time),
@@ -96,15 +172,12 @@ class Engine:
         if lines is not None:
             most = find_option("MultiPV").high
             limits = limits._replace(lines=arguments.whole("lines", lines, 1, most))
-        with self._turn:
-            report = self._setup.choose(board, limits, Control(), Listener())
-        found = [Line(x.moves, _score_of(x, board.turn), x.depth) for x in report.lines]
-        return SearchResult(found, report.nodes, report.seconds)
+        return limits
 
     def evaluate(self, board: chess.Board) -> PovScore:
         """The static evaluation, which searches nothing and so sees no threat and no mate."""
-        with self._turn:
-            return _static_score(self._engine.evaluate(arguments.playable(board)), board.turn)
+        with self._evaluator() as engine:
+            return _static_score(engine.evaluate(arguments.playable(board)), board.turn)
 
     def evaluate_many(self, boards: Iterable[chess.Board]) -> list[PovScore]:
         """As `evaluate` for each board, but in compiled code, and many times as fast.
@@ -113,8 +186,8 @@ class Engine:
         """
         waiting, scores = arguments.boards_in(boards), list[PovScore]()
         while (batch := RawBoards(itertools.islice(waiting, _BATCH))).turns:
-            with self._turn:
-                found = self._engine.evaluate_many(batch)
+            with self._evaluator() as engine:
+                found = engine.evaluate_many(batch)
             scores += map(_static_score, found, batch.turns)
             if len(found) < len(batch.turns):
                 rule = "it needs a king a side, no pawn on a back rank and no king to be taken"
@@ -123,10 +196,40 @@ class Engine:
 
     def explain(self, board: chess.Board) -> Explanation:
         """The static evaluation of the board as it stands, as reasons that add up to it."""
-        with self._turn:
-            found = explain(self._engine, arguments.playable(board))
+        with self._evaluator() as engine:
+            found = explain(engine, arguments.playable(board))
         reasons = [Reason(x.text, x.cp, chess.SquareSet(x.squares)) for x in found.reasons]
         return Explanation(PovScore(Cp(found.score), chess.WHITE), reasons, found.pieces)
+
+    def features(
+        self, board: chess.Board, *, terms: Iterable[str] | None = None
+    ) -> dict[str, float]:
+        """Those that are not zero, by name. Times `weights`, they add up to White's score."""
+        from plumbline.feature_vectors import column_name, columns_of_terms, sparse_vector
+
+        columns, values = sparse_vector(self._trace(board), columns_of_terms(terms))
+        return dict(zip(map(column_name, columns.tolist()), values.tolist(), strict=True))
+
+    def features_many(
+        self, boards: Iterable[chess.Board], *, terms: Iterable[str] | None = None
+    ) -> Any:
+        """A `scipy.sparse.csr_array` with a row for each board, to multiply by `weights.vector`."""
+        from plumbline.feature_vectors import columns_of_terms, sparse_matrix, sparse_vector
+
+        mask = columns_of_terms(terms)
+        return sparse_matrix(sparse_vector(self._trace(board), mask) for board in boards)
+
+    def _trace(self, board: chess.Board) -> Trace:
+        return self._engine.trace(
+            arguments.playable(board)
+        )  # It changes nothing, so takes no turn.
+
+    @functools.cached_property
+    def weights(self) -> "FeatureWeights":
+        """What each feature is worth, in centipawns."""
+        from plumbline.feature_vectors import FeatureWeights
+
+        return FeatureWeights(self._engine.weights)
 
 
 @functools.cache
@@ -135,14 +238,25 @@ def _static_score(centipawns: int, turn: int) -> PovScore:
     return PovScore(Cp(centipawns), bool(turn))
 
 
-def _score_of(line: Variation, turn: chess.Color) -> PovScore:
-    return PovScore(Cp(line.score) if line.mate is None else Mate(line.mate), turn)
-
-
 def perft(board: chess.Board, depth: int, *, threads: int = 1, hash_megabytes: int = 0) -> int:
     """The number of sequences of `depth` legal moves."""
     board = arguments.playable(board)
     depth = arguments.whole("depth", depth, 0, MAX_PERFT_DEPTH)
-    threads = arguments.whole("threads", threads, 1, MAX_THREADS)
-    hash_megabytes = arguments.whole("hash_megabytes", hash_megabytes, 0, MAX_HASH_MEGABYTES)
-    return Counter(threads, hash_megabytes).total(board, depth)
+    return _counter(threads, hash_megabytes).total(board, depth)
+
+
+def divide(
+    board: chess.Board, depth: int, *, threads: int = 1, hash_megabytes: int = 0
+) -> dict[chess.Move, int]:
+    """For each legal move, the number of sequences of `depth` moves that begin with it."""
+    board = arguments.playable(board)
+    depth = arguments.whole("depth", depth, 1, MAX_PERFT_DEPTH)
+    counts = _counter(threads, hash_megabytes).divide(board, depth)
+    return dict(sorted(counts, key=lambda item: item[0].uci()))
+
+
+def _counter(threads: int, hash_megabytes: int) -> Counter:
+    return Counter(
+        arguments.whole("threads", threads, 1, MAX_THREADS),
+        arguments.whole("hash_megabytes", hash_megabytes, 0, MAX_HASH_MEGABYTES),
+    )

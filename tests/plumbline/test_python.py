@@ -4,6 +4,7 @@ import doctest
 import random
 import subprocess
 import sys
+import threading
 
 import chess
 import chess.variant
@@ -114,6 +115,85 @@ def test_history_counts_for_repetition_and_a_finished_game_has_no_move(player):
     (mated := chess.Board(MATE_IN_ONE)).push_san("Ra8")
     result = player.search(mated, depth=1)
     assert result.move is None and result.score.white() > chess.engine.Mate(1)
+
+
+def test_divide_agrees_with_python_chess():
+    for board in [chess.Board(KIWIPETE), *game_positions(2, every=30)]:
+        expected = {}
+        for move in board.legal_moves:
+            board.push(move)
+            expected[move] = board.legal_moves.count()
+            board.pop()
+        assert plumbline.divide(board, 2, threads=2) == expected
+    with pytest.raises(ValueError):
+        plumbline.divide(chess.Board(), 0)
+
+
+@pytest.mark.parametrize("limit", [{"depth": 7, "lines": 2}, {"nodes": 7000}, {"mate": 1}])
+def test_an_analysis_yields_each_depth_and_ends_as_a_search_does(player, limit):
+    board = chess.Board(KIWIPETE)
+    player.new_game()
+    results = list(analysis := player.analysis(board, **limit))
+    assert [x.depth for x in results[:-1]] == list(range(1, len(results)))
+    player.new_game()
+    assert results[-1].lines == analysis.stop().lines == player.search(board, **limit).lines
+    assert list(analysis) == []
+
+
+def test_an_endless_analysis_can_be_stopped_in_every_way(player):
+    board = chess.Board(KIWIPETE)
+    analysis = player.analysis(board)
+    threading.Timer(0.05, analysis.stop).start()
+    assert list(analysis)[-1].move in board.legal_moves
+    assert player.analysis(board).stop().move in board.legal_moves
+    analysis = player.analysis(board)
+    assert player.search(board, depth=2).depth == 2 and list(analysis)
+    for _ in player.analysis(board):
+        break
+    other = threading.Thread(target=player.new_game, daemon=True)
+    other.start()
+    other.join(30)
+    assert not other.is_alive()
+    left_running = "import chess, plumbline; next(a := plumbline.Engine().analysis(chess.Board()))"
+    done = python("-c", left_running)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_evaluating_does_not_end_an_analysis(player):
+    board = chess.Board(KIWIPETE)
+    static = player.evaluate(board)
+    with player.analysis(board) as analysis:
+        for depth in range(1, 11):
+            assert next(analysis).depth == depth and player.evaluate(board) == static
+
+
+def test_features_times_weights_is_the_score(player):
+    boards = game_positions(40, every=1)
+    boards += freakish_positions(10_000 - len(boards))
+    for start in range(0, len(boards), 1000):
+        batch = boards[start : start + 1000]
+        matrix = player.features_many(batch)
+        assert matrix.has_canonical_format and matrix.indices.dtype == "int32"
+        products = (matrix @ player.weights.vector).clip(-20000, 20000)
+        scores = [x.white().score() for x in player.evaluate_many(batch)]
+        assert abs(products - scores).max() < 0.51
+
+
+def test_features_are_named_and_can_be_chosen_by_term(player):
+    weights = player.weights
+    for board in game_positions(2, every=40):
+        features, row = player.features(board), player.features_many([board])
+        assert list(map(weights.column, features)) == list(row.indices)
+        assert list(features.values()) == pytest.approx(row.data)
+        mirrored = player.features(board.mirror())
+        assert {name: -value for name, value in mirrored.items()} == features
+        chosen = {x: y for x, y in features.items() if x.startswith(("mobility[", "own_pair["))}
+        assert player.features(board, terms=["mobility", "own_pair"]) == chosen
+    textbook = plumbline.Engine(weights="material").weights
+    assert textbook["material[pawn] early/middlegame"] == 100 and "material" not in textbook
+    assert player.features_many([]).shape == (0, len(weights))
+    with pytest.raises(ValueError, match="no term 'speed'"):
+        player.features(chess.Board(), terms=["speed"])
 
 
 HOST = """
