@@ -19,6 +19,23 @@ class Style(NamedTuple):
     elo: int | None = None  # None for full strength
     swindles: bool = False
     opponent_rating: int | None = None
+    analysing: bool = False  # the client has said that this is no game
+
+
+def _may_be_a_game(limits: Limits, style: Style) -> bool:
+    """Several lines, a mate and a search without end are asked for only in analysis."""
+    has_limit = limits.is_timed or bool(limits.depth or limits.nodes)
+    return has_limit and limits.lines == 1 and not (limits.mate or style.analysing)
+
+
+def _is_paced_as_a_game(limits: Limits) -> bool:
+    """By a clock, or by a time for the move and nothing else.
+
+    Whoever asks for a depth, for nodes or about certain moves wants that search to be done, and a
+    book move would skip it.
+    """
+    asks_for_search = limits.depth or limits.nodes or limits.root_moves
+    return limits.clock is not None or not asks_for_search
 
 
 class Chooser:
@@ -29,15 +46,16 @@ class Chooser:
     def choose(
         self, board: chess.Board, limits: Limits, style: Style, control: Control, listener: Listener
     ) -> Report:
-        """Analysis, which has no limit or asks for a mate, gets neither book moves nor swindles."""
-        is_playing = not limits.mate and (limits.is_timed or bool(limits.depth or limits.nodes))
-        if is_playing and (move := self._book_move(board, limits, style, listener)):
+        """Analysis gets neither book moves nor swindles."""
+        is_playing = _may_be_a_game(limits, style)
+        uses_book = is_playing and _is_paced_as_a_game(limits)
+        if uses_book and (move := self._book_move(board, limits, style, listener)):
             listener.remark("book move")
             limits = limits._replace(root_moves=(move,), depth=TOKEN_DEPTH)
             return self._engine.search(board, limits, control, listener)
         if is_playing and (move := self._repertoire_move(board, limits, style)):
             limits = limits._replace(root_moves=(move,))
-        swindles = style.swindles and is_playing and not control.pondering and limits.lines == 1
+        swindles = style.swindles and is_playing and not control.pondering
         return self._search(board, limits, style._replace(swindles=swindles), control, listener)
 
     def _book_move(
@@ -52,7 +70,7 @@ class Chooser:
     def _repertoire_move(
         self, board: chess.Board, limits: Limits, style: Style
     ) -> chess.Move | None:
-        if style.elo is None or limits.lines > 1 or board.ply() >= known_plies(style.elo):
+        if style.elo is None or board.ply() >= known_plies(style.elo):
             return None
         return repertoire.usual_move(board, limits.root_moves, self._rng)
 

@@ -9,6 +9,7 @@ import chess.syzygy
 import pytest
 
 from benchmarks.levels import free_queens
+from engine.core import TOKEN_DEPTH
 from engine.driver.limits import Control, Limits
 from engine.driver.tablebases import Tablebases
 from engine.errors import PlumblineError
@@ -43,10 +44,23 @@ def test_book_moves_follow_their_weights_and_are_not_used_for_analysis(engine, t
     )
     book = Book(path)
     played = [
-        choose(engine, board, Limits(depth=5), seed, book=book).move.uci() for seed in range(60)
+        choose(engine, board, Limits(clock=60), seed, book=book).move.uci() for seed in range(60)
     ]
     assert set(played) == {"a2a3", "h2h4"} and played.count("a2a3") > 35
-    assert choose(engine, board, Limits(soft_nodes=9000), book=book).move.uci() not in played
+    assert choose(engine, board, Limits(move_time=60), book=book).move.uci() in played
+    some = tuple(map(board.parse_san, ["a3", "e4"]))
+    for limits, analysing in [
+        (Limits(soft_nodes=9000), False),
+        (Limits(depth=7), False),
+        (Limits(nodes=9000), False),
+        (Limits(move_time=60, depth=7), False),
+        (Limits(move_time=60, soft_nodes=9000, root_moves=some), False),
+        (Limits(clock=600, depth=7, lines=3), False),
+        (Limits(move_time=60, soft_nodes=9000), True),
+    ]:
+        report = choose(engine, board, limits, book=book, analysing=analysing)
+        assert report.move.uci() not in played and len(report.lines) == limits.lines
+        assert report.best.depth > TOKEN_DEPTH
     for damaged in (b"", path.read_bytes()[:-1], random.Random(1).randbytes(1600)):
         (tmp_path / "damaged").write_bytes(damaged)
         with pytest.raises(PlumblineError, match="not a Polyglot book"):
@@ -61,7 +75,7 @@ def test_a_damaged_book_leaves_the_tablebases_in_use(engine, tmp_path):
     write_constant_table(tmp_path, "KRvK", 2, random.Random(1))
     engine.set_tablebases(Tablebases(str(tmp_path)))
     board, notebook = chess.Board("8/8/8/4k3/8/8/8/KR6 w - - 0 1"), Notebook()
-    report = choose(engine, board, Limits(depth=3), notebook=notebook, book=Damaged())
+    report = choose(engine, board, Limits(clock=60, depth=3), notebook=notebook, book=Damaged())
     assert report.best.score == 20000 and "damaged" in notebook.remarks[0]
     assert choose(engine, board, Limits(depth=3), elo=1800).tbhits == 0
 
