@@ -13,6 +13,8 @@ from uci.declaration import Option
 
 # As that release itself declared them: each flag with its number of values, and each option.
 RELEASED = json.loads((FIXTURES / "interface-1.2.json").read_bytes())
+# The changelog gives the step to take for each.
+DROPPED_PARAMETERS = {"mating_attacks", "mate_threat_margin", "forcing_check_depth"}
 
 
 def flags_of(command):
@@ -34,6 +36,8 @@ def test_every_option_is_declared_as_widely_and_its_old_default_is_accepted():
         now = {x.name: x for x in map(Option.declared_by, client.ask("uci", "uciok")) if x}
         client.ask("isready", "readyok")
         for old in map(Option.declared_by, RELEASED["options"]):
+            if old.name in DROPPED_PARAMETERS:
+                continue
             new = now[old.name]
             assert new.kind == old.kind and new.low <= old.low and new.high >= old.high, old.name
             assert client.ask(f"{old.setting(old.default)}\nisready", "readyok") == ["readyok"]

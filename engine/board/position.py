@@ -76,7 +76,7 @@ def straight_sliders(pos: Position) -> Bitboard:
 
 
 @inline
-def officers(pos: Position, color: Color) -> Bitboard:
+def non_pawn_pieces(pos: Position, color: Color) -> Bitboard:
     """Knights, bishops, rooks and queens."""
     return pos.by_color[color] & ~(pos.by_type[PAWN] | pos.by_type[KING])
 

@@ -6,19 +6,23 @@ from engine.board.moves import NO_MOVE, Move
 from engine.driver.limits import Limits
 from engine.search.parameters import UNIT, Parameters
 
-_ALL_MEN = 32
+_ALL_PIECES = 32
 
 
 class Budget:
-    """`men` are on the board, and this side's last move scored `last_score`, if that is known."""
+    """`piece_count` includes pawns and kings. `last_score` is that of this side's last move."""
 
     def __init__(
-        self, limits: Limits, params: Parameters, men: int = _ALL_MEN, last_score: int | None = None
+        self,
+        limits: Limits,
+        params: Parameters,
+        piece_count: int = _ALL_PIECES,
+        last_score: int | None = None,
     ) -> None:
         self._params, self._last_score = params, last_score
         self.soft = self.hard = math.inf
         if limits.clock is not None:
-            self._divide_clock(limits.clock, limits, men)
+            self._divide_clock(limits.clock, limits, piece_count)
         if limits.move_time is not None:
             self.hard = min(
                 self.hard, max(limits.move_time - limits.overhead, limits.move_time / 2)
@@ -28,23 +32,23 @@ class Budget:
         self._stable_depths = self._leader_changes = 0
         self._usual_score = 0.0
 
-    def _horizon(self, left: float, limits: Limits, men: int) -> float:
-        """How many moves to plan for. As men leave the board, the game is nearer its decision."""
+    def _horizon(self, left: float, limits: Limits, piece_count: int) -> float:
+        """How many moves to plan for. With fewer pieces, the game is nearer its decision."""
         params = self._params
         if not limits.increment:
             return params.clock_horizon * params.clock_sudden_death / UNIT
-        captured = _ALL_MEN - max(params.clock_fewest_men, min(men, _ALL_MEN))
+        captured = _ALL_PIECES - max(params.clock_fewest_men, min(piece_count, _ALL_PIECES))
         # Running the clock down is safe only with an increment that is enough to live on.
         living = max(limits.increment - limits.overhead, 0.0) * params.clock_living_increments
         safety = living / left if living < left else 1.0
-        shrinkage = params.clock_horizon_shrinkage / UNIT * safety * captured / _ALL_MEN
+        shrinkage = params.clock_horizon_shrinkage / UNIT * safety * captured / _ALL_PIECES
         return params.clock_horizon * (1 - shrinkage)
 
-    def _divide_clock(self, clock: float, limits: Limits, men: int) -> None:
+    def _divide_clock(self, clock: float, limits: Limits, piece_count: int) -> None:
         params = self._params
         left = max(clock - limits.overhead, 0.0)
         moves = min(
-            limits.moves_to_go or self._horizon(left, limits, men), 2 * params.clock_horizon
+            limits.moves_to_go or self._horizon(left, limits, piece_count), 2 * params.clock_horizon
         )
         income = limits.increment - limits.overhead
         income = min(income, income * params.clock_increment_share / UNIT)

@@ -29,8 +29,8 @@ from engine.board.pieces import (
 )
 from engine.board.position import (
     Position,
+    non_pawn_pieces,
     occupied_squares,
-    officers,
     pieces,
     straight_sliders,
 )
@@ -88,7 +88,7 @@ def _count_safe_moves(
     moves = popcount(attacks & ~forbidden)
     # Coarser for a piece with more moves, so that each spans the same few levels.
     shift = (piece_type > KNIGHT) + (piece_type == QUEEN)
-    post = joints.OFFICER_POST[piece_type - KNIGHT, square ^ tally.view[us], moves + shift >> shift]
+    post = joints.PIECE_POST[piece_type - KNIGHT, square ^ tally.view[us], moves + shift >> shift]
     credit_jointly(tally, us, square, post)
 
 
@@ -121,9 +121,9 @@ def _count_role(
     pawns_ahead, holes = FILE_AHEAD[us][square] & pos.by_type[PAWN], _holes(tally, us)
     own, enemy = pawns_ahead & pos.by_color[us] != 0, pawns_ahead & ~pos.by_color[us] != 0
     security = contains(holes, square) + contains(holes & tally.attacks_by[us][PAWN], square)
-    has_queen, officer = pieces(pos, us, QUEEN) != 0, piece_type - KNIGHT
+    has_queen, kind = pieces(pos, us, QUEEN) != 0, piece_type - KNIGHT
     has_merit = _has_merit(tally, pos, us, piece_type, square, attacks)
-    role = joints.OFFICER_ROLE[has_queen, officer, hits, own, enemy, security, has_merit]
+    role = joints.PIECE_ROLE[has_queen, kind, hits, own, enemy, security, has_merit]
     credit_jointly(tally, us, square, role)
 
 
@@ -138,14 +138,14 @@ def _count_shade(tally: Tally, pos: Position, us: Color, bishop: Square) -> None
 @inline
 def _count_type(tally: Tally, pos: Position, us: Color, piece_type: PieceType) -> None:
     tally.attacks_by[us][piece_type] = 0
-    officer = piece_type - KNIGHT
+    kind = piece_type - KNIGHT
     for square in squares(pieces(pos, us, piece_type)):
         attacks = piece_attacks(piece_type, square, blockers_of(pos, us, piece_type))
         tally.attacks_by[us][piece_type] |= attacks
         tally.double_attacks[us] |= tally.attacks[us] & attacks
         tally.attacks[us] |= attacks
         mobility = popcount(attacks & useful_squares(tally, pos, us))
-        credit(tally, us, square, terms.MOBILITY[officer, mobility])
+        credit(tally, us, square, terms.MOBILITY[kind, mobility])
         _count_safe_moves(tally, pos, us, piece_type, square, attacks)
         _count_role(tally, pos, us, piece_type, square, attacks)
         if piece_type == BISHOP:
@@ -159,7 +159,7 @@ def _count_both_sides(tally: Tally, pos: Position, piece_type: PieceType) -> Non
 
 
 @inline
-def count_officers(tally: Tally, pos: Position) -> None:
+def count_piece_activity(tally: Tally, pos: Position) -> None:
     """Cheapest first, so that each knows what the lesser enemies attack."""
     # Written out so that each type gets a loop of its own, with its tests folded away.
     _count_both_sides(tally, pos, KNIGHT)
@@ -179,6 +179,6 @@ def count_space(tally: Tally, pos: Position, us: Color) -> None:
     them = opponent(us)
     behind_pawns = all_ahead(them, pieces(pos, us, PAWN))
     room = popcount(HOME_CENTER[us] & behind_pawns & ~tally.attacks[them])
-    credit_side(tally, us, terms.SPACE[popcount(officers(pos, us))], room)
+    credit_side(tally, us, terms.SPACE[popcount(non_pawn_pieces(pos, us))], room)
     contested = tally.attacks[us] & tally.attacks[them] & ~firmly_held(tally, them)
     credit_side(tally, us, terms.RESTRICTED, popcount(contested))

@@ -5,7 +5,7 @@ unit of a weight. Each is bounded, so no product can overflow.
 """
 
 from engine.board.pieces import BISHOP, KNIGHT, PAWN, QUEEN, ROOK, Color, PieceType, opponent
-from engine.board.position import Position, officers, pieces
+from engine.board.position import Position, non_pawn_pieces, pieces
 from engine.evaluation import contexts
 from engine.evaluation.contexts import WHOLE, YES
 from engine.evaluation.endings import has_opposite_bishops
@@ -64,7 +64,7 @@ def _read_pieces(values: Vector, stage: int, pos: Position, us: Color) -> None:
 @inline
 def _read_leads_by_kind(values: Vector, stage: int, pos: Position, us: Color) -> None:
     them = opponent(us)
-    ours, theirs = popcount(officers(pos, us)), popcount(officers(pos, them))
+    ours, theirs = popcount(non_pawn_pieces(pos, us)), popcount(non_pawn_pieces(pos, them))
     pawns = pawn_count(pos, us) - pawn_count(pos, them)
     points = piece_points(pos, us) - piece_points(pos, them)
     set_context(values, stage, contexts.PAWN_LEAD, 16 * within(3, pawns))

@@ -3,7 +3,7 @@
 from engine.board.pieces import BLACK, WHITE, Color
 from engine.board.position import Position, king_square
 from engine.evaluation.activity import (
-    count_officers,
+    count_piece_activity,
     count_space,
     map_pawn_and_king_attacks,
 )
@@ -15,7 +15,7 @@ from engine.evaluation.pairs import trace_pairs
 from engine.evaluation.passers import count_passers_and_pieces
 from engine.evaluation.pawns import count_pawns
 from engine.evaluation.placement import place_king, view_of
-from engine.evaluation.retired import count_retired_officers, count_retired_pawns_and_king
+from engine.evaluation.retired import count_retired_pawns_and_king, count_retired_pieces
 from engine.evaluation.situation import read_other_contexts
 from engine.evaluation.structure import count_structure
 from engine.evaluation.tactics import count_tactics
@@ -70,9 +70,9 @@ def count_both_armies(tally: Tally, pos: Position) -> None:
 
 
 @inline
-def count_all_retired_officers(tally: Tally, pos: Position) -> None:
-    count_retired_officers(tally, pos, WHITE)
-    count_retired_officers(tally, pos, BLACK)
+def count_all_retired_pieces(tally: Tally, pos: Position) -> None:
+    count_retired_pieces(tally, pos, WHITE)
+    count_retired_pieces(tally, pos, BLACK)
 
 
 @inline
@@ -89,7 +89,7 @@ def _count_with_attack_maps(tally: Tally, pos: Position, us: Color) -> None:
 def count_the_rest(tally: Tally, pos: Position) -> None:
     map_pawn_and_king_attacks(tally, pos, WHITE)
     map_pawn_and_king_attacks(tally, pos, BLACK)
-    count_officers(tally, pos)
+    count_piece_activity(tally, pos)
     _count_with_attack_maps(tally, pos, WHITE)
     _count_with_attack_maps(tally, pos, BLACK)
     tally.scale = drawish_scale(pos)
@@ -118,7 +118,7 @@ def trace_features(pos: Position, trace: Trace, with_retired: bool) -> None:
         count_pawns_and_kings(tally, pos, with_retired)
         count_both_armies(tally, pos)
         if with_retired:
-            count_all_retired_officers(tally, pos)
+            count_all_retired_pieces(tally, pos)
         count_the_rest(tally, pos)
         trace_pairs(trace, pos, WHITE)
         trace_pairs(trace, pos, BLACK)

@@ -17,8 +17,8 @@ from engine.board.pieces import BISHOP, BLACK, KNIGHT, PAWN, QUEEN, WHITE, Color
 from engine.board.position import (
     Position,
     king_square,
+    non_pawn_pieces,
     occupied_squares,
-    officers,
     pieces,
     straight_sliders,
 )
@@ -41,7 +41,7 @@ _OPPOSITE_BISHOPS, _OPPOSITE_BISHOPS_PER_EXTRA_PAWN = 24, 8
 _OPPOSITE_BISHOPS_WITH_PIECES = 52
 _FEW_PAWNS, _PER_PAWN = 36, 7
 # Beyond this many pieces, kings and pawns aside, nothing is drawish yet.
-_MOST_OFFICERS = 6
+_MOST_PIECES = 6
 
 
 @inline
@@ -58,7 +58,7 @@ def _is_rook_pawn_fortress(pos: Position, strong: Color) -> bool:
     if pawns & ~FILE_A and pawns & ~FILE_H:
         return False
     corner = relative_square(strong, 56 + file_of(lowest_bit(pawns)))
-    helpers = officers(pos, strong) & ~(pos.by_type[BISHOP] & ~same_shade(corner))
+    helpers = non_pawn_pieces(pos, strong) & ~(pos.by_type[BISHOP] & ~same_shade(corner))
     return not helpers and DISTANCE[corner][king_square(pos, opponent(strong))] <= 1
 
 
@@ -68,7 +68,7 @@ def _winning_chances(pos: Position, strong: Color) -> int:
     pawns, points = pawn_count(pos, strong), piece_points(pos, strong)
     lead = points - piece_points(pos, weak)
     if not pawns:
-        only_knights = officers(pos, strong) == pieces(pos, strong, KNIGHT)
+        only_knights = non_pawn_pieces(pos, strong) == pieces(pos, strong, KNIGHT)
         if points <= MINOR_POINTS or (only_knights and points == 2 * MINOR_POINTS):
             return _NO_PAWNS_TO_PROMOTE if pawn_count(pos, weak) else _HOPELESS
         return _NO_PAWNS_TO_PROMOTE if lead <= MINOR_POINTS else FULL_SCALE
@@ -88,7 +88,7 @@ def _winning_chances(pos: Position, strong: Color) -> int:
 @inline
 def drawish_scale(pos: Position) -> int:
     """Material says who is playing for the win; asking the score would make it non-linear."""
-    if popcount(officers(pos, WHITE) | officers(pos, BLACK)) > _MOST_OFFICERS:
+    if popcount(non_pawn_pieces(pos, WHITE) | non_pawn_pieces(pos, BLACK)) > _MOST_PIECES:
         return FULL_SCALE
     lead = material_lead(pos, WHITE)
     if lead == 0:

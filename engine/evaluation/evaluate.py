@@ -14,7 +14,7 @@ from engine.evaluation.summing import (
     add_sums,
     recall_material,
     recall_pawns_and_kings,
-    sum_retired_officers,
+    sum_retired_pieces,
     weigh_with,
 )
 from engine.evaluation.tally import FULL_SCALE, MAX_TRACE, Tally, Trace
@@ -94,7 +94,7 @@ def evaluate(pos: Position, weights: Weights, cache: EvaluationCache, pairs: Pai
     recall_pawns_and_kings(tally, pos, weights, cache)
     add_sums(tally, material.sums)
     if weights.with_retired:
-        sum_retired_officers(retired := local(Sums), pos, weights)
+        sum_retired_pieces(retired := local(Sums), pos, weights)
         add_sums(tally, retired)
     tally.contexts[WHITE], tally.contexts[BLACK] = (
         material.contexts[WHITE],

@@ -33,14 +33,14 @@ class Joint(Grid):
 
 SUPPORT = words("isolated", "backward", "ahead", "supported", "side by side", "both")
 ISOLATED, SUPPORTED = 0, 3
-PROSPECTS = words("free", "candidate", "guarded", "opposed", "blocked")
-FREE, CANDIDATE, GUARDED, OPPOSED, BLOCKED = range(PROSPECTS.size)
+PAWN_PATH = words("free", "candidate", "guarded", "opposed", "blocked")
+FREE, CANDIDATE, GUARDED, OPPOSED, BLOCKED = range(PAWN_PATH.size)
 
 
-def _pawn_post(is_doubled: int, prospects: int, support: int, square: int) -> list[int]:
-    rank, file_pair, opposed = rank_of(square), edge_distance(file_of(square)), prospects >= OPPOSED
+def _pawn_post(is_doubled: int, path: int, support: int, square: int) -> list[int]:
+    rank, file_pair, opposed = rank_of(square), edge_distance(file_of(square)), path >= OPPOSED
     company = (support != ISOLATED) + (support >= SUPPORTED) + (support > SUPPORTED)
-    standing = terms.PAWN_STANDING[square, company, (prospects != FREE) + opposed]
+    standing = terms.PAWN_STANDING[square, company, (path != FREE) + opposed]
     parts = [terms.PIECE_SQUARE[PAWN, square], standing]
     if support >= SUPPORTED:
         parts.append(terms.CONNECTED[support - SUPPORTED, opposed, rank])
@@ -48,8 +48,8 @@ def _pawn_post(is_doubled: int, prospects: int, support: int, square: int) -> li
         parts.append(terms.WEAK_PAWN[support, opposed, file_pair])
     if is_doubled:
         parts.append(terms.DOUBLED[support == ISOLATED, file_pair])
-    elif prospects in (BLOCKED, CANDIDATE):
-        parts.append((terms.BLOCKED_PAWN if prospects == BLOCKED else terms.CANDIDATE)[rank])
+    elif path in (BLOCKED, CANDIDATE):
+        parts.append((terms.BLOCKED_PAWN if path == BLOCKED else terms.CANDIDATE)[rank])
     return parts
 
 
@@ -58,19 +58,19 @@ def _king_file(is_kings: int, file_pair: int, own: int, enemy: int) -> list[int]
     return [terms.SHELTER[is_kings, file_pair, own], terms.STORM[resistance, file_pair, enemy]]
 
 
-def _officer_post(officer: int, square: int, level: int) -> list[int]:
-    place = terms.PIECE_SQUARE[KNIGHT + officer, square]
-    return [place, terms.SAFE_MOBILITY[officer, square, level]]
+def _piece_post(kind: int, square: int, level: int) -> list[int]:
+    place = terms.PIECE_SQUARE[KNIGHT + kind, square]
+    return [place, terms.SAFE_MOBILITY[kind, square, level]]
 
 
-def _officer_role(
-    has_queen: int, officer: int, hits: int, own: int, enemy: int, security: int, has_merit: int
+def _piece_role(
+    has_queen: int, kind: int, hits: int, own: int, enemy: int, security: int, has_merit: int
 ) -> list[int]:
     """A queen has no merit of the kind."""
     merits = [terms.REACHES_OUTPOST, terms.LONG_DIAGONAL, terms.ROOKS_CONNECTED]
-    zone = terms.ZONE_ATTACK[has_queen, officer, hits]
-    file = terms.FILE_AND_HOLE[officer, own, enemy, security]
-    return [zone, file, *merits[officer : officer + has_merit]]
+    zone = terms.ZONE_ATTACK[has_queen, kind, hits]
+    file = terms.FILE_AND_HOLE[kind, own, enemy, security]
+    return [zone, file, *merits[kind : kind + has_merit]]
 
 
 def _bishop_shade(own: int, blocked: int, enemy: int) -> list[int]:
@@ -94,12 +94,10 @@ def _flank(has_queen: int, attacks: int, covered: int) -> list[int]:
     return [terms.FLANK_ATTACK[has_queen, attacks], terms.FLANK_DEFENCE[has_queen, covered]]
 
 
-PAWN_POST = Joint([_WHETHER, PROSPECTS, SUPPORT, terms.PAWN_STANDING.axes[0]], _pawn_post)
+PAWN_POST = Joint([_WHETHER, PAWN_PATH, SUPPORT, terms.PAWN_STANDING.axes[0]], _pawn_post)
 KING_FILE = Joint([*terms.SHELTER.axes, terms.STORM.axes[-1]], _king_file)
-OFFICER_POST = Joint(terms.SAFE_MOBILITY.axes, _officer_post)
-OFFICER_ROLE = Joint(
-    [*terms.ZONE_ATTACK.axes, *terms.FILE_AND_HOLE.axes[1:], _WHETHER], _officer_role
-)
+PIECE_POST = Joint(terms.SAFE_MOBILITY.axes, _piece_post)
+PIECE_ROLE = Joint([*terms.ZONE_ATTACK.axes, *terms.FILE_AND_HOLE.axes[1:], _WHETHER], _piece_role)
 BISHOP_SHADE = Joint([*terms.BISHOP_PAWNS.axes, *terms.BISHOP_TARGETS.axes], _bishop_shade)
 SAFE_CHECKS = Joint([_WHETHER, _WHETHER, *[terms.SAFE_CHECK.axes[-1]] * 4], _safe_checks)
 SIEGE = Joint([*terms.KING_ATTACKERS.axes, terms.KING_PRESSURE.axes[-1]], _siege)

@@ -54,10 +54,10 @@ def _weak_squares(tally: Tally, us: Color) -> Bitboard:
 @inline
 def _count_checks(tally: Tally, pos: Position, us: Color, by: PieceType, lines: Bitboard) -> int:
     """Counts the unsafe checks, and returns the number of safe ones, up to 2."""
-    has_queen, officer = pieces(pos, us, QUEEN) != 0, by - KNIGHT
+    has_queen, kind = pieces(pos, us, QUEEN) != 0, by - KNIGHT
     checks = lines & tally.attacks_by[us][by] & ~pos.by_color[us]
     safe = ~tally.attacks[opponent(us)] | _weak_squares(tally, us) & tally.double_attacks[us]
-    credit_side(tally, us, terms.UNSAFE_CHECK[has_queen, officer], popcount(checks & ~safe))
+    credit_side(tally, us, terms.UNSAFE_CHECK[has_queen, kind], popcount(checks & ~safe))
     return min(popcount(checks & safe), 2)
 
 

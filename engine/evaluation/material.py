@@ -69,7 +69,7 @@ def count_pieces(tally: Tally, pos: Position, us: Color, piece_type: PieceType) 
 
 
 @inline
-def _count_officers(tally: Tally, pos: Position, us: Color, piece_type: PieceType) -> None:
+def _count_piece_type(tally: Tally, pos: Position, us: Color, piece_type: PieceType) -> None:
     count_pieces(tally, pos, us, piece_type)
     with_pawns = terms.PIECE_WITH_PAWNS[piece_type - KNIGHT, pawn_count(pos, us)]
     credit_each(tally, us, pieces(pos, us, piece_type), with_pawns)
@@ -78,10 +78,10 @@ def _count_officers(tally: Tally, pos: Position, us: Color, piece_type: PieceTyp
 @inline
 def count_material(tally: Tally, pos: Position, us: Color) -> None:
     count_pieces(tally, pos, us, PAWN)
-    _count_officers(tally, pos, us, KNIGHT)
-    _count_officers(tally, pos, us, BISHOP)
-    _count_officers(tally, pos, us, ROOK)
-    _count_officers(tally, pos, us, QUEEN)
+    _count_piece_type(tally, pos, us, KNIGHT)
+    _count_piece_type(tally, pos, us, BISHOP)
+    _count_piece_type(tally, pos, us, ROOK)
+    _count_piece_type(tally, pos, us, QUEEN)
     ours, theirs = pawn_count(pos, us), pawn_count(pos, opponent(us))
     credit_side(tally, us, terms.BISHOP_PAIR[ours + theirs], several(pieces(pos, us, BISHOP)))
     credit_side(tally, us, terms.PAWN_COUNTS[ours, theirs], 1)

@@ -12,7 +12,7 @@ from engine.board.bitboards import (
     squares,
 )
 from engine.board.pieces import BLACK, KNIGHT, WHITE, Color, color_of, opponent, type_of
-from engine.board.position import Position, occupied_squares, officers, straight_sliders
+from engine.board.position import Position, non_pawn_pieces, occupied_squares, straight_sliders
 from engine.board.sliders import rook_attacks
 from engine.evaluation import terms
 from engine.evaluation.contexts import MIDDLE
@@ -84,12 +84,10 @@ def _count_path(tally: Tally, pos: Position, us: Color, square: Square) -> None:
 def _count_piece_places(tally: Tally, pos: Position, us: Color, pawn: Square) -> None:
     """Pairs cannot say this, since they do not know which pawns are passed."""
     rank = relative_rank(us, pawn)
-    for at in squares(officers(pos, WHITE) | officers(pos, BLACK)):
-        is_enemy, officer = color_of(pos.piece_on[at]) != us, type_of(pos.piece_on[at]) - KNIGHT
+    for at in squares(non_pawn_pieces(pos, WHITE) | non_pawn_pieces(pos, BLACK)):
+        is_enemy, kind = color_of(pos.piece_on[at]) != us, type_of(pos.piece_on[at]) - KNIGHT
         piece_rank, files = relative_rank(us, at), _files_apart(at, pawn)
-        credit(
-            tally, us, pawn, terms.PASSED_PIECE_PLACE[is_enemy, officer, rank, piece_rank, files]
-        )
+        credit(tally, us, pawn, terms.PASSED_PIECE_PLACE[is_enemy, kind, rank, piece_rank, files])
 
 
 @inline
@@ -108,6 +106,6 @@ def count_passers_and_pieces(tally: Tally, pos: Position, us: Color) -> None:
         if heavy := behind & straight_sliders(pos):
             credit(tally, us, square, terms.PASSED_ROOK[heavy & pos.by_color[them] != 0, rank])
         if _outruns_king(tally, pos, us, square):
-            defenders = min(popcount(officers(pos, them)), 2)
+            defenders = min(popcount(non_pawn_pieces(pos, them)), 2)
             credit(tally, us, square, terms.PASSED_RUNS[defenders, rank])
             tally.runner[us] = max(tally.runner[us], rank)

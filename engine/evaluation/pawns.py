@@ -39,8 +39,8 @@ def _is_candidate(pos: Position, us: Color, square: Square) -> bool:
 
 
 @inline
-def _prospects(pos: Position, us: Color, square: Square) -> int:
-    """A step of `joints.PROSPECTS`."""
+def _path_ahead(pos: Position, us: Color, square: Square) -> int:
+    """A step of `joints.PAWN_PATH`."""
     theirs = pieces(pos, opponent(us), PAWN)
     opposed = joints.OPPOSED + contains(theirs, square + pawn_step(us))
     guarded = joints.GUARDED - _is_candidate(pos, us, square)
@@ -53,10 +53,10 @@ def count_pawns(tally: Tally, pos: Position, us: Color) -> None:
     """By arithmetic, since the processor cannot predict branches on each pawn's standing."""
     ours = pieces(pos, us, PAWN)
     for square in squares(ours):
-        support, prospects = _support(pos, us, square), _prospects(pos, us, square)
+        support, path = _support(pos, us, square), _path_ahead(pos, us, square)
         is_doubled = FILE_AHEAD[us][square] & ours != 0
-        row = joints.PAWN_POST[is_doubled, prospects, support, square ^ tally.view[us]]
+        row = joints.PAWN_POST[is_doubled, path, support, square ^ tally.view[us]]
         credit_jointly(tally, us, square, row)
-        if prospects + is_doubled == joints.FREE:
+        if path + is_doubled == joints.FREE:
             tally.passed_pawns |= bit(square)
             count_passer_and_kings(tally, us, square, connected=support >= joints.SUPPORTED)

@@ -3,7 +3,7 @@
 from engine.board.attacks import piece_attacks
 from engine.board.bitboards import Square, file_of, rank_of, squares
 from engine.board.pieces import KING, KNIGHT, PAWN, Color, PieceType, opponent, type_of
-from engine.board.position import Position, officers, pieces
+from engine.board.position import Position, non_pawn_pieces, pieces
 from engine.evaluation import terms
 from engine.evaluation.activity import blockers_of, map_pawn_and_king_attacks, useful_squares
 from engine.evaluation.placement import on_opposite_wings, pattern_around
@@ -41,15 +41,15 @@ def _count_place(
 @inline
 def count_retired_pawns_and_king(tally: Tally, pos: Position, us: Color) -> None:
     """Cached with the pawn structure."""
-    for square in squares(pos.by_color[us] & ~officers(pos, us)):
+    for square in squares(pos.by_color[us] & ~non_pawn_pieces(pos, us)):
         _count_place(tally, pos, us, type_of(pos.piece_on[square]), square)
 
 
 @inline
-def count_retired_officers(tally: Tally, pos: Position, us: Color) -> None:
+def count_retired_pieces(tally: Tally, pos: Position, us: Color) -> None:
     map_pawn_and_king_attacks(tally, pos, opponent(us))
     forward = useful_squares(tally, pos, us) & ENEMY_HALF[us]
-    for square in squares(officers(pos, us)):
+    for square in squares(non_pawn_pieces(pos, us)):
         piece_type = type_of(pos.piece_on[square])
         _count_place(tally, pos, us, piece_type, square)
         moves = piece_attacks(piece_type, square, blockers_of(pos, us, piece_type)) & forward

@@ -13,7 +13,7 @@ from engine.evaluation.cache import (
     pawns_and_kings_key,
 )
 from engine.evaluation.counting import (
-    count_all_retired_officers,
+    count_all_retired_pieces,
     count_both_armies,
     count_pawns_and_kings,
     start_tally,
@@ -84,9 +84,9 @@ def recall_material(pos: Position, weights: Weights, cache: EvaluationCache) -> 
 
 
 @outline
-def sum_retired_officers(sums: Sums, pos: Position, weights: Weights) -> None:
+def sum_retired_pieces(sums: Sums, pos: Position, weights: Weights) -> None:
     tally = local(Tally)
     weigh_with(tally, weights, pos)
     start_tally(tally, pos)
-    count_all_retired_officers(tally, pos)
+    count_all_retired_pieces(tally, pos)
     sums.by_color = tally.sums

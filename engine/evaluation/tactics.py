@@ -16,8 +16,8 @@ from engine.board.pieces import (
 from engine.board.position import (
     Position,
     diagonal_sliders,
+    non_pawn_pieces,
     occupied_squares,
-    officers,
     pieces,
     straight_sliders,
 )
@@ -61,7 +61,7 @@ def _count_knight_forks(tally: Tally, pos: Position, us: Color) -> None:
     them = opponent(us)
     greater = pos.by_color[them] & (straight_sliders(pos) | pos.by_type[KING])
     once = twice = EMPTY
-    for target in squares(greater | officers(pos, them) & ~tally.attacks[them]):
+    for target in squares(greater | non_pawn_pieces(pos, them) & ~tally.attacks[them]):
         twice |= once & KNIGHT_ATTACKS[target]
         once |= KNIGHT_ATTACKS[target]
     supported = tally.double_attacks[us] & ~tally.attacks_by[them][PAWN]

@@ -57,7 +57,7 @@ def _pawn_rank(which: str, ranks: int) -> Axis:
 _PIECE_ON_SQUARE = Axis(6 * 64, _piece_on_square)
 _PIECE = words(*PIECE_NAMES)
 _NON_KING = words(*PIECE_NAMES[:5])
-_OFFICER = words(*PIECE_NAMES[1:5])
+_NON_PAWN_PIECE = words(*PIECE_NAMES[1:5])
 _SQUARE = Axis(64, lambda square: chess.SQUARE_NAMES[square])
 _RANK = Axis(8, lambda rank: f"rank {rank + 1}")
 _FILE_PAIR = words("a or h file", "b or g file", "c or f file", "d or e file")
@@ -77,7 +77,7 @@ _ENEMY_PAWNS = up_to(8, "{} enemy pawns")
 _material = Family("Material")
 MATERIAL = _material.table("material", "a piece on the board", _NON_KING)
 PIECE_WITH_PAWNS = _material.table(
-    "piece_with_pawns", "a piece, by its side's pawns", _OFFICER, _PAWNS
+    "piece_with_pawns", "a piece, by its side's pawns", _NON_PAWN_PIECE, _PAWNS
 )
 BISHOP_PAIR = _material.table("bishop_pair", "two bishops", up_to(16, "{} pawns on the board"))
 PAWN_COUNTS = _material.table("pawn_counts", "the number of pawns", _PAWNS, _ENEMY_PAWNS)
@@ -110,21 +110,23 @@ ENEMY_PAWNS_AROUND = _placement.table(
 )
 
 _activity = Family("Piece activity")
-MOBILITY = _activity.table("mobility", "useful squares in reach", _OFFICER, up_to(27, "{} squares"))
+MOBILITY = _activity.table(
+    "mobility", "useful squares in reach", _NON_PAWN_PIECE, up_to(27, "{} squares")
+)
 FORWARD_MOBILITY = _activity.table(
-    "forward_mobility", "useful squares in the enemy half", _OFFICER, up_to(15, "{} squares")
+    "forward_mobility", "useful squares in the enemy half", _NON_PAWN_PIECE, up_to(15, "{} squares")
 )
 SAFE_MOBILITY = _activity.table(
     "safe_mobility",
     "moves that no lesser piece forbids",
-    _OFFICER,
+    _NON_PAWN_PIECE,
     _SQUARE,
     up_to(7, "level {}"),
 )
 FILE_AND_HOLE = _activity.table(
     "file_and_hole",
     "open files and outposts",
-    _OFFICER,
+    _NON_PAWN_PIECE,
     words("no own pawn ahead", "own pawn ahead"),
     words("no enemy pawn ahead", "enemy pawn ahead"),
     words("a pawn can chase it", "no pawn can chase it", "outpost held by a pawn"),
@@ -203,7 +205,7 @@ PASSED_PIECE_PLACE = _passers.table(
     "passed_piece_place",
     "where a piece stands in an ending, seen from the best passed pawn",
     words("own", "enemy"),
-    _OFFICER,
+    _NON_PAWN_PIECE,
     _RANK,
     Axis(8, lambda rank: f"piece on rank {rank + 1}"),
     up_to(3, "{} files away"),
@@ -309,7 +311,11 @@ PAWN_SHIELD = _king.table(
 )
 CASTLING_RIGHTS = _king.table("castling_rights", "the right to castle", up_to(2, "{} ways"))
 ZONE_ATTACK = _king.table(
-    "zone_attack", "a piece bears on the enemy king", _QUEEN, _OFFICER, up_to(4, "{} squares")
+    "zone_attack",
+    "a piece bears on the enemy king",
+    _QUEEN,
+    _NON_PAWN_PIECE,
+    up_to(4, "{} squares"),
 )
 KING_ATTACKERS = _king.table(
     "king_attackers",
@@ -319,9 +325,14 @@ KING_ATTACKERS = _king.table(
     up_to(5, "{} weak squares"),
 )
 SAFE_CHECK = _king.table(
-    "safe_check", "a check from a safe square", _QUEEN, _TO_MOVE, _OFFICER, up_to(2, "{} squares")
+    "safe_check",
+    "a check from a safe square",
+    _QUEEN,
+    _TO_MOVE,
+    _NON_PAWN_PIECE,
+    up_to(2, "{} squares"),
 )
-UNSAFE_CHECK = _king.table("unsafe_check", "a check from a guarded square", _QUEEN, _OFFICER)
+UNSAFE_CHECK = _king.table("unsafe_check", "a check from a guarded square", _QUEEN, _NON_PAWN_PIECE)
 KING_PRESSURE = _king.table(
     "king_pressure", "attackers, checks and weak squares together", _QUEEN, up_to(39, "level {}")
 )

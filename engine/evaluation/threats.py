@@ -3,7 +3,13 @@
 from engine.board.attacks import KNIGHT_ATTACKS, pawn_attacks
 from engine.board.bitboards import Bitboard, Square, contains, forward, rank_mask, squares
 from engine.board.pieces import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, Color, opponent, type_of
-from engine.board.position import Position, occupied_squares, officers, pieces, straight_sliders
+from engine.board.position import (
+    Position,
+    non_pawn_pieces,
+    occupied_squares,
+    pieces,
+    straight_sliders,
+)
 from engine.board.sliders import bishop_attacks, rook_attacks
 from engine.evaluation import terms
 from engine.evaluation.activity import firmly_held
@@ -44,7 +50,7 @@ def _count_attacked(tally: Tally, pos: Position, us: Color, to_move: bool) -> No
         credit(tally, us, square, terms.TARGET[victim, seen, _defence(tally, them, square)])
     by_cheaper = tally.attacks_by[us][PAWN] | _minor_attacks(tally, us) & straight_sliders(pos)
     by_cheaper |= tally.attacks_by[us][ROOK] & pos.by_type[QUEEN]
-    hanging = officers(pos, them) & (by_cheaper | tally.attacks[us] & ~tally.attacks[them])
+    hanging = non_pawn_pieces(pos, them) & (by_cheaper | tally.attacks[us] & ~tally.attacks[them])
     credit_side(tally, us, terms.HANGING[to_move, popcount(hanging)], 1)
     tally.wins_a_piece[us] = hanging != 0
 

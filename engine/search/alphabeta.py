@@ -21,12 +21,12 @@ from engine.search.tablebases import probe_tablebases
 from engine.search.visit import (
     assess,
     cuts_off,
+    dampen_fail_high,
     is_as_expected,
     learn,
     open_visit,
     prepare_moves,
     probe_tt,
-    temper_cutoff,
     tt_cutoff,
 )
 
@@ -82,7 +82,7 @@ def search(
     if visit.moves_seen == 0:
         return _score_without_moves(worker, node, visit)
     visit.best_score = min(visit.best_score, visit.ceiling)
-    temper_cutoff(worker, visit)
+    dampen_fail_high(worker, visit)
     learn(worker, node, visit)
     return visit.best_score
 

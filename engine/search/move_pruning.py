@@ -4,7 +4,7 @@ from engine.board.bitboards import bit
 from engine.board.checks import checks_directly
 from engine.board.exchange import immediate_gain, see_ge
 from engine.board.moves import Move, origin_of, target_of
-from engine.board.position import is_noisy, officers
+from engine.board.position import is_noisy, non_pawn_pieces
 from engine.native import inline
 from engine.search.ordering import BAD_NOISY, MovePicker
 from engine.search.parameters import UNIT
@@ -18,8 +18,8 @@ def _lmp_applies(worker: Worker, node: Node, visit: Visit) -> bool:
     """Late move pruning: with good ordering, a shallow node's refutation is among the first."""
     params, pos = worker.params, node.pos
     allowance = params.late_move_base + params.late_move_growth * visit.depth * visit.depth
-    allowance += params.late_move_merit * (node.history + node.prospect) // UNIT
-    allowance += params.late_move_threatened * (node.threats & officers(pos, pos.side) != 0)
+    allowance += params.late_move_merit * (node.history + node.threat_score) // UNIT
+    allowance += params.late_move_threatened * (node.threats & non_pawn_pieces(pos, pos.side) != 0)
     limit = params.late_move_shortfall_limit
     allowance -= params.late_move_shortfall * max(-limit, min(visit.alpha - visit.estimate, limit))
     spent = visit.moves_seen * UNIT * (2 - visit.improving)
@@ -31,7 +31,7 @@ def _is_futile(worker: Worker, node: Node, visit: Visit, move: Move, depth: int)
     """A quiet move gains little, even if it checks, and here little is not enough."""
     params = worker.params
     hope = node.evaluation + params.futility_margin + params.futility_margin_per_ply * depth
-    merit = params.futility_history * node.history + params.futility_prospect * node.prospect
+    merit = params.futility_history * node.history + params.futility_prospect * node.threat_score
     hope += merit // UNIT + params.futility_pv * visit.is_pv
     if not params.futility or depth > params.futility_depth or hope > visit.alpha:
         return False
@@ -50,7 +50,7 @@ def _prune_quiet(worker: Worker, node: Node, visit: Visit, picker: MovePicker, m
         picker.skip_quiets = True
         return True
     shallow = params.history_pruning != 0 and depth < params.history_pruning_depth
-    merit = node.history + params.history_pruning_prospect * node.prospect // UNIT
+    merit = node.history + params.history_pruning_prospect * node.threat_score // UNIT
     if shallow and merit < -params.history_pruning_margin * visit.depth:
         return True
     # On a square that is not attacked, nor will be once the piece has left, nothing can be lost.
@@ -91,7 +91,11 @@ def _is_futile_capture(worker: Worker, node: Node, visit: Visit, move: Move) -> 
 @inline
 def prune_move(worker: Worker, node: Node, visit: Visit, picker: MovePicker, move: Move) -> bool:
     # Until some move avoids mate, skipping one could make a false claim of mate.
-    if is_loss(visit.best_score) or node.pos.checkers or not officers(node.pos, node.pos.side):
+    if (
+        is_loss(visit.best_score)
+        or node.pos.checkers
+        or not non_pawn_pieces(node.pos, node.pos.side)
+    ):
         return False
     if not is_noisy(node.pos, move):
         return _prune_quiet(worker, node, visit, picker, move)

@@ -5,7 +5,7 @@ Each returns the score to give up with, or `NO_SCORE` if it has no opinion.
 
 from engine.board.exchange import see_ge
 from engine.board.moves import NO_MOVE
-from engine.board.position import is_noisy, officers, threatened_squares
+from engine.board.position import is_noisy, non_pawn_pieces, threatened_squares
 from engine.evaluation.material import MAX_PHASE, game_phase
 from engine.native import inline
 from engine.search.ordering import BAD_NOISY, MovePicker, next_move, start_picking
@@ -79,7 +79,7 @@ def _rfp(worker: Worker, node: Node, visit: Visit) -> Score:
     if is_decisive(visit.estimate) or surplus < 0:
         return NO_SCORE
     # Mapping the threats takes time, so they decide only the close cases.
-    if surplus < 2 * leeway and threatened_squares(pos) & officers(pos, pos.side):
+    if surplus < 2 * leeway and threatened_squares(pos) & non_pawn_pieces(pos, pos.side):
         return NO_SCORE
     return visit.estimate + visit.beta >> 1
 
@@ -104,7 +104,7 @@ def _nmp(worker: Worker, node: Node, visit: Visit) -> Score:
     params, depth, beta = worker.params, visit.depth, visit.beta
     if not params.null_move or depth < params.null_move_depth or visit.estimate < beta:
         return NO_SCORE
-    if node.parent.move == NULL_MOVE or not officers(node.pos, node.pos.side):
+    if node.parent.move == NULL_MOVE or not non_pawn_pieces(node.pos, node.pos.side):
         return NO_SCORE
     margin = params.null_move_margin - params.null_move_margin_per_ply * depth
     if node.evaluation < beta + margin + params.null_move_all_node_margin * (not visit.cut_node):

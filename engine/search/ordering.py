@@ -41,8 +41,8 @@ from engine.native import (
 from engine.search.history import capture_history, history_of, quiet_history
 from engine.search.parameters import UNIT
 from engine.search.path import prefetch_tt_after
-from engine.search.prospects import Glance, prospect_in_danger, prospect_of_target, take_glance
 from engine.search.state import UNKNOWN_THREATS, Node, Worker
+from engine.search.threat_map import ThreatMap, map_threats, score_escape, score_target
 
 TT_MOVE, LIST_NOISY, GOOD_NOISY, KILLER, LIST_QUIET, QUIET, BAD_NOISY = range(7)
 
@@ -64,7 +64,7 @@ class MovePicker(Record):
     next_bad: int
     listed: MoveList
     ranks: Array[Int32] = array(MAX_MOVES + BLOCK)
-    prospects: Array[Int32] = array(MAX_MOVES)
+    threat_scores: Array[Int32] = array(MAX_MOVES)
     bad: Array[UInt16] = array(MAX_MOVES)  # losing captures, which wait until last
 
 
@@ -117,26 +117,28 @@ def _list_noisy(worker: Worker, node: Node, picker: MovePicker) -> None:
 
 
 @inline
-def _note_prospects(worker: Worker, node: Node, picker: MovePicker) -> None:
-    pos, params, moves, glance = node.pos, worker.params, picker.listed.moves, local(Glance)
-    take_glance(glance, pos, node.threats)
+def _score_threats(worker: Worker, node: Node, picker: MovePicker) -> None:
+    pos, params, moves, threat_map = node.pos, worker.params, picker.listed.moves, local(ThreatMap)
+    map_threats(threat_map, pos, node.threats)
     last = node.parent.parent.move
     retreat = encode_move(target_of(last), origin_of(last), NORMAL)
     for place in range(picker.first, picker.listed.count):
-        picker.prospects[place] = prospect_of_target(glance, params, pos, moves[place])
-        picker.prospects[place] -= params.retreat_order_penalty * (moves[place] == retreat)
-    if glance.outranked | glance.undefended:
+        picker.threat_scores[place] = score_target(threat_map, params, pos, moves[place])
+        picker.threat_scores[place] -= params.retreat_order_penalty * (moves[place] == retreat)
+    if threat_map.outranked | threat_map.undefended:
         for place in range(picker.first, picker.listed.count):
-            picker.prospects[place] += prospect_in_danger(glance, params, pos, moves[place])
+            picker.threat_scores[place] += score_escape(threat_map, params, pos, moves[place])
 
 
 @compiled
 def _list_quiet(worker: Worker, node: Node, picker: MovePicker) -> None:
     picker.first = picker.listed.count
     append_quiet_moves(picker.listed, node.pos, node.threats)
-    _note_prospects(worker, node, picker)
+    _score_threats(worker, node, picker)
     for place in range(picker.first, picker.listed.count):
-        priority = picker.prospects[place] + quiet_history(worker, node, picker.listed.moves[place])
+        priority = picker.threat_scores[place] + quiet_history(
+            worker, node, picker.listed.moves[place]
+        )
         picker.ranks[place] = priority << _PLACE_BITS | place
     _close_ranks(picker)
 
@@ -224,4 +226,4 @@ def next_move(worker: Worker, node: Node, picker: MovePicker) -> Move:
 def appraise(worker: Worker, node: Node, picker: MovePicker, move: Move) -> None:
     """Note what is known for and against the move that has just been handed out."""
     node.history = history_of(worker, node, move)
-    node.prospect = picker.prospects[picker.place] if picker.stage == QUIET else 0
+    node.threat_score = picker.threat_scores[picker.place] if picker.stage == QUIET else 0

@@ -19,12 +19,12 @@ from engine.search.scores import LOWER, NO_SCORE, UPPER, Score, is_decisive, is_
 from engine.search.state import NULL_MOVE, UNKNOWN_THREATS, Node, Visit, Worker
 from engine.search.tablebases import probe_in_quiescence
 from engine.search.visit import (
+    dampen_fail_high,
     evaluate_node,
     open_visit,
     probe_tt,
     raises_alpha,
     store_tt,
-    temper_cutoff,
     tt_cutoff,
 )
 
@@ -67,7 +67,7 @@ def quiesce(worker: Worker, node: Node, alpha: Score, beta: Score) -> Score:
 
     if node.pos.checkers and visit.moves_seen == 0:
         return mated_in(node.ply)
-    temper_cutoff(worker, visit)
+    dampen_fail_high(worker, visit)
     store_tt(worker, node, visit, 0, visit.best_score, LOWER if visit.best_score >= beta else UPPER)
     return visit.best_score
 
@@ -95,7 +95,7 @@ def _stands_pat(worker: Worker, node: Node, visit: Visit) -> bool:
         return False
     visit.best_score = node.evaluation if is_decisive(visit.estimate) else visit.estimate
     visit.alpha = max(visit.alpha, visit.best_score)
-    temper_cutoff(worker, visit)
+    dampen_fail_high(worker, visit)
     if visit.best_score >= visit.beta and visit.tt.evaluation == NO_SCORE:
         store_tt(worker, node, visit, 0, visit.best_score, LOWER)
     return visit.best_score >= visit.beta

@@ -48,7 +48,7 @@ def base_lmr(worker: Worker, node: Node, visit: Visit, quiet: bool) -> int:
     lateness = _LOG[visit.depth] * _LOG[visit.moves_seen] // UNIT
     if quiet:
         growth = params.quiet_reduction_growth * lateness - params.spare_quiet_history * history
-        growth -= params.spare_prospect * node.prospect
+        growth -= params.spare_prospect * node.threat_score
         return params.quiet_reduction_base + growth // UNIT
     growth = params.noisy_reduction_growth * lateness - params.spare_noisy_history * history
     return params.noisy_reduction_base + growth // UNIT

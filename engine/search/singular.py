@@ -56,9 +56,9 @@ def search_without(
 ) -> Score:
     """Whether any other move reaches `bar`."""
     # The same node is visited again, and notes its other moves where this one's record is.
-    node.excluded, history, prospect = move, node.history, node.prospect
+    node.excluded, history, threat_score = move, node.history, node.threat_score
     score = search(worker, node, depth, bar - 1, bar, cut)
-    node.history, node.prospect = history, prospect
+    node.history, node.threat_score = history, threat_score
     node.excluded, node.pv.length = NO_MOVE, 0
     return score
 

@@ -15,7 +15,7 @@ from engine.board.bitboards import (
     relative_square,
 )
 from engine.board.pieces import BLACK, PAWN, QUEEN, ROOK, WHITE, Color, opponent
-from engine.board.position import Position, king_square, occupied_squares, officers, pieces
+from engine.board.position import Position, king_square, non_pawn_pieces, occupied_squares, pieces
 from engine.evaluation.material import piece_points
 from engine.evaluation.zones import FILE_AHEAD
 from engine.native import Record, inline, local, lowest_bit, outline, popcount, record
@@ -91,10 +91,10 @@ def _is_drawn_with_one_pawn(pos: Position) -> bool:
     ending.goal, them = 56 + file_of(ending.pawn), opponent(us)
     ending.escort = relative_square(us, king_square(pos, us))
     ending.other_king = relative_square(us, king_square(pos, them))
-    if popcount(officers(pos, them)) != 1:
+    if popcount(non_pawn_pieces(pos, them)) != 1:
         return False
     has_queen, has_rook = pieces(pos, them, QUEEN) != 0, pieces(pos, them, ROOK) != 0
-    if not officers(pos, us):
+    if not non_pawn_pieces(pos, us):
         return (
             _holds_off_queen(pos, ending) if has_queen else has_rook and _outruns_rook(pos, ending)
         )

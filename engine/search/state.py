@@ -81,7 +81,7 @@ class Node(Record):
     move_is_quiet: bool
     piece: int
     history: int  # quiet or capture history, as the move is
-    prospect: int  # of a quiet move that has been listed, and otherwise 0
+    threat_score: int  # of a quiet move that has been listed, and otherwise 0
     reduction: int  # in plies, while a reduced search of the move is under way
     continuation: Ref[ContinuationHistory]
     continuation_correction: Ref[ContinuationHistory]

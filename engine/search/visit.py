@@ -124,7 +124,7 @@ def cuts_off(node: Node, visit: Visit, move: Move, score: Score) -> bool:
 
 
 @inline
-def temper_cutoff(worker: Worker, visit: Visit) -> None:
+def dampen_fail_high(worker: Worker, visit: Visit) -> None:
     """A shallow search overstates how far above beta it is, so claim only a part of that."""
     best, beta = visit.best_score, visit.beta
     if best > beta and not is_decisive(best) and not is_decisive(beta):

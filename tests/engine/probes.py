@@ -15,13 +15,13 @@ from engine.search.game import root_is_drawn
 from engine.search.ordering import MovePicker, next_move, start_picking
 from engine.search.parameters import Parameters
 from engine.search.path import play, play_null_move
-from engine.search.prospects import Glance, take_glance
 from engine.search.recursion import search
 from engine.search.scores import NO_BOUND
 from engine.search.singular import search_without
 from engine.search.standard_draws import is_standard_draw
 from engine.search.state import Worker
 from engine.search.static import static_evaluation
+from engine.search.threat_map import ThreatMap, map_threats
 from engine.search.tt import TranspositionTable, TTData, read_tt, write_tt
 
 PROGRAM = Program(__name__, (*ENGINE.folders, "tests/engine/probes.py"))
@@ -113,8 +113,8 @@ def sum_pairs_both_ways(worker: Worker, ply: int, both: Array[PairSums]) -> None
 
 
 @exported
-def glance_at(glance: Glance, pos: Position) -> None:
-    take_glance(glance, pos, threatened_squares(pos))
+def map_threats_of(threat_map: ThreatMap, pos: Position) -> None:
+    map_threats(threat_map, pos, threatened_squares(pos))
 
 
 @exported

@@ -24,7 +24,7 @@ def test_a_long_game_is_finished_with_time_left(base, increment, period):
     clock = base
     for move in range(150):
         limits = Limits(clock, increment, period and period - move % period, overhead=0.01)
-        budget = Budget(limits, default_parameters(), men=max(32 - move, 3))
+        budget = Budget(limits, default_parameters(), piece_count=max(32 - move, 3))
         clock -= min(2 * budget.soft, budget.hard) + 0.002
         assert clock > 0
         clock += increment + base * (limits.moves_to_go == 1)
@@ -32,7 +32,9 @@ def test_a_long_game_is_finished_with_time_left(base, increment, period):
 
 def test_an_ending_gets_more_of_the_clock_only_with_an_increment_to_live_on():
     def gain(*clock):
-        ending, opening = (Budget(Limits(*clock), default_parameters(), men) for men in (10, 32))
+        ending, opening = (
+            Budget(Limits(*clock), default_parameters(), piece_count) for piece_count in (10, 32)
+        )
         return ending.soft / opening.soft
 
     assert gain(60, 1) > 1.1

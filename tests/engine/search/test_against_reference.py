@@ -15,7 +15,7 @@ from engine.search.scores import MATE_THRESHOLD
 from engine.weights import material_only
 from tests.positions import MATE_IN_ONE, game_positions, scattered
 
-SWITCHES = [name for name, x in PARAMETERS.items() if x.high == 1 and not x.is_retired]
+SWITCHES = [name for name, x in PARAMETERS.items() if x.high == 1]
 INEXACT = [name for name in SWITCHES if not PARAMETERS[name].exact]
 PHILIDOR = "8/3k4/7R/2K5/3P4/8/8/r7 w - - 0 1"
 

@@ -16,13 +16,13 @@ def hashes_of(worker, board):
 
 
 def parts_of(board):
-    """The men in each part, told by python-chess."""
-    men = board.piece_map()
+    """The pieces in each part, told by python-chess."""
+    pieces = board.piece_map()
     masks = [board.pawns, *(board.occupied_co[color] & ~board.pawns for color in chess.COLORS)]
     masks += [board.knights | board.bishops | board.kings, board.rooks | board.queens | board.kings]
     corners = [chess.square(file, rank) for rank in (0, 2, 4) for file in (0, 2, 4)]
     masks += [0x0F0F0F0F << corner for corner in corners]
-    return [{x: men[x] for x in chess.scan_forward(mask & board.occupied)} for mask in masks]
+    return [{x: pieces[x] for x in chess.scan_forward(mask & board.occupied)} for mask in masks]
 
 
 def test_the_running_hashes_equal_a_recount_and_change_with_their_parts(probes):

@@ -1,6 +1,6 @@
-"""What a glance at the board says of a quiet move: what it attacks, saves and leaves hanging.
+"""What the attack maps say of a quiet move: what it attacks, saves and leaves hanging.
 
-The histories know only how a move has fared elsewhere. Prospects are in the same unit.
+The histories know only how a move has fared elsewhere. Threat scores are in the same unit.
 """
 
 from engine.board.attacks import KING_ATTACKS, KNIGHT_ATTACKS, PAWN_ATTACKS, pawn_attacks
@@ -21,8 +21,8 @@ from engine.board.position import (
     diagonal_sliders,
     king_square,
     moved_piece,
+    non_pawn_pieces,
     occupied_squares,
-    officers,
     pieces,
     straight_sliders,
 )
@@ -44,12 +44,12 @@ class _Cover(Record):
 
 
 @record
-class Glance(Record):
+class ThreatMap(Record):
     """Squares for each type of piece to go to, and the pieces that are in danger where they are."""
 
     checks: _SquaresByType
     attacks: _SquaresByType  # on a greater piece
-    teases: _SquaresByType  # attacks on an undefended man, and a passed pawn's advance
+    loose_attacks: _SquaresByType  # attacks on an undefended piece, and a passed pawn's advance
     rescues: _SquaresByType  # defends one of `undefended`
     exposed: _SquaresByType  # to a lesser piece
     unguarded: _SquaresByType  # attacked, and not defended once the piece stands there
@@ -101,10 +101,10 @@ def _find_checks(checks: _SquaresByType, pos: Position) -> None:
 
 
 @inline
-def _compare_ranks(glance: Glance, pos: Position) -> None:
+def _compare_ranks(threat_map: ThreatMap, pos: Position) -> None:
     """Where a piece would attack a greater one, and where a lesser one would attack it."""
     them, occupied = opponent(pos.side), occupied_squares(pos)
-    attacks, exposed = glance.attacks.by_type, glance.exposed.by_type
+    attacks, exposed = threat_map.attacks.by_type, threat_map.exposed.by_type
     by_pawns = by_minors = pawn_attacks(them, pieces(pos, them, PAWN))
     by_rooks = knight = bishop = rook = EMPTY
     for square in squares(pieces(pos, them, KNIGHT)):
@@ -119,7 +119,7 @@ def _compare_ranks(glance: Glance, pos: Position) -> None:
         knight |= KNIGHT_ATTACKS[square]
         bishop |= bishop_attacks(square, occupied)
         rook |= rook_attacks(square, occupied)
-    attacks[PAWN] = pawn_attacks(them, officers(pos, them) & ~rank_mask(them, 7))
+    attacks[PAWN] = pawn_attacks(them, non_pawn_pieces(pos, them) & ~rank_mask(them, 7))
     attacks[KNIGHT], attacks[BISHOP], attacks[ROOK] = knight, bishop, rook
     attacks[QUEEN] = attacks[KING] = exposed[PAWN] = exposed[KING] = EMPTY
     exposed[KNIGHT] = exposed[BISHOP] = by_pawns
@@ -127,52 +127,55 @@ def _compare_ranks(glance: Glance, pos: Position) -> None:
 
 
 @inline
-def _find_dangers(glance: Glance, pos: Position, threats: Bitboard, cover: _Cover) -> None:
+def _find_dangers(threat_map: ThreatMap, pos: Position, threats: Bitboard, cover: _Cover) -> None:
     own, outranked = pos.by_color[pos.side], EMPTY
     for piece_type in range(KNIGHT, KING):
-        outranked |= pos.by_type[piece_type] & glance.exposed.by_type[piece_type]
+        outranked |= pos.by_type[piece_type] & threat_map.exposed.by_type[piece_type]
         # A piece covers the square that it goes to, so it needs another to cover it as well.
-        glance.unguarded.by_type[piece_type] = threats & ~cover.twice
-    glance.unguarded.by_type[PAWN], glance.unguarded.by_type[KING] = threats & ~cover.once, EMPTY
-    glance.outranked = own & outranked
-    glance.undefended = own & threats & ~(cover.once | outranked | pos.by_type[KING])
+        threat_map.unguarded.by_type[piece_type] = threats & ~cover.twice
+    threat_map.unguarded.by_type[PAWN], threat_map.unguarded.by_type[KING] = (
+        threats & ~cover.once,
+        EMPTY,
+    )
+    threat_map.outranked = own & outranked
+    threat_map.undefended = own & threats & ~(cover.once | outranked | pos.by_type[KING])
 
 
 @inline
-def take_glance(glance: Glance, pos: Position, threats: Bitboard) -> None:
+def map_threats(threat_map: ThreatMap, pos: Position, threats: Bitboard) -> None:
     them, cover = opponent(pos.side), local(_Cover)
     _map_cover(cover, pos)
-    _find_checks(glance.checks, pos)
-    _compare_ranks(glance, pos)
-    _find_dangers(glance, pos, threats, cover)
+    _find_checks(threat_map.checks, pos)
+    _compare_ranks(threat_map, pos)
+    _find_dangers(threat_map, pos, threats, cover)
     loose = pos.by_color[them] & ~(threats | cover.once | pos.by_type[KING])
-    _find_approaches(glance.teases, pos, loose)
-    _find_approaches(glance.rescues, pos, glance.undefended)
+    _find_approaches(threat_map.loose_attacks, pos, loose)
+    _find_approaches(threat_map.rescues, pos, threat_map.undefended)
     stopped = all_ahead(them, pieces(pos, them, PAWN))
-    glance.teases.by_type[PAWN] |= ENEMY_HALF[pos.side] & ~(stopped | sideways(stopped))
+    threat_map.loose_attacks.by_type[PAWN] |= ENEMY_HALF[pos.side] & ~(stopped | sideways(stopped))
 
 
 @inline
-def prospect_of_target(glance: Glance, params: Parameters, pos: Position, move: Move) -> int:
+def score_target(threat_map: ThreatMap, params: Parameters, pos: Position, move: Move) -> int:
     kind, target = type_of(moved_piece(pos, move)), target_of(move)
     return (
-        params.check_order_bonus * contains(glance.checks.by_type[kind], target)
-        + params.attack_order_bonus * contains(glance.attacks.by_type[kind], target)
-        + params.tease_order_bonus * contains(glance.teases.by_type[kind], target)
-        - params.exposed_order_penalty * contains(glance.exposed.by_type[kind], target)
-        - params.unguarded_order_penalty * contains(glance.unguarded.by_type[kind], target)
+        params.check_order_bonus * contains(threat_map.checks.by_type[kind], target)
+        + params.attack_order_bonus * contains(threat_map.attacks.by_type[kind], target)
+        + params.tease_order_bonus * contains(threat_map.loose_attacks.by_type[kind], target)
+        - params.exposed_order_penalty * contains(threat_map.exposed.by_type[kind], target)
+        - params.unguarded_order_penalty * contains(threat_map.unguarded.by_type[kind], target)
     )
 
 
 @inline
-def prospect_in_danger(glance: Glance, params: Parameters, pos: Position, move: Move) -> int:
-    """Zero unless some man is outranked or undefended."""
+def score_escape(threat_map: ThreatMap, params: Parameters, pos: Position, move: Move) -> int:
+    """Zero unless some piece is outranked or undefended."""
     kind, origin = type_of(moved_piece(pos, move)), origin_of(move)
-    left = (glance.outranked | glance.undefended) & ~(pos.by_type[PAWN] | bit(origin))
-    flees = contains(glance.undefended, origin)
-    rescues = contains(glance.rescues.by_type[kind], target_of(move)) & (not flees)
+    left = (threat_map.outranked | threat_map.undefended) & ~(pos.by_type[PAWN] | bit(origin))
+    flees = contains(threat_map.undefended, origin)
+    rescues = contains(threat_map.rescues.by_type[kind], target_of(move)) & (not flees)
     return (
-        params.pawn_threat_order * contains(glance.outranked, origin)
+        params.pawn_threat_order * contains(threat_map.outranked, origin)
         + params.flight_order_bonus * flees
         + params.rescue_order_bonus * rescues
         - params.hanging_order_penalty * (left != 0)

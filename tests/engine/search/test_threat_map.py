@@ -2,19 +2,19 @@ import chess
 import pytest
 
 from engine.driver.conversion import position_of
-from engine.search.prospects import Glance
+from engine.search.threat_map import ThreatMap
 from tests.positions import game_positions
 
 RANKS = {chess.PAWN: 1, chess.KNIGHT: 2, chess.BISHOP: 2, chess.ROOK: 3, chess.QUEEN: 4}
 
 
 @pytest.fixture(scope="module")
-def glances(probes):
+def threat_maps(probes):
     boards = [board for board in game_positions(12) if not board.is_check()]
-    glances = [Glance() for _ in boards]
-    for board, glance in zip(boards, glances, strict=True):
-        probes.glance_at(glance, position_of(board))
-    return list(zip(boards, glances, strict=True))
+    threat_maps = [ThreatMap() for _ in boards]
+    for board, threat_map in zip(boards, threat_maps, strict=True):
+        probes.map_threats_of(threat_map, position_of(board))
+    return list(zip(boards, threat_maps, strict=True))
 
 
 def is_lesser(board, square, other):
@@ -27,23 +27,23 @@ def is_outranked(board, square):
     return any(is_lesser(board, attacker, square) for attacker in attackers)
 
 
-def test_the_men_in_danger_are_those_that_python_chess_finds(glances):
+def test_the_pieces_in_danger_are_those_that_python_chess_finds(threat_maps):
     seen = 0
-    for board, glance in glances:
+    for board, threat_map in threat_maps:
         us = board.turn
-        men = chess.SquareSet(board.occupied_co[us] & ~board.kings)
-        outranked = {x for x in men if is_outranked(board, x)}
-        alone = {x for x in men if board.attackers(not us, x) and not board.attackers(us, x)}
-        assert set(chess.SquareSet(glance.outranked)) == outranked
-        assert set(chess.SquareSet(glance.undefended)) == alone - outranked
+        own = chess.SquareSet(board.occupied_co[us] & ~board.kings)
+        outranked = {x for x in own if is_outranked(board, x)}
+        alone = {x for x in own if board.attackers(not us, x) and not board.attackers(us, x)}
+        assert set(chess.SquareSet(threat_map.outranked)) == outranked
+        assert set(chess.SquareSet(threat_map.undefended)) == alone - outranked
         seen += bool(outranked and alone - outranked)
     assert seen > 10
 
 
-def test_what_is_said_of_a_quiet_move_holds_once_it_is_made(glances):
-    """A glance does not see through the square that the piece leaves, so it may miss something."""
+def test_what_is_said_of_a_quiet_move_holds_once_it_is_made(threat_maps):
+    """The map does not see through the square that the piece leaves, so it may miss something."""
     said, missed = dict.fromkeys(("checks", "attacks", "exposed"), 0), 0
-    for board, glance in glances:
+    for board, threat_map in threat_maps:
         for move in board.legal_moves:
             if board.is_capture(move) or board.is_castling(move) or move.promotion:
                 continue
@@ -57,7 +57,7 @@ def test_what_is_said_of_a_quiet_move_holds_once_it_is_made(glances):
             }
             board.pop()
             for name, holds in truth.items():
-                is_said = getattr(glance, name).by_type[kind] >> target & 1
+                is_said = getattr(threat_map, name).by_type[kind] >> target & 1
                 assert holds or not is_said, (board.fen(), move, name)
                 said[name], missed = said[name] + is_said, missed + (holds and not is_said)
     assert min(said.values()) > 100 and missed < sum(said.values()) / 20
