@@ -41,6 +41,13 @@ def is_standard_output(path: Path) -> bool:
         return False
 
 
+def is_same_file(one: Path | None, other: Path) -> bool:
+    """Whether both name one regular file."""
+    if one is None or STANDARD_STREAM in (one, other):
+        return False
+    return one.is_file() and other.is_file() and one.samefile(other)
+
+
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | str | None] = ()) -> None:
     """Before the work: each output can be written, and is no input and no other output.
 

@@ -1,17 +1,22 @@
 """Writing a whole file, so that a failure leaves the old one as it was."""
 
 import contextlib
+import glob
 import io
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO, cast
 
 from engine.files.places import STDOUT, is_standard_output, naming_failures
 
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
+_DRAFT_DIGITS = 8
+
+# Puts a finished draft in the place of its target.
+Commit = Callable[[Path, Path], None]
 
 
 def is_packed_name(path: Path) -> bool:
@@ -24,9 +29,13 @@ def inner_suffix(path: Path) -> str:
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, commit: Commit = os.replace) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole; packed, if its name says so."""
-    with naming_failures("write", path), _destination(path) as file, _packing(file, path) as packer:
+    with (
+        naming_failures("write", path),
+        _destination(path, commit) as file,
+        _packing(file, path) as packer,
+    ):
         yield packer
 
 
@@ -42,29 +51,51 @@ def packed(contents: bytes, path: Path) -> bytes:
     return buffer.getvalue()
 
 
-def _destination(path: Path) -> contextlib.AbstractContextManager[BinaryIO]:
+def _destination(path: Path, commit: Commit) -> contextlib.AbstractContextManager[BinaryIO]:
     """A device, a pipe or whatever the shell has opened for us is written to, not replaced."""
     if is_standard_output(path):
         sys.stdout.flush()
         return open(STDOUT, "wb", closefd=False)
     if path.exists() and not path.is_file():
         return open(path, "wb")
-    return _draft_of(Path(os.path.realpath(path)))
+    return _draft_of(Path(os.path.realpath(path)), commit)
 
 
 @contextlib.contextmanager
-def _draft_of(target: Path) -> Iterator[BinaryIO]:
-    draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.tmp")
+def _draft_of(target: Path, commit: Commit) -> Iterator[BinaryIO]:
+    prefix = f".{target.name[:40]}."
+    for old in target.parent.glob(f"{glob.escape(prefix)}{'[0-9a-f]' * _DRAFT_DIGITS}.tmp"):
+        with contextlib.suppress(OSError), _claimed(old):  # Its writer was killed.
+            old.unlink()
+    draft = target.with_name(f"{prefix}{os.urandom(_DRAFT_DIGITS // 2).hex()}.tmp")
     try:
-        with open(draft, "xb") as file:
+        with open(draft, "xb") as file, _claimed(draft):
             _copy_permissions(target, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, target)
+            file.close()  # Windows renames no open file.
+            commit(draft, target)
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+@contextlib.contextmanager
+def _claimed(draft: Path) -> Iterator[None]:
+    """Fails while the draft's writer lives. Windows needs no lock: it deletes no open file."""
+    if sys.platform == "win32":
+        yield
+    else:
+        import fcntl
+
+        with open(draft, "r+b") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError as error:  # A network drive may have no locks, and is still written to.
+                if isinstance(error, BlockingIOError):
+                    raise
+            yield
 
 
 def _copy_permissions(old: Path, new: Path) -> None:

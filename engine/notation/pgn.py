@@ -1,4 +1,4 @@
-"""Reading and writing PGN, one bounded game at a time.
+"""Reading PGN, one bounded game at a time.
 
 python-chess holds the games and knows the moves, but its reader passes over text that it cannot
 parse, so that `Sf3` becomes a pawn's move. The text is therefore taken apart here.
@@ -8,6 +8,7 @@ import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import chess.pgn
 
@@ -16,9 +17,10 @@ from engine.notation import san
 from engine.notation.epd import Skipped, holds_position
 from engine.notation.pgn_game import Fault, ParsedGame, comments_of, parse_game, set_comments
 from engine.notation.pgn_split import Passage, passages
-from engine.notation.pgn_tokens import TAG_START, Kind
+from engine.notation.pgn_tokens import TAG_START
+from engine.notation.pgn_writer import game_text
 
-__all__ = ["comments_of", "set_comments"]
+__all__ = ["comments_of", "game_text", "set_comments"]
 
 _TAG = re.compile(TAG_START, re.VERBOSE)
 _MOVES = re.compile(r"\b1\s*\.\s*\S{0,2}[a-hA-H][1-8]|^\s*(N?[a-h][1-8]\s+){2}")
@@ -39,9 +41,16 @@ def tell_pgn(lines: Iterator[str]) -> tuple[bool, Iterator[str]]:
     return has_tag or has_moves and not positions, itertools.chain(seen, lines)
 
 
+class PassageReading(NamedTuple):
+    passage: Passage
+    number: int  # of the game in its file, from 1; text between games has that of the last one
+    parsed: ParsedGame | None  # None for a game that cannot be read, and for text between games
+    faults: list[Fault]
+
+
 def read_passages(
     lines: Iterator[str], path: Path, skipped: Skipped, pieces: str | None = None
-) -> Iterator[tuple[Passage, ParsedGame | None]]:
+) -> Iterator[PassageReading]:
     """All of the text, each game with its reading. What is broken is noted in `skipped`."""
     alphabet, number, found = san.alphabet_named(pieces) if pieces else None, 0, False
     for passage in passages(lines, path):
@@ -58,7 +67,7 @@ def read_passages(
         for each in faults:
             part = "part of " if parsed else ""
             skipped.add(f"{path}:{each.token.line}", f"{part}game {number}: {each}")
-        yield passage, parsed
+        yield PassageReading(passage, number, parsed, faults)
     if not found:
         raise skipped.nothing_usable(path, "game")
 
@@ -67,37 +76,14 @@ def games_in(
     lines: Iterator[str], path: Path, skipped: Skipped, pieces: str | None = None
 ) -> Iterator[tuple[int, ParsedGame]]:
     """Each usable game, with the number of its first line."""
-    read = read_passages(lines, path, skipped, pieces)
-    return ((passage.line, parsed) for passage, parsed in read if parsed)
+    readings = read_passages(lines, path, skipped, pieces)
+    return ((x.passage.line, x.parsed) for x in readings if x.parsed)
 
 
 def read_games(
     path: Path, skipped: Skipped, encoding: str | None = None, pieces: str | None = None
 ) -> Iterator[chess.pgn.Game]:
     return (x.game for _, x in games_in(read_lines(path, encoding), path, skipped, pieces))
-
-
-class _Exporter(chess.pgn.StringExporter):
-    def visit_header(self, tagname: str, tagvalue: str) -> None:
-        """python-chess 1 does not escape a tag's value."""
-        self.found_headers = True
-        escaped = tagvalue.replace("\\", "\\\\").replace('"', '\\"')
-        self.write_line(f'[{tagname} "{escaped}"]')
-
-    def visit_result(self, result: str) -> None:
-        super().visit_result(result if result in ("1-0", "0-1", "1/2-1/2") else "*")
-
-
-def game_text(game: chess.pgn.Game) -> str:
-    return game.accept(_Exporter())
-
-
-def passage_text(passage: Passage) -> str:
-    """As it came, but so that no reader takes prose for moves, or the next game for a comment."""
-    if not passage.is_game:
-        lines = filter(None, map(str.strip, passage.text.split("\n")))
-        return "\n".join(line if line[0] in ";%" else f"; {line}" for line in lines)
-    return passage.text + "}" * (passage.tokens[-1].kind is Kind.UNCLOSED)
 
 
 def tag_value(text: str) -> str:

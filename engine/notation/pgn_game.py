@@ -13,6 +13,9 @@ from engine.notation.pgn_split import Passage, tag_of
 from engine.notation.pgn_tokens import Kind, Token, nag_of, result_of, text_of
 
 MAX_NESTING = 100
+# A game that was read in another language is written in English, and this tag says so. It outranks
+# `--pieces`, or the same command would next read the rook of `Rf1` as a French king.
+LETTERS_TAG = "PieceLetters"
 _DECISIVE_TAGS = ("FEN", "Variant", "Result")
 
 
@@ -48,7 +51,7 @@ def parse_game(passage: Passage, pieces: san.Alphabet | None = None) -> ParsedGa
     words = _main_line(tokens)
     spellings = [x for word in words if (x := san.spelling_of(word.text))]
     readings, faults = [], []
-    for alphabet in san.alphabets_for(spellings, pieces):
+    for alphabet in san.alphabets_for(spellings, _declared_alphabet(tags) or pieces):
         try:
             readings.append(_Builder(tags, tokens, alphabet).build())
         except Fault as fault:
@@ -62,6 +65,11 @@ def parse_game(passage: Passage, pieces: san.Alphabet | None = None) -> ParsedGa
             if one != two:
                 raise Fault(word, "is another move in each of two languages; --pieces names one")
     return min(readings, key=lambda reading: len(reading.flaws))
+
+
+def _declared_alphabet(tags: list[Token]) -> san.Alphabet | None:
+    is_english = (LETTERS_TAG, "".join(san.ENGLISH.letters)) in map(tag_of, tags)
+    return san.ENGLISH if is_english else None
 
 
 def _main_line(tokens: list[Token]) -> list[Token]:
@@ -86,6 +94,8 @@ def _set_up(tags: list[Token]) -> tuple[chess.pgn.Game, chess.Board]:
     if values.get("FEN") in ("", "?", "-"):
         del values["FEN"]
         values.pop("SetUp", None)
+    elif "FEN" in values:
+        values["SetUp"] = "1"
     if values.get("Variant") == "":
         del values["Variant"]
     game.headers.update(values)
@@ -157,6 +167,8 @@ class _Builder:
         self._line(self._game, self._board, numbering, 0)
         if numbering.doubt and not self._has_tags:
             raise numbering.doubt  # It may be the tail of a game that a stray result cut off.
+        if self._alphabet.letters != san.ENGLISH.letters:
+            self._game.headers[LETTERS_TAG] = "".join(san.ENGLISH.letters)
         return ParsedGame(self._game, self._board, self._flaws)
 
     def _line(

@@ -1,25 +1,32 @@
+import contextlib
 import os
-import re
+import zipfile
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from engine.errors import PlumblineError
-from engine.files import STANDARD_STREAM, check_outputs, inner_suffix, read_lines
+from engine.files import STANDARD_STREAM, check_outputs, inner_suffix
+from engine.files.places import is_same_file, is_standard_output
 from engine.notation.epd import EpdLine
 from engine.notation.fen import parse_fen
 from engine.notation.pgn import tell_pgn
 from plumbline.cli import common, searcher
-from plumbline.cli.analysis.games import Games, Outputs, review_games
-from plumbline.cli.analysis.positions import read_positions, score_positions, show_position
-from plumbline.cli.progress import note
+from plumbline.cli.analysis.game_file import GameFile
+from plumbline.cli.analysis.games import Outputs, review_games
+from plumbline.cli.analysis.positions import (
+    Positions,
+    read_positions,
+    score_positions,
+    show_position,
+)
+from plumbline.cli.analysis.resuming import SearchPlan
+from plumbline.cli.analysis.source import InputText
 from tuning.runs.extras import require
 
 _POSITION_MILLISECONDS, _MOVE_MILLISECONDS = 5000, 300
 _POSITION_LINES = 3
-# No Western word has so many accented letters running, but Cyrillic or Greek misread does.
-_MISREAD = re.compile("[\xc0-\xff]{4}")
 
 
 def analyse(
@@ -32,6 +39,10 @@ def analyse(
         typer.Option(min=1, metavar="MS", help="Time a position. [default: 5000; 300 in a file]"),
     ] = None,
     depth: common.Depth = None,
+    nodes: Annotated[
+        int | None,
+        typer.Option(min=1, help="Nodes a position, instead: one thread always gives one result."),
+    ] = None,
     lines: Annotated[
         int | None, typer.Option(min=1, help="Best lines of a position. [default: 3; 1 in a file]")
     ] = None,
@@ -53,6 +64,9 @@ def analyse(
     chess960: common.Chess960 = False,
     encoding: common.Encoding = None,
     pieces: common.Pieces = None,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Start afresh, though an interrupted run could resume.")
+    ] = False,
 ) -> None:
     """Show the best lines of a position, score a file of positions, or review games.
 
@@ -65,43 +79,41 @@ def analyse(
     )
     is_position = subject == "startpos" or subject.count("/") >= 7 and not os.path.exists(subject)
     usual = _POSITION_MILLISECONDS if is_position else _MOVE_MILLISECONDS
-    limits = common.search_limits(movetime, depth, usual)
+    limits = common.search_limits(movetime, depth, usual, nodes)
     if as_json and as_csv:
         raise PlumblineError("give only one of --json and --csv")
     check_outputs([out, graph, html], choice.inputs())
-    is_pgn, text = (False, [subject]) if is_position else _read(path, encoding)
-    if is_pgn:
-        outputs = _outputs_for_games(path, out, graph, html, as_json, as_csv)
-        if encoding is None:
-            _doubt_encoding(text, path, is_in_place=_is_same(out, path))
-        review_games(Games(text, path, pieces), choice, limits, outputs)
+    as_csv_rows = as_csv or not as_json and _kind_of(out) == ".csv"
+    if is_position:
+        _refuse_pictures(graph, html)
+        board, limits = (
+            parse_fen(subject, chess960),
+            limits._replace(lines=lines or _POSITION_LINES),
+        )
+        if out or as_json or as_csv:
+            position = Positions(path, iter([(1, EpdLine(board, ""))]), 1)
+            score_positions(position, SearchPlan(choice, limits, fresh), out, as_csv_rows)
+        else:
+            show_position(board, choice, limits)
         return
+    with contextlib.closing(InputText(path, encoding)) as text:
+        if tell_pgn(text.lines())[0]:
+            outputs = _outputs_for_games(path, out, graph, html, as_json, as_csv)
+            review_games(GameFile(text, pieces), SearchPlan(choice, limits, fresh), outputs)
+        else:
+            _refuse_pictures(graph, html)
+            check_outputs([out or STANDARD_STREAM], [path])
+            plan = SearchPlan(choice, limits._replace(lines=lines or 1), fresh)
+            score_positions(read_positions(text, chess960), plan, out, as_csv_rows)
+
+
+def _refuse_pictures(graph: Path | None, html: Path | None) -> None:
     if graph or html:
         raise PlumblineError("--graph and --html are for a file of games")
-    limits = limits._replace(lines=lines or (_POSITION_LINES if is_position else 1))
-    if is_position and not (out or as_json or as_csv):
-        show_position(parse_fen(subject, chess960), choice, limits)
-        return
-    if is_position:
-        positions = iter([(1, EpdLine(parse_fen(subject, chess960), ""))])
-    else:
-        check_outputs([out], [path])
-        positions = read_positions(text, path, chess960)
-    as_csv = as_csv or not as_json and _kind_of(out) == ".csv"
-    score_positions(positions, text, choice, limits, out, as_csv)
-
-
-def _read(path: Path, encoding: str | None) -> tuple[bool, list[str]]:
-    is_pgn, lines = tell_pgn(read_lines(path, encoding))
-    return is_pgn, list(lines)
 
 
 def _kind_of(path: Path | None) -> str:
     return inner_suffix(path) if path else ""
-
-
-def _is_same(out: Path | None, path: Path) -> bool:
-    return out is not None and out.is_file() and path.is_file() and out.samefile(path)
 
 
 def _outputs_for_games(
@@ -118,17 +130,10 @@ def _outputs_for_games(
         outputs = Outputs(None, out or STANDARD_STREAM, graph, html)
     else:
         outputs = Outputs(out or STANDARD_STREAM, STANDARD_STREAM if as_json else None, graph, html)
-    # Games may be annotated in place, but an archive would lose its other files.
-    is_in_place = _is_same(outputs.pgn, path) and path.suffix.lower() != ".zip"
-    check_outputs(outputs, [] if is_in_place else [path])
+    check_outputs(outputs, [] if _may_review_in_place(path, outputs.pgn) else [path])
     return outputs
 
 
-def _doubt_encoding(lines: list[str], path: Path, is_in_place: bool) -> None:
-    for number, line in enumerate(lines, 1):
-        if not line.isascii() and (found := _MISREAD.search(line)):
-            doubt = f"{path}:{number}: {found[0]!r} looks misread; say --encoding, such as cp1251"
-            if is_in_place:
-                raise PlumblineError(doubt)
-            note(doubt)
-            return
+def _may_review_in_place(path: Path, out: Path | None) -> bool:
+    """An archive would lose its other files, and what the shell has opened cannot be replaced."""
+    return is_same_file(out, path) and not (zipfile.is_zipfile(path) or is_standard_output(path))

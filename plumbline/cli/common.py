@@ -75,6 +75,8 @@ def report_skipped(skipped: Skipped) -> None:
         note(f"skipped {skipped.count} in all")
 
 
-def search_limits(movetime: int | None, depth: int | None, usual_milliseconds: int) -> Limits:
-    milliseconds = movetime or (None if depth else usual_milliseconds)
-    return Limits(move_time=milliseconds and milliseconds / 1000, depth=depth)
+def search_limits(
+    movetime: int | None, depth: int | None, usual_milliseconds: int, nodes: int | None = None
+) -> Limits:
+    milliseconds = movetime or (None if depth or nodes else usual_milliseconds)
+    return Limits(move_time=milliseconds and milliseconds / 1000, depth=depth, nodes=nodes)

@@ -1,12 +1,9 @@
 """Reviewing a file of games."""
 
-import contextlib
-import hashlib
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 import chess
 
@@ -15,13 +12,14 @@ from engine.driver.limits import Limits
 from engine.driver.report import Variation
 from engine.errors import PlumblineError
 from engine.files import replace_file, replacing
+from engine.files.in_place import FileChanged
 from engine.files.places import is_standard_output
-from engine.notation.epd import Skipped
-from engine.notation.pgn import game_text, passage_text, read_passages
 from engine.notation.pgn_game import ParsedGame
-from engine.notation.pgn_split import Passage
+from engine.notation.pgn_writer import game_text, passage_text
 from engine.weights import load_weights
-from plumbline.cli.analysis.resuming import KEPT_PLIES, Finished, finished_work
+from plumbline.cli.analysis.game_file import GameFile, UnreadGame, unread_parts
+from plumbline.cli.analysis.pgn_output import PgnOutput
+from plumbline.cli.analysis.resuming import KEPT_PLIES, Finished, SearchPlan, finished_work, key_of
 from plumbline.cli.progress import Advance, await_build, note, progress
 from plumbline.cli.searcher import Choice
 from plumbline.review.annotation import annotate
@@ -32,11 +30,10 @@ from plumbline.review.record import GameRecord, record_game, search_backwards
 from plumbline.review.stale import forget_analysis
 from plumbline.review.summary import PLURALS, Summary, game_as_json
 from plumbline.review.verdict import Explainer
-from tuning.runs.identity import fingerprint
 from uci.client.engine import Client
 
 MOST_GRAPHED = 20
-_MOST_NAMED = 1000
+_MOST_PASSES = 3  # over a file that keeps changing
 _NAME_WIDTH = 36
 
 
@@ -47,36 +44,27 @@ class Outputs(NamedTuple):
     html: Path | None
 
 
-class Games:
-    """A file's text, which is far smaller than its games, and so is read anew for each pass."""
-
-    def __init__(self, lines: list[str], path: Path, pieces: str | None) -> None:
-        self._lines, self._path, self._pieces = lines, path, pieces
-        skipped, digest, self.positions = Skipped(_MOST_NAMED), hashlib.sha256(), 0
-        for _, parsed in self.read(skipped):
-            if parsed:
-                digest.update(repr((parsed.end.root(), parsed.end.move_stack)).encode())
-                self.positions += len(parsed.end.move_stack) + 1
-        # Of the moves alone, which stay the same when the file is annotated in place.
-        self.identity = digest.hexdigest()
-        for cause in skipped.causes:
-            note(f"left as it is: {cause}")
-        if skipped.count > len(skipped.causes):
-            note(f"left as they are: {skipped.count} in all")
-
-    def read(self, skipped: Skipped | None = None) -> Iterator[tuple[Passage, ParsedGame | None]]:
-        return read_passages(iter(self._lines), self._path, skipped or Skipped(), self._pieces)
-
-
-def review_games(games: Games, choice: Choice, limits: Limits, outputs: Outputs) -> None:
-    job = fingerprint("games", games.identity, choice.identity(), limits)
-    with choice.searcher() as searcher, finished_work(job, "game") as finished:
-        explain = _explainer(searcher, choice)
-        with progress("Analysing", games.positions) as advance:
-            review = _Review(searcher, limits, explain, finished, advance, outputs)
-            review.write(games)
+def review_games(games: GameFile, plan: SearchPlan, outputs: Outputs) -> None:
+    """A file that changes while it is reviewed in place is read again; old games need no search."""
+    positions = games.survey()
+    with (
+        plan.choice.searcher() as searcher,
+        finished_work(plan, games.text.path, "game") as finished,
+    ):
+        explain = _explainer(searcher, plan.choice)
+        for passes_left in reversed(range(_MOST_PASSES)):
+            try:
+                with progress("Analysing", positions) as advance:
+                    review = _Review(searcher, plan.limits, explain, finished, advance, outputs)
+                    review.write(games, PgnOutput(outputs.pgn, games.text, finished))
+                break
+            except FileChanged:
+                if not passes_left or review.is_stopped:
+                    raise
+                note(f"{games.text.path} has changed, so it is read again.")
+                positions = games.survey()
         if outputs.json:
-            _write_json(review.kept, review.summary, outputs.json)
+            _write_json(review.kept, review.summary, review.unread, outputs.json)
         if outputs.graph:
             with replacing(outputs.graph) as file:
                 draw_graph(review.kept[:MOST_GRAPHED], file, outputs.graph.suffix[1:].lower())
@@ -110,31 +98,34 @@ class _Review:
         self._games = self._positions = 0
         self.summary = Summary()
         self.kept: list[GameRecord] = []  # for the graph, the page and the JSON
+        self.unread: list[UnreadGame] = []
+        self.is_stopped = False
 
-    def write(self, games: Games) -> None:
+    def write(self, games: GameFile, output: PgnOutput) -> None:
         """If it is stopped, a PGN file gets the finished games, and the rest as they came."""
-        pgn, stop = self._outputs.pgn, None
-        with _writing(pgn) as file:
-            for passage, parsed in games.read():
-                text = passage_text(passage)
+        stop = None
+        with output.writing() as write:
+            for reading in games.read():
+                self.unread += unread_parts(reading)
+                text = None
                 try:
-                    text = self._annotated(parsed) if parsed and not stop else text
+                    if reading.parsed and not stop:
+                        text = self._annotated(reading.parsed)
                 except (KeyboardInterrupt, PlumblineError) as error:
-                    if not self._games or pgn is None or is_standard_output(pgn):
+                    if not self._games or not output.is_file:
                         raise
-                    stop = error
-                file.write(f"{text}\n\n".encode())
-                file.flush()
+                    stop, self.is_stopped = error, True
+                write(text or passage_text(reading.passage))
         if stop:
-            note(f"{pgn} has the finished games. The same command resumes.")
+            output.note_interruption()
             raise stop
 
     def _annotated(self, parsed: ParsedGame) -> str:
         number, positions = self._games, self._positions + len(parsed.end.move_stack) + 1
-        if (lines := self._finished.get(number)) is None:
+        if (lines := self._finished.get(key := key_of(parsed.end))) is None:
             self._searcher.new_game()
             lines = list(search_backwards(parsed.end, self._search))[::-1]
-            self._finished.add(number, lines)
+            self._finished.add(key, lines)
         forget_analysis(parsed.game)
         record = record_game(parsed.game, lines, self._explain)
         annotate(parsed.game, record)
@@ -153,15 +144,14 @@ class _Review:
         return best._replace(moves=best.moves[:KEPT_PLIES])
 
 
-def _writing(path: Path | None) -> contextlib.AbstractContextManager[BinaryIO]:
-    return replacing(path) if path else open(os.devnull, "wb")
-
-
-def _write_json(games: list[GameRecord], summary: Summary, path: Path) -> None:
+def _write_json(
+    games: list[GameRecord], summary: Summary, unread: list[UnreadGame], path: Path
+) -> None:
     """A game on each line, so that the whole never has to be in memory as text."""
     with replacing(path) as file:
         players = json.dumps([player.as_json() for player in summary.players])
-        file.write(f'{{"players": {players}, "games": ['.encode())
+        faults = json.dumps([game._asdict() for game in unread])
+        file.write(f'{{"players": {players}, "unread": {faults}, "games": ['.encode())
         for number, game in enumerate(games):
             file.write(f"{',' * bool(number)}\n{json.dumps(game_as_json(game))}".encode())
         file.write(b"\n]}\n")

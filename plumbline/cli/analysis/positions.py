@@ -3,29 +3,38 @@
 import contextlib
 import csv
 import io
-import itertools
 import json
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import chess
 
 from engine.driver.limits import Limits
 from engine.driver.report import Listener, Report, Variation
+from engine.errors import printable
 from engine.files import STANDARD_STREAM, replacing
 from engine.notation.epd import EpdLine, Skipped, records_in
 from plumbline.cli import common
-from plumbline.cli.analysis.resuming import finished_work
+from plumbline.cli.analysis.resuming import SearchPlan, finished_work, key_of
+from plumbline.cli.analysis.source import InputText
 from plumbline.cli.progress import progress
 from plumbline.cli.searcher import Choice
 from plumbline.review.record import score_as_json
 from plumbline.review.scale import Score
-from tuning.runs.identity import fingerprint
 
 _COLUMNS = ("line", "id", "fen", "rank", "score", "mate", "chances", "depth", "move", "san", "pv")
 _MOST_NAMED = 1000
+# The signs in their full-width forms count too.
+_FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
+
+
+class Positions(NamedTuple):
+    source: Path
+    by_line: Iterator[tuple[int, EpdLine]]
+    last_line: int
 
 
 class _LivePrinter(Listener):
@@ -63,37 +72,28 @@ def show_position(board: chess.Board, choice: Choice, limits: Limits) -> None:
         print(_describe(board, report))
 
 
-def read_positions(lines: list[str], path: Path, chess960: bool) -> Iterator[tuple[int, EpdLine]]:
+def read_positions(text: InputText, chess960: bool) -> Positions:
     """Faults are named before the work begins. A board is large, so each is then read again."""
     skipped = Skipped(_MOST_NAMED)
-    for _ in records_in(iter(lines), path, bool, skipped, chess960):
-        pass
+    last = max(number for number, _ in records_in(text.lines(), text.path, bool, skipped, chess960))
+    text.note_assumed_encoding()
     common.report_skipped(skipped)
-    return records_in(iter(lines), path, lambda line: line, Skipped(), chess960)
+    again = records_in(text.lines(), text.path, lambda line: line, Skipped(), chess960)
+    return Positions(text.path, again, last)
 
 
-def score_positions(
-    positions: Iterator[tuple[int, EpdLine]],
-    source: list[str],
-    choice: Choice,
-    limits: Limits,
-    out: Path | None,
-    as_csv: bool,
-) -> None:
-    """`source` is the lines of text that the positions come from."""
-    first = next(positions)
-    job = fingerprint("positions", source, first[1].board.chess960, choice.identity(), limits)
+def score_positions(positions: Positions, plan: SearchPlan, out: Path | None, as_csv: bool) -> None:
     with (
-        choice.searcher() as searcher,
-        finished_work(job, "position") as finished,
+        plan.choice.searcher() as searcher,
+        finished_work(plan, positions.source, "position") as finished,
         replacing(out or STANDARD_STREAM) as file,
-        progress("Scoring", len(source)) as advance,
+        progress("Scoring", positions.last_line) as advance,
     ):
         file.write(_csv_row(_COLUMNS) if as_csv else b"")
-        for number, position in itertools.chain([first], positions):
-            if (lines := finished.get(number)) is None:
+        for number, position in positions.by_line:
+            if (lines := finished.get(key := key_of(position.board))) is None:
                 searcher.new_game()
-                finished.add(number, lines := searcher.search(position.board, limits).lines)
+                finished.add(key, lines := searcher.search(position.board, plan.limits).lines)
             file.write(_written(number, position, lines, as_csv))
             file.flush()
             advance(number, "")
@@ -120,7 +120,14 @@ def _line_as_json(board: chess.Board, line: Variation) -> dict[str, Any]:
 
 
 def _csv_row(cells: Sequence[object]) -> bytes:
-    """A spreadsheet would run a name that begins like a formula."""
-    safe = [f"'{x}" if isinstance(x, str) and x.startswith(tuple("=+-@")) else x for x in cells]
+    safe = [_inert(cell) if isinstance(cell, str) else cell for cell in cells]
     csv.writer(text := io.StringIO(), lineterminator="\n").writerow(safe)
     return text.getvalue().encode()
+
+
+def _inert(cell: str) -> str:
+    """A spreadsheet would run text that begins like a formula, even after blanks.
+
+    Where the decimal mark is a comma it parts cells at semicolons, so one may begin there too.
+    """
+    return _FORMULA_START.sub(r"\1'", printable(cell.expandtabs(1)))

@@ -1,14 +1,20 @@
 """Searches that are finished are kept, so that an interrupted `analyse` does not repeat them."""
 
 import contextlib
+import hashlib
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import chess
 
+from engine.driver.limits import Limits
 from engine.driver.report import Variation
 from engine.errors import PlumblineError
 from plumbline.cli.progress import note
+from plumbline.cli.searcher import Choice
 from plumbline.review.record import LINE_PLIES
+from tuning.runs.identity import fingerprint
 from tuning.runs.journal import Journal, journal_for
 
 # Enough to see the end of an exchange that begins where a line that is shown ends.
@@ -16,48 +22,80 @@ KEPT_PLIES = 2 * LINE_PLIES
 _LINES_AN_ENTRY = 1000
 
 
+class SearchPlan(NamedTuple):
+    choice: Choice
+    limits: Limits
+    is_fresh: bool  # what an earlier run finished is not to be used
+
+
+def key_of(board: chess.Board) -> str:
+    """By the moves and not the place in the file, which may be edited before a run resumes."""
+    words = [board.root().fen(), str(board.chess960), *map(str, board.move_stack)]
+    return hashlib.sha256(" ".join(words).encode()).hexdigest()[:24]
+
+
 class Finished:
-    """The lines of each game or position, by its number in the file."""
+    """The lines of each game or position that has been searched, by `key_of`."""
 
     def __init__(self, journal: Journal | None) -> None:
         self._journal = journal
-        self._parts: dict[int, list[tuple[str, int, int]]] = {}
-        self._counts: dict[int, int] = {}
+        self._parts: dict[str, list[tuple[str, int, int]]] = {}
+        self._counts: dict[str, int] = {}
+        self.partial_outputs: set[str] = set()  # digests of what interrupted runs wrote in place
         for entry in journal.entries if journal else ():
-            self._parts.setdefault(entry["number"], [])[entry["first"] :] = entry["lines"]
-            self._counts[entry["number"]] = entry["count"]
+            self._remember(entry)
 
     def __len__(self) -> int:
-        return sum(len(self._parts[number]) == count for number, count in self._counts.items())
+        return sum(len(self._parts[key]) == count for key, count in self._counts.items())
 
-    def get(self, number: int) -> list[Variation] | None:
-        if len(parts := self._parts.get(number, [])) != self._counts.get(number):
+    def get(self, key: str) -> list[Variation] | None:
+        if len(parts := self._parts.get(key, [])) != self._counts.get(key):
             return None
         return [
             Variation(list(map(chess.Move.from_uci, moves.split())), score, depth)
             for moves, score, depth in parts
         ]
 
-    def add(self, number: int, lines: list[Variation]) -> None:
-        if self._journal is None:
-            return
+    def add(self, key: str, lines: list[Variation]) -> None:
         parts = [(" ".join(map(str, line.moves)), line.score, line.depth) for line in lines]
         for first in range(0, len(parts), _LINES_AN_ENTRY):
             some = parts[first : first + _LINES_AN_ENTRY]
-            self._journal.add(
-                {"number": number, "count": len(parts), "first": first, "lines": some}
-            )
+            self._record({"key": key, "count": len(parts), "first": first, "lines": some})
+
+    def add_partial_output(self, digest: str) -> None:
+        self._record({"partial_output": digest})
+
+    def _record(self, entry: dict[str, Any]) -> None:
+        self._remember(entry)
+        try:
+            if self._journal:
+                self._journal.add(entry)
+        except PlumblineError as error:  # The cache's disk may be full while the output's is not.
+            note(f"The rest of this run cannot be resumed: {error}.")
+            self._journal = None
+
+    def _remember(self, entry: dict[str, Any]) -> None:
+        if "partial_output" in entry:
+            self.partial_outputs.add(entry["partial_output"])
+        else:
+            self._parts.setdefault(entry["key"], [])[entry["first"] :] = entry["lines"]
+            self._counts[entry["key"]] = entry["count"]
 
 
 @contextlib.contextmanager
-def finished_work(job: str, unit: str) -> Iterator[Finished]:
+def finished_work(plan: SearchPlan, source: Path, unit: str) -> Iterator[Finished]:
     """It is forgotten when the block ends well, so the results must be written within it."""
+    job = fingerprint(unit, str(source.absolute()), plan.choice.identity(), plan.limits)
     with contextlib.ExitStack() as stack:
         try:
+            if plan.is_fresh:
+                with journal_for(job, None):
+                    pass
             finished = Finished(stack.enter_context(journal_for(job, None)))
         except PlumblineError as error:
             note(f"This run cannot be resumed: {error}.")
             finished = Finished(None)
         if count := len(finished):
-            note(f"Resuming after {count} {unit}{'s' * (count > 1)}.")
+            done = f"{count} {unit}{'s' * (count > 1)}"
+            note(f"Resuming after {done} that an earlier run searched; --fresh starts afresh.")
         yield finished

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from engine.errors import PlumblineError
-from engine.files import check_outputs, decode, packed, read_lines, replace_file
+from engine.files import check_outputs, decode, packed, read_lines, replace_file, replacing
 from tests.clients import environment
 from tuning.runs.appending import exclusive, game_log
 
@@ -72,16 +72,32 @@ def test_a_packed_file_that_is_cut_short_is_refused(tmp_path, kind):
 
 
 def test_every_file_of_an_archive_is_read(tmp_path):
-    (path := tmp_path / "f").write_bytes(zipped("Zoë".encode(), "Zoë".encode("cp1252")))
-    assert list(read_lines(path)) == ["Zoë", "Zoë"]
+    (path := tmp_path / "f").write_bytes(zipped("Zoë".encode(), "Réti".encode()))
+    assert list(read_lines(path)) == ["Zoë", "Réti"]
 
 
-def test_encodings_may_change_anywhere_in_a_file(tmp_path):
-    mixed = "♘f3 Hübner ".encode() + "Hübner".encode("latin-1")
-    (path := tmp_path / "f").write_bytes(b"1. e4 *\n" * 50_000 + mixed)
-    assert list(read_lines(path))[-1] == "♘f3 Hübner Hübner"
-    for byte in range(0xA0, 0x100):
-        assert decode(bytes([byte])) == decode(chr(byte).encode()) == chr(byte)
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_the_first_accent_may_come_late(tmp_path, encoding):
+    (path := tmp_path / "f").write_bytes(b"1. e4 *\n" * 50_000 + "Hübner".encode(encoding))
+    assert list(read_lines(path))[-1] == "Hübner"
+    for letter in map(chr, range(0xA0, 0x100)):
+        line = f"setoption name BookFile value {letter}.bin\n"
+        assert decode(line.encode(encoding)) == line
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        "羽生善治 \u2015".encode("shift_jis"),
+        bytes(range(256)),
+        (b"*" * 999 + b"\n") * 5000 + b"\xfc\n",
+    ],
+    ids=["shift-jis", "binary", "beyond the sample"],
+)
+def test_bytes_that_cannot_be_read_are_refused(tmp_path, contents):
+    (path := tmp_path / "f").write_bytes(contents)
+    with pytest.raises(PlumblineError, match=r"is not \S+ text \(.+\): .*--encoding"):
+        list(read_lines(path))
 
 
 def test_an_encoding_that_cannot_be_told_is_given(tmp_path):
@@ -115,6 +131,22 @@ def test_writing_follows_a_link_and_keeps_permissions(tmp_path):
     (link := tmp_path / "link").symlink_to("real")
     replace_file(link, b"new")
     assert link.is_symlink() and (real.read_bytes(), real.stat().st_mode & 0o777) == (b"new", 0o600)
+
+
+@posix
+def test_a_killed_writer_s_draft_is_removed_and_a_live_one_s_is_not(tmp_path):
+    path = tmp_path / "games [1].pgn"
+    code = (
+        "import os, pathlib, sys, engine.files\n"
+        "with engine.files.replacing(pathlib.Path(sys.argv[1])): os.kill(os.getpid(), 9)"
+    )
+    subprocess.run([sys.executable, "-c", code, path], env=environment())
+    [abandoned] = tmp_path.iterdir()
+    with replacing(path) as file:
+        assert not abandoned.exists()
+        replace_file(path, b"first")
+        file.write(b"last")
+    assert [x.read_bytes() for x in tmp_path.iterdir()] == [b"last"]
 
 
 @posix

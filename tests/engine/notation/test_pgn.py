@@ -15,12 +15,12 @@ from engine.notation.epd import Skipped, parse_line
 from engine.notation.pgn import (
     comments_of,
     game_text,
-    passage_text,
     read_games,
     read_passages,
     set_comments,
 )
 from engine.notation.pgn_split import passages
+from engine.notation.pgn_writer import passage_text
 from engine.player.book import Book
 from tests.messy import mutated
 from tests.positions import KIWIPETE
@@ -33,8 +33,8 @@ def read(text, pieces=None):
     """The games, the complaints, and the text as `analyse` would give it back."""
     skipped = Skipped(99)
     found = list(read_passages(iter(text.split("\n")), Path("f"), skipped, pieces))
-    written = "\n\n".join(game_text(x.game) if x else passage_text(p) for p, x in found)
-    return [x.game for _, x in found if x], skipped.causes, written
+    written = "\n\n".join(game_text(x.game) if x else passage_text(p) for p, _, x, _ in found)
+    return [x.parsed.game for x in found if x.parsed], skipped.causes, written
 
 
 def moves(game):
@@ -135,6 +135,7 @@ def test_random_games_in_random_dress_read_back(seed, monkeypatch):
     )
     wanted = [(dict(game.headers), tree(game)) for game, _ in made]
     games, causes, written = read(text, letters if letters.isascii() else None)
+    assert {x.headers.pop("PieceLetters", "") for x in games} <= {"", "KQRBN"}
     assert ([(dict(x.headers), tree(x)) for x in games], causes) == (wanted, [])
     stream = io.StringIO(written)
     assert [tree(chess.pgn.read_game(stream)) for _ in made] == [x for _, x in wanted]

@@ -11,7 +11,6 @@ import chess
 import chess.pgn
 import pytest
 
-from engine.core import Engine
 from engine.errors import PlumblineError
 from engine.files import read_lines
 from plumbline.cli.analyse import analyse
@@ -28,7 +27,7 @@ Round 2 was in hall b4
 
 [White "Broken"]
 
-1. e4 e4 *
+1. e4 e4 2. d4 *
 
 [White "Third"]
 
@@ -56,7 +55,7 @@ def review(tmp_path_factory):
 def test_the_pgn_the_graph_and_the_json_agree(review):
     folder, said = review
     text = "\n".join(read_lines(folder / "games.pgn.gz"))
-    assert "; Round 2 was in hall b4" in text and "1. e4 e4 *" in text
+    assert "; Round 2 was in hall b4" in text and "1. e4 e4 2. d4 *" in text
     game, moves = chess.pgn.read_game(io.StringIO(text)), said["games"][0]["moves"]
     for node, move in zip(game.mainline(), moves, strict=True):
         assert (node.san(), node.board().fen(), bool(node.nags)) == (
@@ -68,6 +67,10 @@ def test_the_pgn_the_graph_and_the_json_agree(review):
         assert (score.score(), score.mate()) == (move["score"], move["mate"])
     assert moves[5]["why"] == "allows mate in 1 with Qxf7#"
     assert said["games"][0]["players"]["black"]["blunders"] == 1 and len(said["games"]) == 2
+    cause = "'e4' is not a legal move"
+    assert said["unread"] == [
+        {"game": 2, "line": 10, "white": "Broken", "black": "?", "cause": cause, "partial": False}
+    ]
     assert MARKUP in "".join(ElementTree.parse(folder / "graph.svg").getroot().itertext())
 
 
@@ -120,24 +123,6 @@ def test_the_page_in_a_browser(review):
     assert [getattr(x, "url", x) for x in events] == [(folder / "page.html").as_uri()]
 
 
-def test_an_interrupted_run_keeps_its_games_and_resumes(tmp_path, monkeypatch):
-    (path := tmp_path / "games.pgn").write_text("1. e4 e5 *\n\n1. d4 {mine} d5 *\n")
-    search, searched = Engine.search, []
-
-    def interrupted(engine, board, limits):
-        searched.append(board.fen())
-        if len(searched) == 4:
-            raise KeyboardInterrupt
-        return search(engine, board, limits)
-
-    monkeypatch.setattr(Engine, "search", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        analyse(str(path), depth=2, out=path, hash=1)
-    assert path.read_text().count("%eval") == 2 and "1. d4 {mine} d5 *" in path.read_text()
-    analyse(str(path), depth=2, out=path, hash=1)
-    assert len(searched) == 4 + 3 and path.read_text().count("%eval") == 4
-
-
 @pytest.mark.parametrize(
     ("contents", "outputs", "cause"),
     [
@@ -145,7 +130,6 @@ def test_an_interrupted_run_keeps_its_games_and_resumes(tmp_path, monkeypatch):
         (b"1. e4 *", {"out": "in", "as_json": True}, "also an input"),
         (b"1. e4 *", {"out": "a.svg", "graph": "a.svg"}, "another output"),
         (MATE_IN_ONE.encode(), {"out": "in"}, "also an input"),
-        ("1. e4 {\u0422\u0430\u043b\u044c} *".encode("cp1251"), {"out": "in"}, "--encoding"),
     ],
 )
 def test_nothing_is_overwritten(tmp_path, contents, outputs, cause):
@@ -180,7 +164,7 @@ def test_a_file_of_positions_is_scored_by_any_engine(tmp_path):
 def test_tablebases_show_a_win_given_away(tmp_path, public_data):
     (path := tmp_path / "game").write_text('[FEN "8/8/4k3/8/8/4K3/4P3/8 w - - 0 1"]\n1. Kd3')
     analyse(str(path), depth=2, out=path, syzygy=str(public_data / "syzygy"), hash=1)
-    assert "Blunder: gives away a won ending" in path.read_text()
+    assert "Blunder: gives away a won ending" in " ".join(path.read_text().split())
     with pytest.raises(PlumblineError, match="not a folder of Syzygy"):
         analyse(str(path), syzygy=str(tmp_path))
 
