@@ -97,7 +97,7 @@ def as_begun(run: R, checkpoint: Path | None) -> tuple[R, str]:
 
 
 @contextlib.contextmanager
-def journal_for(job: str, path: Path | None) -> Iterator[Journal]:
+def journal_for(job: str, path: Path | None, fresh: bool = False) -> Iterator[Journal]:
     """Without a path, it is kept in the cache folder, for this build, until the block ends well.
 
     So the run's result must be written within the block.
@@ -107,6 +107,8 @@ def journal_for(job: str, path: Path | None) -> Iterator[Journal]:
         with naming_failures("write", chosen):
             chosen.parent.mkdir(parents=True, exist_ok=True)
     with exclusive(chosen):
+        if fresh:
+            chosen.unlink(missing_ok=True)
         yield Journal(chosen, job)
         if path is None:
             chosen.unlink()
