@@ -16,11 +16,11 @@ from collections.abc import Iterator
 import chess
 
 from engine.core import Engine
+from engine.player.openings import random_opening
 from engine.weights.wdl import phase_of
 from plumbline.explain import explain
 from tuning.data.samples import is_quiet
 from tuning.datagen.rules import adjudicator
-from tuning.games.random_openings import random_opening
 
 _NODES, _LEVEL, _FIRST_PLY = 3000, 120, 8
 # A theme is shown by a reason that names one of these squares, with these words, for this side.

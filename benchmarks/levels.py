@@ -10,7 +10,7 @@ from engine.core import Engine
 from engine.driver.limits import Control, Limits
 from engine.driver.report import Listener
 from engine.player.chooser import Chooser, Style
-from tuning.games.random_openings import random_opening
+from engine.player.openings import random_opening
 
 _POSITIONS, _RATINGS = 300, (600, 800, 1000, 1200, 1600)
 

@@ -5,7 +5,7 @@ import random
 import chess
 
 from engine.notation.fen import why_unplayable
-from tuning.games.random_openings import random_opening
+from engine.player.openings import random_opening
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 MATE_IN_ONE = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1"

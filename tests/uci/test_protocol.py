@@ -6,10 +6,10 @@ import chess.engine
 import pytest
 
 from engine.files import MAX_LINE_LENGTH
+from engine.player.outcome import ending_of
 from engine.search.parameters import PARAMETERS
 from tests.clients import COMMAND, FIXTURES, PATIENCE, Client, best, environment, field, remarks
 from tests.positions import KIWIPETE, MATE_IN_ONE
-from tuning.games.outcome import ending_of
 from uci.parsing import MAX_GAME_PLIES
 
 FIRST_MOVES = {move.uci() for move in chess.Board().legal_moves}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import chess
 
-from tuning.games.random_openings import random_opening
+from engine.player.openings import random_opening
 
 OPENING_PLIES, PLIES_AFTER_BOOK = (4, 10), (1, 3)
 _POINTS = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}

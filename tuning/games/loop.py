@@ -7,8 +7,8 @@ import chess
 
 from engine.driver.tablebases import Tablebases
 from engine.errors import PlumblineError
+from engine.player.outcome import ending_of, loss_for
 from engine.search.adjudication import DRAWN, UNDECIDED, Adjudicator, adjudicate
-from tuning.games.outcome import ending_of, loss_for
 from uci.client.engine import Reply
 
 BY_SCORES, BY_TABLEBASES = "adjudication", "tablebases"

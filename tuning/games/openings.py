@@ -15,10 +15,10 @@ from engine.errors import PlumblineError
 from engine.files import read_lines
 from engine.notation.epd import Skipped, records_in
 from engine.notation.pgn import games_in, tell_pgn
+from engine.player.openings import random_opening
+from engine.player.outcome import ending_of
 from engine.weights import material_only
 from tuning.games import book_cache
-from tuning.games.outcome import ending_of
-from tuning.games.random_openings import random_opening
 
 _RANDOM_PLIES = 6
 _FAIRNESS_DEPTH = 4

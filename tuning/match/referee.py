@@ -9,10 +9,10 @@ import chess.pgn
 from engine.driver.report import Variation
 from engine.errors import shortened
 from engine.notation.pgn import tag_value
+from engine.player.outcome import loss_for
 from engine.search.adjudication import DRAWN, Adjudicator
 from tuning.games.loop import BY_SCORES, BY_TABLEBASES, play_out
 from tuning.games.openings import Opening
-from tuning.games.outcome import loss_for
 from tuning.games.players import PlayerSpec, seat_player
 from tuning.match.pace import Clocks, Pace
 from uci.client.engine import ILLEGAL_MOVE, Reply

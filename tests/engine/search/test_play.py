@@ -14,11 +14,11 @@ from engine.driver.conversion import position_of
 from engine.driver.limits import Limits
 from engine.driver.report import Listener
 from engine.measuring.bench import run_bench
+from engine.player.outcome import ending_of
 from engine.search.scores import EXACT
 from tests.clients import PATIENCE, environment
 from tests.positions import KIWIPETE, game_positions, scattered
 from tests.tablebases import write_random_table
-from tuning.games.outcome import ending_of
 
 BENCH_SIGNATURE = 783811
 

@@ -8,10 +8,10 @@ import pytest
 
 from engine.driver.limits import Limits
 from engine.driver.tablebases import Tablebases
+from engine.player.outcome import ending_of
 from tests.notebook import Notebook
 from tests.positions import scattered
 from tests.tablebases import write_constant_table
-from tuning.games.outcome import ending_of
 
 ROOK_TAKES_KNIGHT = "8/8/8/4k3/8/8/1n6/KR6 w - - 0 1"
 ROOK_ALONE = "8/8/8/4k3/8/8/8/KR6 w - - 0 1"

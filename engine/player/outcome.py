@@ -5,6 +5,8 @@ import chess
 from engine.board.draws import FIFTY_MOVES
 from engine.search.adjudication import BLACK_WON, DRAWN, WHITE_WON
 
+RESULT_TAGS = {WHITE_WON: "1-0", DRAWN: "1/2-1/2", BLACK_WON: "0-1"}
+
 
 def loss_for(color: chess.Color) -> int:
     return BLACK_WON if color == chess.WHITE else WHITE_WON
