@@ -13,6 +13,7 @@ from engine.notation.moves import read_move
 _MATE = re.compile(r"[#M]([+-]?[0-9]{1,3})")
 _MOVE_NUMBER = re.compile(r"(?<![\w#+-])([0-9]*)(?:(?<=[0-9])\s?[.…]|\.\.|…)[.…]*")
 _EN_PASSANT = re.compile(r"(?i)\(?(?:e\.\s?p\b\.?|ep\b)\)?")
+_PROMOTION = re.compile(r"(?<=[a-h][18])(?:\s*[=/]\s*|\s+)(?=[QRBNqrbn](?![\w-]))")
 _POINTS = re.compile(r"\s*(\S+?)\s*=\s*([0-9]{1,4})\s*")
 
 
@@ -39,7 +40,8 @@ class Problem(NamedTuple):
 def _words(operands: str) -> list[str]:
     """Of a whole numbered line, such as `1.Qg6 fxg6 2.Nf7`, only the first move is asked for."""
     is_line = len(set(_MOVE_NUMBER.findall(operands))) > 1
-    words = re.split(r"[\s,]+", _EN_PASSANT.sub(" ", _MOVE_NUMBER.sub(" ", operands)))
+    moves = _EN_PASSANT.sub(" ", _MOVE_NUMBER.sub(" ", _PROMOTION.sub("=", operands)))
+    words = re.split(r"[\s,]+", moves)
     return [word for word in words if word.strip("+#!?")][: 1 if is_line else None]
 
 
@@ -57,7 +59,9 @@ def read_problem(line: EpdLine) -> Problem:
     if not any(board.legal_moves):
         raise PlumblineError("the game is already over")
     words = _words(operations.get("bm", ""))
-    distances = [_MATE.fullmatch(word) for word in (*words, "#" + operations.get("dm", ""))]
+    distances = [
+        _MATE.fullmatch(word) for word in (*words, "#" + operations.get("dm", "").lstrip("#M"))
+    ]
     mate = next((int(distance[1]) for distance in distances if distance), 0) or None
     best = [read_move(board, word) for word in words if not _MATE.fullmatch(word)]
     avoid = [read_move(board, word) for word in _words(operations.get("am", ""))]

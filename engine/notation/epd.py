@@ -4,6 +4,7 @@ python-chess's strict EPD reader refuses most lines of several well-known suites
 """
 
 import csv
+import itertools
 import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import NamedTuple, TypeVar
 import chess
 
 from engine.errors import PlumblineError, quoted
-from engine.files import read_lines
+from engine.files import MAX_LINE_LENGTH, read_lines
 from engine.notation.fen import parse_fen
 from engine.notation.san import DASHES
 
@@ -29,10 +30,22 @@ _POSITION = re.compile(
     (?:\s+(?P<counters>\d+\s+\d+)(?![\w./-]))?(?:\s+-+(?=\s+[a-z]|\s*;|$))?["']?""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
-_PLACEMENT = re.compile(r"(?i)(?:[1-8pnbrqk]{1,8}/){7}[1-8pnbrqk]")
+_PLACEMENT = re.compile(r"(?:[1-8pnbrqk]{1,8}/){7}[1-8pnbrqk]", re.IGNORECASE)
 # Word processors make these of a hyphen and of straight quotes.
 _AS_TYPED = str.maketrans(dict.fromkeys(DASHES, "-") | dict.fromkeys("“”„", '"'))
 _OPERATION = re.compile(r'(?:"[^"]*"|[^;])+')
+# Where an operation begins without a semicolon. `c4` is a pawn's move unless a string follows it.
+_OPCODE = re.compile(
+    r""""[^"]*"|(?<=[\s,"])(?=(?:[abdps]m|id|ce|ac[dns]|pv|eco|hmvc|fmvn|c[09])\s+\S|c[1-8]\s+")""",
+    re.IGNORECASE,
+)
+_FREE_TEXT = re.compile(r'(?i)\s*(?:id|c[0-9])\s+[^\s"]')
+# The lines of a perft file that is written in blocks.
+_BLOCK_LINE = re.compile(
+    rf"""\s*(?:id\ +(?P<id>[^\t]+)$|(?:epd|fen):?\s+(?P<position>["']?{_PLACEMENT.pattern}.*)
+    |(?:perft|depth|d)[\s(]*(?P<depth>[0-9]+)[\s):=]+(?P<count>[0-9][^/]*)$)""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _COMMENT_MARKS = ("#", "//", "%", ";", "```")
 _SEPARATORS = ",;\t|"
 _POSITION_COLUMNS = ("fen", "epd", "position")
@@ -66,10 +79,21 @@ class EpdLine(NamedTuple):
     def operations(self) -> dict[str, str]:
         """Each opcode, in lower case, with its operands."""
         found = {}
-        for operation in _OPERATION.findall(self.rest):
+        for operation in _operations_in(self.rest):
             if words := operation.strip(" \t,").split(maxsplit=1):
                 found[words[0].lower()] = "".join(words[1:]).strip().strip('"')
         return found
+
+
+def _operations_in(text: str) -> Iterator[str]:
+    """Semicolons may be missing. Where there are some, words in a name or comment stay words."""
+    parts = _OPERATION.findall(text)
+    for part in parts:
+        if len(parts) > 1 and _FREE_TEXT.match(part):
+            yield part
+        else:
+            starts = [found.start() for found in _OPCODE.finditer(part) if not found[0]]
+            yield from (part[a:b] for a, b in itertools.pairwise([0, *starts, len(part)]))
 
 
 def holds_position(line: str) -> bool:
@@ -141,10 +165,8 @@ def records_in(
     Blank lines, comments, and titles before the first position are passed over in silence.
     """
     has_begun, found, heading = False, 0, None
-    for number, row in enumerate(lines, 1):
+    for number, row in _rows(lines):
         line = row.strip()
-        if not line.strip(_SEPARATORS + " ") or line.startswith(_COMMENT_MARKS):
-            continue
         if not (has_begun := has_begun or line.count("/") >= 4):
             heading = _Heading.of(row) or heading
             continue
@@ -161,10 +183,31 @@ def records_in(
         raise skipped.nothing_usable(path, "position")
 
 
+def _rows(lines: Iterator[str]) -> Iterator[tuple[int, str]]:
+    """Without blank lines and comments. A block of `id`, `epd` and `perft` lines makes one row."""
+    start, row, name = 0, "", ""
+    for number, line in enumerate(lines, 1):
+        if not line.strip().strip(_SEPARATORS + " ") or line.lstrip().startswith(_COMMENT_MARKS):
+            continue
+        block = _BLOCK_LINE.match(line)
+        if block and block["id"] and not holds_position(line) and not _Heading.of(line):
+            name = ';id "{}"'.format(block["id"].strip().replace('"', ""))
+        elif block and block["depth"] and holds_position(row) and len(row) < MAX_LINE_LENGTH:
+            row += f" ;D{block['depth']} {block['count']}"
+        else:
+            if row:
+                yield start, row
+            position = block and block["position"]
+            start, row, name = number, f"{position} {name}" if position else line, ""
+    if row:
+        yield start, row
+
+
 def perft_counts(line: EpdLine) -> dict[int, int]:
     """The counts of a perft suite's line, such as `;D1 20 ;D2 400`, by depth."""
     pattern = r"(?i)\bd([0-9]{1,2})[\s=:]+([0-9]{1,20})(?=\s*(?:$|[;|]|,\s*d|\sd|,*$))"
-    counts = {int(depth): int(count) for depth, count in re.findall(pattern, line.rest)}
-    if not counts or len(counts) != len(re.findall(r"(?i)\bd[0-9]+\b", line.rest)):
+    text = re.sub(r'(?i)\bid\s+"[^"]*"', "", line.rest)
+    counts = {int(depth): int(count) for depth, count in re.findall(pattern, text)}
+    if not counts or len(counts) != len(re.findall(r"(?i)\bd[0-9]+\b", text)):
         raise PlumblineError(f"expected counts such as ';D1 20 ;D2 400', not {quoted(line.rest)}")
     return counts

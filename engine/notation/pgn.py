@@ -4,7 +4,9 @@ python-chess holds the games and knows the moves, but its reader passes over tex
 parse, so that `Sf3` becomes a pawn's move. The text is therefore taken apart here.
 """
 
+import contextlib
 import itertools
+import random
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,14 +19,17 @@ from engine.notation import san
 from engine.notation.epd import Skipped, holds_position
 from engine.notation.pgn_game import Fault, ParsedGame, comments_of, parse_game, set_comments
 from engine.notation.pgn_split import Passage, passages
-from engine.notation.pgn_tokens import TAG_START
+from engine.notation.pgn_tokens import FENCE, TAG_START
 from engine.notation.pgn_writer import game_text
 
 __all__ = ["comments_of", "game_text", "set_comments"]
 
 _TAG = re.compile(TAG_START, re.VERBOSE)
-_MOVES = re.compile(r"\b1\s*\.\s*\S{0,2}[a-hA-H][1-8]|^\s*(N?[a-h][1-8]\s+){2}")
+_MOVES = re.compile(rf"(?:\b1\s*\.|^|\}})\s*\S{{0,2}}[a-hA-H][1-8](?!\S*/)|{FENCE}")
 _TELLING_POSITIONS = 20
+# A sampled game must end within this many lines of the line that was drawn.
+_WINDOW_LINES = 200
+_LINES_A_GAME = 20
 
 
 def tell_pgn(lines: Iterator[str]) -> tuple[bool, Iterator[str]]:
@@ -84,6 +89,46 @@ def read_games(
     path: Path, skipped: Skipped, encoding: str | None = None, pieces: str | None = None
 ) -> Iterator[chess.pgn.Game]:
     return (x.game for _, x in games_in(read_lines(path, encoding), path, skipped, pieces))
+
+
+def sample_games(
+    lines: Iterator[str], path: Path, size: int, rng: random.Random
+) -> list[ParsedGame]:
+    """About `size` games at random. A book may have millions of lines, so few of them are split."""
+    head = list(itertools.islice(lines, most := size * _LINES_A_GAME))
+    if len(head) < most:
+        games = [passage for passage in passages(iter(head), path) if passage.is_game]
+        chosen = rng.sample(games, min(size, len(games)))
+    else:
+        chosen = list(_games_after_random_lines(itertools.chain(head, lines), path, size, rng))
+    parsed = []
+    for passage in chosen:
+        with contextlib.suppress(Fault):
+            parsed.append(parse_game(passage))
+    if not parsed:
+        raise Skipped().nothing_usable(path, "game")
+    return parsed
+
+
+def _games_after_random_lines(
+    lines: Iterator[str], path: Path, size: int, rng: random.Random
+) -> Iterator[Passage]:
+    """Reservoir sampling of stretches of lines, each of which gives its first whole game."""
+    windows: list[tuple[int, list[str]]] = []
+    seen = 0
+    chunks = iter(lambda: list(itertools.islice(lines, _WINDOW_LINES)), [])
+    for chunk, following in itertools.pairwise(itertools.chain(chunks, [[]])):
+        for at in range(len(chunk)):
+            if (place := seen if seen < size else int(rng.random() * (seen + 1))) < size:
+                windows[place : place + 1] = [(seen, chunk[at:] + following[:at])]
+            seen += 1
+    found = {}
+    for start, window in windows:
+        # The window may begin in the middle of its first passage, and end in that of its last.
+        whole = itertools.pairwise(itertools.islice(passages(iter(window), path), 1, None))
+        if game := next((passage for passage, _ in whole if passage.is_game), None):
+            found[start + game.line] = game
+    yield from found.values()
 
 
 def tag_value(text: str) -> str:

@@ -16,6 +16,15 @@ MAX_NESTING = 100
 # A game that was read in another language is written in English, and this tag says so. It outranks
 # `--pieces`, or the same command would next read the rook of `Rf1` as a French king.
 LETTERS_TAG = "PieceLetters"
+# The letters and digits of a Variant tag, by the name that python-chess and other readers know.
+_VARIANTS = {
+    "Chess960": r"d?960|9lx|(double)?fis?cher+andom(960)?|d?frc?|wild(fr|22)|freestyle",
+    "Standard": r"\w*odds(game)?|handicap|classic(al)?|orthodox|normal|standard|regular|thematic"
+    r"|(from|custom)position|setup",
+}
+# How tournament software writes a game that was not played. Two of them are also NAGs.
+_FORFEIT = re.compile(r"[-+][-/:]?[-+]|[01]F-[01]F|0-0")
+_CENTRE = ("d4", "e4", "d5", "e5")
 _DECISIVE_TAGS = ("FEN", "Variant", "Result")
 
 
@@ -23,6 +32,10 @@ class Fault(PlumblineError):
     def __init__(self, token: Token, cause: str, names_token: bool = True) -> None:
         super().__init__(f"{quoted(token.text, 40)} {cause}" if names_token else cause)
         self.token = token
+
+
+class IllegalMove(Fault):
+    pass
 
 
 class ParsedGame(NamedTuple):
@@ -99,6 +112,7 @@ def _set_up(tags: list[Token]) -> tuple[chess.pgn.Game, chess.Board]:
     if values.get("Variant") == "":
         del values["Variant"]
     game.headers.update(values)
+    _standardise_variant(game.headers)
     try:
         is_chess = game.headers.variant() is chess.Board
     except ValueError:
@@ -109,6 +123,16 @@ def _set_up(tags: list[Token]) -> tuple[chess.pgn.Game, chess.Board]:
         return game, _first_position(game)
     except PlumblineError as error:
         raise Fault(places["FEN"], str(error), names_token=False) from None
+
+
+def _standardise_variant(tags: chess.pgn.Headers) -> None:
+    given = tags.get("Variant", "Standard")
+    if tags.is_chess960() or given.lower() in map(str.lower, chess.Board.aliases):
+        return
+    key = re.sub(r"[\W_]", "", given.lower())
+    for name, pattern in _VARIANTS.items():
+        if re.fullmatch(f"(chess)?({pattern})(chess)?", key):
+            tags.update(Variant=name, OriginalVariant=given)
 
 
 def _first_position(game: chess.pgn.Game) -> chess.Board:
@@ -179,8 +203,15 @@ class _Builder:
         while self._at < len(self._tokens):
             token = self._tokens[self._at]
             kind, self._at = token.kind, self._at + 1
-            if kind is Kind.MOVE and not self._is_double_forfeit(token):
-                node = self._play(node, board, token, numbering)
+            if not depth and self._is_forfeit(token, node):
+                self._settle(token)
+            elif kind is Kind.MOVE:
+                try:
+                    node = self._play(node, board, token, numbering)
+                except IllegalMove as fault:
+                    if depth or node is start or not self._is_noise_at_the_end():
+                        raise
+                    self._keep_rest(node, fault)
                 if early_comments or early_nags:
                     _introduce(node, early_comments, early_nags)
                     early_comments, early_nags = [], set()
@@ -205,13 +236,33 @@ class _Builder:
                 self._flaws.append(Fault(token, "opens a comment that is never closed"))
                 _keep(node, _as_comment(text_of(self._tokens[self._at - 1 :])[1:]))
                 self._at = len(self._tokens)
-            elif kind not in (Kind.ASIDE, Kind.MOVE):
+            elif kind is not Kind.ASIDE:
                 raise Fault(token, _COMPLAINTS[kind])
         return False
 
-    def _is_double_forfeit(self, token: Token) -> bool:
-        is_last = self._at == len(self._tokens)
-        return is_last and token.text == self._game.headers["Result"]
+    def _is_forfeit(self, token: Token, node: chess.pgn.GameNode) -> bool:
+        """After a move, `+/-` is a judgement and `0-0` castles, unless the Result tag agrees."""
+        if self._at < len(self._tokens) or token.kind is Kind.RESULT:
+            return False
+        if token.text == self._game.headers["Result"]:
+            return True
+        is_unplayed = node is self._game and token.kind is not Kind.MOVE
+        return is_unplayed and _FORFEIT.fullmatch(token.text) is not None
+
+    def _is_noise_at_the_end(self) -> bool:
+        """An electronic board records moves when the kings are put in the centre to end a game."""
+        later = (san.spelling_of(x.text) for x in _main_line(self._tokens[self._at :]))
+        return all(
+            x and self._alphabet.english(x.piece) == "K" and x.body[-2:] in _CENTRE for x in later
+        )
+
+    def _keep_rest(self, node: chess.pgn.GameNode, fault: Fault) -> None:
+        """From the move just read, with its number, to the result."""
+        first = self._at - 1 - (self._tokens[self._at - 2].kind is Kind.NUMBER)
+        results = (at for at, x in enumerate(self._tokens) if x.kind is Kind.RESULT and at > first)
+        self._at = max(results, default=len(self._tokens))
+        self._flaws.append(fault)
+        _keep(node, _as_comment(text_of(self._tokens[first : self._at])))
 
     def _play(
         self, node: chess.pgn.GameNode, board: chess.Board, token: Token, numbering: _Numbering
@@ -221,7 +272,8 @@ class _Builder:
         try:
             move = san.move_spelt(board, spelling, self._alphabet)
         except ValueError as error:
-            raise numbering.doubt or Fault(token, str(error)) from None
+            kind = IllegalMove if isinstance(error, san.Illegal) else Fault
+            raise numbering.doubt or kind(token, str(error)) from None
         board.push(move)
         nags = _judgement(token, spelling.signs, board) if spelling.signs else ()
         return node.add_variation(move, nags=nags)
@@ -266,10 +318,10 @@ class _Builder:
         return len(self._tokens) - (self._tokens[-1].kind is Kind.RESULT)
 
     def _settle(self, token: Token) -> None:
-        result, tagged = result_of(token.text) or "*", self._game.headers["Result"]
+        result, tagged = result_of(token.text) or token.text, self._game.headers["Result"]
         if tagged in ("*", "?", ""):
             self._game.headers["Result"] = result
-        elif result not in ("*", tagged) and result_of(tagged):
+        elif result not in ("*", tagged) and result_of(tagged) and result_of(result):
             raise Fault(token, f"contradicts the Result tag, {tagged}")
 
 

@@ -1,9 +1,10 @@
 """Where one game of a PGN file ends, and the next, or some prose, begins."""
 
+import collections
 import functools
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ _TAG_NAMES = {name.lower(): name for name in _USUAL_TAGS}
 # Some programs repeat a lesser tag within a game, but never these.
 _ONCE_A_GAME = ("Event", "White", "Black")
 _PLAY = (Kind.MOVE, Kind.NUMBER)
+_ANNOTATIONS = (Kind.COMMENT, Kind.NAG, Kind.OPEN)
+_LOOKAHEAD = 8
 
 
 class Passage(NamedTuple):
@@ -61,14 +64,22 @@ def _holds_run(tokens: list[Token], *kinds: Kind) -> bool:
 def passages(lines: Iterator[str], path: Path) -> Iterator[Passage]:
     """All of the text, in order."""
     splitter = _Splitter()
-    for token, following in itertools.pairwise(itertools.chain(Scanner(lines, path), [None])):
-        assert token is not None
-        if done := splitter.ended_by(token, following):
+    for token, ahead in _with_lookahead(iter(Scanner(lines, path))):
+        if done := splitter.ended_by(token, ahead):
             yield from done
         splitter.add(token)
         if splitter.size > MAX_GAME_CHARACTERS:
             raise too_long(path, splitter.tokens[0].line)
     yield from splitter.cut(len(splitter.tokens))
+
+
+def _with_lookahead(tokens: Iterator[Token]) -> Iterator[tuple[Token, Iterable[Token]]]:
+    ahead = collections.deque(itertools.islice(tokens, _LOOKAHEAD))
+    for token in tokens:
+        ahead.append(token)
+        yield ahead.popleft(), ahead
+    while ahead:
+        yield ahead.popleft(), ahead
 
 
 class _Splitter:
@@ -102,8 +113,10 @@ class _Splitter:
         self.tokens.append(token)
         self.size += len(token.lead) + len(token.text)
 
-    def ended_by(self, token: Token, following: Token | None) -> list[Passage]:
+    def ended_by(self, token: Token, ahead: Iterable[Token]) -> list[Passage]:
         end = len(self.tokens)
+        if token.kind is Kind.FENCE:
+            return self.cut(end) if self._is_game else []
         if token.kind is Kind.TAG:
             if not self._is_game or self._has_moves or self._has_result:
                 return self.cut(end, is_game=True)
@@ -112,16 +125,17 @@ class _Splitter:
         if self._has_result:
             if token.kind is Kind.COMMENT and not token.starts_line:
                 return []
-            return self.cut(end, is_game=_opens_play(token, following))
+            return self.cut(end, is_game=_opens_play(token, ahead))
         if self._is_game:
             return (
                 self.cut(end, is_game=True) if token.text == "1." and self._restarts(token) else []
             )
-        if _opens_play(token, following):
+        if _opens_play(token, ahead):
             start = end
             while start and self.tokens[start - 1].text.startswith("{"):
                 start -= 1
-            if start == 0 or [*self.tokens[start : start + 1], token][0].starts_line:
+            is_first = start == 0 or self.tokens[start - 1].kind is Kind.FENCE
+            if is_first or [*self.tokens[start : start + 1], token][0].starts_line:
                 return self.cut(start, is_game=True)
         return []
 
@@ -157,9 +171,13 @@ class _Splitter:
         return [x for x in (Passage(tokens[:prose], True), Passage(tokens[prose:], False)) if x[0]]
 
 
-def _opens_play(token: Token, following: Token | None) -> bool:
-    if following is None or token.kind not in _PLAY:
+def _opens_play(token: Token, ahead: Iterable[Token]) -> bool:
+    if token.kind not in _PLAY:
         return False
+    if not (following := next((x for x in ahead if x.kind not in _ANNOTATIONS), None)):
+        return False
+    if token.kind is Kind.MOVE and following.kind in (Kind.RESULT, Kind.FENCE):
+        return True
     is_counted = token.kind is Kind.NUMBER and not token.text.isdecimal()
     if is_counted and following.kind is Kind.WORD:  # perhaps a move that cannot be read
         return re.search("[a-h][1-8]", following.text) is not None

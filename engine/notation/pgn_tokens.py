@@ -48,7 +48,11 @@ _PLAIN_DASHES = str.maketrans(dict.fromkeys(DASHES, "-"))
 
 _DASH = rf"\ ?[-:{DASHES}]\ ?"
 _HALF = r"(?:1/2|½|0[.,]5)"
-_RESULT = rf"(?:(?:1{_DASH}0|0{_DASH}1|{_HALF}{_DASH}{_HALF}|1/2|½)(?![\w/]|-[0O])|\*)"
+# An arbiter may give one player half a point and the other none.
+_UNEVEN = rf"[01]{_DASH}(?:1/2|½|0\.5(?!\.))|{_HALF}{_DASH}[01]"
+_RESULT = rf"(?:(?:{_UNEVEN}|1{_DASH}0|0{_DASH}1|{_HALF}{_DASH}{_HALF}|1/2|½)(?![\w/]|-[0O])|\*)"
+# What forums and Markdown put round a game.
+FENCE = r"""(?i:\[/?pgn\b(?!\s*")[^\[\]\n]{0,400}\]|</?pgn>|```(?:pgn|chess|text)?)"""
 _NAME = r"[A-Za-z0-9][A-Za-z0-9_+\#=:-]*+"
 TAG_START = rf"""\[\s*+{_NAME}\s*+["“”„]"""
 # As the standard has it; with stray or curly quotes; with a quote or the bracket left out.
@@ -60,6 +64,7 @@ _TOKEN = re.compile(
     rf"""([\s,]*+)(?:
     (?P<result>{_RESULT})
     |(?P<number>(?!0000)[0-9]{{1,4}}(?:(?:\ ?[.…])++|(?=\s)(?!\ [-{DASHES}]))|[.…]++)
+    |(?P<fence>{FENCE})
     |(?P<tag>{_TAG})
     |(?P<comment>\{{[^{{}}]*+\}}|;.*|(?<![^\n])%.*)
     |(?P<unclosed>\{{)
@@ -67,7 +72,8 @@ _TOKEN = re.compile(
     |(?P<aside>\(?e\.\ ?p\b\.?(?:(?<=\(e\.p\.)\))?[+\#]?|\(ep\)|ep\b|[+\#]{{1,2}}(?=\s))
     |(?P<open>\()
     |(?P<close>\))
-    |(?P<word>(?:(?<=[18])\([A-Z]\)|e\.p\.?|[^\s,.…(){{}}\[;$*{_SIGNS}])++|\S)
+    |(?P<word>(?:[a-h][x:]?)?[a-h][18]\ ?=\ ?[A-Z](?!\w)[+\#]?(?=[\s,(){{!?]|$)
+        |(?:(?<=[18])\([A-Z]\)|e\.p\.?|[^\s,.…(){{}}\[;$*`<{_SIGNS}])++|\S)
     )""",
     re.VERBOSE,
 )
@@ -89,6 +95,7 @@ class Kind(StrEnum):
     OPEN = auto()
     CLOSE = auto()
     RESULT = auto()
+    FENCE = auto()  # `[pgn]` or `[/pgn]`
     WORD = auto()  # anything else
 
 
@@ -126,7 +133,8 @@ def result_of(text: str) -> str | None:
         return None
     if text == "*":
         return text
-    return "1/2-1/2" if re.match(_HALF, text) else "1-0" if text[0] == "1" else "0-1"
+    points = [x if x in ("0", "1") else "1/2" for x in re.split(_DASH, text)]
+    return f"{points[0]}-{points[-1]}"
 
 
 def too_long(path: Path, line: int) -> PlumblineError:

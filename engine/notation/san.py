@@ -30,7 +30,7 @@ DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212"
 _FIGURINES = dict(zip("♔♕♖♗♘♙♚♛♜♝♞♟", ["K", "Q", "R", "B", "N", ""] * 2, strict=True))
 # Cyrillic text borrows its own look-alikes for a, c, e and x.
 _PLAIN = str.maketrans(
-    {**dict.fromkeys(DASHES, "-"), "\ufe0e": "", "\ufe0f": ""}
+    {**dict.fromkeys(DASHES, "-"), "\ufe0e": "", "\ufe0f": "", " ": ""}
     | dict(zip("\xd7:†‡\u0430\u0441\u0435\u0445", "xx+#acex", strict=True))
 )
 _PIECE = r"(?:\u041a\u0440|[^\W\d_]|[♔-♟])"
@@ -48,6 +48,11 @@ _MOVE = re.compile(
 class Ambiguous(ValueError):
     def __init__(self) -> None:
         super().__init__("could be more than one move")
+
+
+class Illegal(ValueError):
+    def __init__(self) -> None:
+        super().__init__("is not a legal move")
 
 
 class Spelling(NamedTuple):
@@ -130,7 +135,7 @@ def move_spelt(board: chess.Board, spelling: Spelling, alphabet: Alphabet) -> ch
         except ValueError:
             continue
     if not moves or not moves[0] and board.is_check():
-        raise ValueError("is not a legal move")
+        raise Illegal
     if moves[0] != moves[-1]:
         raise Ambiguous
     return moves[0]

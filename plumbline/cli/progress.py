@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
+from engine.errors import printable
 from engine.native.build import build_of
 from engine.native.program import Program
 from engine.program import PROGRAM
@@ -18,7 +19,7 @@ _LOG_SECONDS = 5.0
 
 def note(text: str) -> None:
     try:
-        print(text, file=sys.stderr, flush=True)
+        print(*map(printable, text.split("\n")), sep="\n", file=sys.stderr, flush=True)
     except OSError:  # That nobody is listening is no reason to give up the work.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
@@ -38,7 +39,7 @@ def _bar(title: str, total: float) -> Iterator[Advance]:
     console, on_screen = Console(stderr=True), sys.stdout.isatty()
     with Progress(*columns, console=console, transient=True, redirect_stdout=on_screen) as bar:
         task = bar.add_task(title, total=total, note="")
-        yield lambda done, text: bar.update(task, completed=done, note=text)
+        yield lambda done, text: bar.update(task, completed=done, note=printable(text))
 
 
 @contextlib.contextmanager

@@ -14,7 +14,7 @@ from engine.errors import PlumblineError
 from engine.weights import load_weights
 from plumbline.cli.progress import await_build
 from tuning.games.players import OwnPlayer, parse_player, parse_settings, words_of
-from tuning.runs.identity import fingerprint
+from tuning.runs.identity import contents_of, digest
 from uci.client.engine import Client
 from uci.client.process import split_command
 
@@ -43,9 +43,12 @@ class Choice(NamedTuple):
         return [self.weights, *words_of(self.command or "self", self.settings)]
 
     def identity(self) -> str:
-        """Changes with whatever could change a search, a file's contents included."""
-        files = [Path(x) for x in self.inputs() if x and os.path.isfile(x)]
-        return fingerprint(self, [(x.stat().st_size, x.stat().st_mtime_ns) for x in files])
+        """Changes with whatever could change a search, such as a rebuilt program."""
+        files = {"WeightsFile": str(self.weights or ""), "SyzygyPath": self.syzygy or ""}
+        command = split_command(self.command) if self.command else []
+        return digest(
+            self, contents_of(command, files), contents_of([], parse_settings(self.settings))
+        )
 
     @contextlib.contextmanager
     def searcher(self) -> Iterator[Engine | Client]:

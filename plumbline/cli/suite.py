@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,7 +8,7 @@ import typer
 from chess.engine import Limit
 
 from engine.driver.report import Variation
-from engine.errors import PlumblineError
+from engine.errors import PlumblineError, printable
 from engine.measuring.suite import Problem, read_problem
 from engine.notation.epd import Skipped, read_records
 from plumbline.cli import common, searcher
@@ -18,6 +19,7 @@ from uci.client.process import Fault
 
 _DEFAULT_MILLISECONDS = 1000
 _MOST_NAMED = 1000
+_PIPE_WIDTH = 1000  # A log or a script gets each position on one line.
 _DEFAULT_RESOURCES = {"Threads": 1, "Hash": 16}
 
 
@@ -53,12 +55,14 @@ def suite(
     player = _equipped(player.with_default("SyzygyPath", syzygy), threads, hash)
     milliseconds = movetime or (None if depth or nodes else _DEFAULT_MILLISECONDS)
     limit, results = Limit(milliseconds and milliseconds / 1000, depth=depth, nodes=nodes), []
-    with progress("Solving", len(problems)) as advance:
-        for line, problem in problems:
-            results.append(result := _result(line, problem, _attempt(player, problem, limit)))
-            if not as_json:
-                print(_table_row(result))
-            advance(len(results), f"{sum(x['solved'] for x in results)} solved")
+    try:
+        with progress("Solving", len(problems)) as advance:
+            for line, problem in problems:
+                results.append(_result(line, problem, _attempt(player, problem, limit)))
+                advance(len(results), f"{sum(x['solved'] for x in results)} solved")
+    finally:  # An interrupted run still shows the positions that it finished.
+        if results and not as_json:
+            _print_table(results)
     totals = {name: sum(x[name] for x in results) for name in ("solved", "points", "max_points")}
     if as_json:
         counts = {"positions": len(results), **totals, "skipped": skipped.count}
@@ -115,9 +119,21 @@ def _result(line: int, problem: Problem, reply: Reply | None) -> dict[str, Any]:
     }
 
 
-def _table_row(result: dict[str, Any]) -> str:
+def _print_table(results: list[dict[str, Any]]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table("", "Move", Column("Score", justify="right"), "Wanted", "Position", box=None)
+    table.pad_edge = False
+    for result in results:
+        table.add_row(*(Text(printable(cell)) for cell in _cells(result)))
+    Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH).print(table)
+
+
+def _cells(result: dict[str, Any]) -> list[str]:
     score = "" if result["score"] is None else f"{result['score'] / 100:+.2f}"
     score = score if result["mate"] is None else f"#{result['mate']}"
     verdict = "solved" if result["solved"] else "missed"
     name = result["id"] or f"line {result['line']}"
-    return f"{verdict}  {result['move'] or '-':<8}{score:>7}  wanted {result['wanted']:<18} {name}"
+    return [verdict, result["move"] or "-", score, result["wanted"], name]

@@ -14,7 +14,7 @@ from tuning.data import kernels as data_kernels
 from tuning.data.sources import Source
 from tuning.fit.settings import PICTURES, Settings
 from tuning.runs.extras import require
-from tuning.runs.identity import fingerprint
+from tuning.runs.identity import digest
 
 if TYPE_CHECKING:
     from tuning.fit.dataset import Dataset
@@ -68,7 +68,10 @@ def tune(
     from tuning.fit import dataset, fitter, kernels
 
     checkpoint = _checkpoint_for(out)
-    pictures = [report / name for name in PICTURES] if report and report.is_dir() else []
+    if report and not wdl:
+        with naming_failures("make the folder", report):
+            report.mkdir(parents=True, exist_ok=True)
+    pictures = [report / name for name in PICTURES] if report and not wdl else []
     check_outputs([out, checkpoint, *pictures], [*data, start])
     first, skipped = load_weights(start), Skipped()
     await_build(data_kernels.PROGRAM)
@@ -108,7 +111,7 @@ def _checkpoint_for(out: Path) -> Path:
         return out.with_name(out.name + ".checkpoint")
     with naming_failures("write", folder := cache_folder() / "jobs"):
         folder.mkdir(parents=True, exist_ok=True)
-    return folder / f"{fingerprint(common.command_line(), Path.cwd())}.checkpoint"
+    return folder / f"{digest(common.command_line(), Path.cwd())}.checkpoint"
 
 
 def _fit_wdl(data: "Dataset", out: Path) -> None:

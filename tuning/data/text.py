@@ -17,7 +17,13 @@ from tuning.data.labels import RESULTS, Census, Labels, Meaning, labels_of
 from tuning.data.samples import NO_RESULT, UNSCORED, Sample
 
 _MATCH_COMMENT = re.compile(r"(?:^|\s)([+-]?[0-9]{1,4}\.[0-9]+)/[0-9]+")
-_EVAL_COMMENT = re.compile(r"\[%eval\s+([+-]?(?:[0-9]{1,4}(?:\.[0-9]*)?|\.[0-9]+))\s*[,\]]")
+_COMMAND = re.compile(r"\[%[^\]]*\]")
+_EVAL_COMMAND = re.compile(
+    r"\[%eval\s+(?P<number>[+-]?(?:[0-9]{1,5}(?:\.[0-9]*)?|\.[0-9]+))"
+    r"\s*(?:,\s*(?P<after_comma>[0-9]+))?\s*[,/\]]"
+)
+_MOST_PAWNS = 20  # A game whose whole-number scores pass this counts in centipawns.
+_CHESSBASE_MATES = 20_000  # It writes a mate as a score near 30,000.
 _CHANCE_ENDINGS = re.compile(
     r"(?i)\b(time(out|forfeit)?|forfeit\w*|abandon\w*|stall(s|ed)?|disconnect\w*|illegal"
     r"|crash(es|ed)?|infraction)\b"
@@ -89,11 +95,11 @@ def _is_forfeit(game: chess.pgn.Game) -> bool:
 
 def _quiet_records(game: chess.pgn.Game, result: int) -> Iterator[bytes]:
     board = game.board()
-    for node in game.mainline():
+    for node, evaluation in zip(game.mainline(), _evaluations(game), strict=False):
         if not node.move:
             return
         comment = " ".join(comments_of(node))
-        score = _score_before(node, comment, board.turn)
+        score = _score_before(comment, evaluation, board.turn)
         is_labelled = (score, result) != (UNSCORED, NO_RESULT) and comment.strip() != "book"
         fits = board.occupied.bit_count() <= samples.MAX_PIECES
         if is_labelled and fits and samples.is_quiet(board, node.move):
@@ -101,15 +107,37 @@ def _quiet_records(game: chess.pgn.Game, result: int) -> Iterator[bytes]:
         board.push(node.move)
 
 
-def _score_before(node: chess.pgn.ChildNode, comment: str, mover: chess.Color) -> int:
-    """A match's score is the mover's, before the move. An `[%eval]` is White's, after it."""
-    if scored := _MATCH_COMMENT.search(comment):
-        centipawns = round(100 * float(scored[1])) * (1 if mover == chess.WHITE else -1)
-    elif scored := _EVAL_COMMENT.search(" ".join(comments_of(node.parent))):
-        centipawns = round(100 * float(scored[1]))
-    else:
+def _score_before(comment: str, evaluation: int | None, mover: chess.Color) -> int:
+    """A match's score is the mover's, and is written after the move that it led to."""
+    if scored := _MATCH_COMMENT.search(_COMMAND.sub(" ", comment)):
+        evaluation = round(100 * float(scored[1])) * (1 if mover == chess.WHITE else -1)
+    if evaluation is None:
         return UNSCORED
-    return max(-samples.MAX_SCORE, min(centipawns, samples.MAX_SCORE))
+    return max(-samples.MAX_SCORE, min(evaluation, samples.MAX_SCORE))
+
+
+def _evaluations(game: chess.pgn.Game) -> list[int | None]:
+    """The `[%eval]` of each position from the first, in centipawns for White.
+
+    Most programs write pawns, as in `0.23`, `0.23,14` or `0.23/14`, where 14 is the depth.
+    ChessBase writes centipawns, as in `23,14`. A decimal comma shows itself in `-0,23` or `1,05`.
+    """
+    found = [_EVAL_COMMAND.search(" ".join(comments_of(x))) for x in (game, *game.mainline())]
+    written = [(x["number"], x["after_comma"] or "") for x in found if x]
+    has_points = any("." in number for number, _ in written)
+    is_large = any(abs(float(number)) > _MOST_PAWNS for number, _ in written)
+    has_decimal_commas = any(
+        number == "-0" and after or re.fullmatch("0[0-9]", after) for number, after in written
+    )
+
+    def centipawns(number: str, after_comma: str | None) -> int | None:
+        if "." not in number and after_comma and has_decimal_commas:
+            number = f"{number}.{after_comma}"
+        if "." not in number and (after_comma or is_large and not has_points):
+            return int(number) if abs(int(number)) < _CHESSBASE_MATES else None
+        return round(100 * float(number))
+
+    return [x and centipawns(x["number"], x["after_comma"]) for x in found]
 
 
 def format_sample(sample: Sample) -> str:

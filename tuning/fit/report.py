@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from engine.evaluation import terms
 from engine.evaluation.weighing import STEPS_PER_CENTIPAWN
-from engine.files import naming_failures, replacing
+from engine.files import replacing
 from engine.weights import WeightSet
 from tuning.data.samples import NO_RESULT
 from tuning.fit import scale
@@ -21,8 +21,6 @@ _DRAWN = {"middlegame": "early/middlegame", "endgame": "heavy_ending/endgame"}
 
 
 def write_report(fitter: Fitter, weights: WeightSet, folder: Path) -> None:
-    with naming_failures("write", folder):
-        folder.mkdir(parents=True, exist_ok=True)
     figures = _loss_curves(fitter), _calibration(fitter), _heat_maps(weights)
     for name, figure in zip(PICTURES, figures, strict=True):
         with replacing(folder / name) as file:

@@ -1,7 +1,6 @@
 """Searches that are finished are kept, so that an interrupted `analyse` does not repeat them."""
 
 import contextlib
-import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from engine.errors import PlumblineError
 from plumbline.cli.progress import note
 from plumbline.cli.searcher import Choice
 from plumbline.review.record import LINE_PLIES
-from tuning.runs.identity import fingerprint
+from tuning.runs.identity import digest
 from tuning.runs.journal import Journal, journal_for
 
 # Enough to see the end of an exchange that begins where a line that is shown ends.
@@ -30,8 +29,7 @@ class SearchPlan(NamedTuple):
 
 def key_of(board: chess.Board) -> str:
     """By the moves and not the place in the file, which may be edited before a run resumes."""
-    words = [board.root().fen(), str(board.chess960), *map(str, board.move_stack)]
-    return hashlib.sha256(" ".join(words).encode()).hexdigest()[:24]
+    return digest(board.root().fen(), board.chess960, board.move_stack)
 
 
 class Finished:
@@ -62,8 +60,8 @@ class Finished:
             some = parts[first : first + _LINES_AN_ENTRY]
             self._record({"key": key, "count": len(parts), "first": first, "lines": some})
 
-    def add_partial_output(self, digest: str) -> None:
-        self._record({"partial_output": digest})
+    def add_partial_output(self, file_digest: str) -> None:
+        self._record({"partial_output": file_digest})
 
     def _record(self, entry: dict[str, Any]) -> None:
         self._remember(entry)
@@ -85,13 +83,10 @@ class Finished:
 @contextlib.contextmanager
 def finished_work(plan: SearchPlan, source: Path, unit: str) -> Iterator[Finished]:
     """It is forgotten when the block ends well, so the results must be written within it."""
-    job = fingerprint(unit, str(source.absolute()), plan.choice.identity(), plan.limits)
+    job = digest(unit, source.absolute(), plan.choice.identity(), plan.limits)
     with contextlib.ExitStack() as stack:
         try:
-            if plan.is_fresh:
-                with journal_for(job, None):
-                    pass
-            finished = Finished(stack.enter_context(journal_for(job, None)))
+            finished = Finished(stack.enter_context(journal_for(job, None, plan.is_fresh)))
         except PlumblineError as error:
             note(f"This run cannot be resumed: {error}.")
             finished = Finished(None)

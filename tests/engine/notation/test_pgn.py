@@ -11,12 +11,13 @@ from hypothesis import given
 from engine.errors import PlumblineError
 from engine.measuring.suite import read_problem
 from engine.notation import pgn_tokens
-from engine.notation.epd import Skipped, parse_line
+from engine.notation.epd import Skipped, parse_line, perft_counts, records_in
 from engine.notation.pgn import (
     comments_of,
     game_text,
     read_games,
     read_passages,
+    sample_games,
     set_comments,
 )
 from engine.notation.pgn_split import passages
@@ -166,6 +167,13 @@ def test_no_character_is_lost_in_splitting(text):
         ("1. E4 D5 2. EXD5 NF6 3. BC4 B5", ["e4 d5 exd5 Nf6 Bc4 b5"]),
         ("1 e2-e4, e7e5 2 Ng1-f3 2 ... Pd6 3.-- a6", ["e4 e5 Nf3 d6 -- a6"]),
         ("e4 e5 Nf3", ["e4 e5 Nf3"]),
+        ("d4! {solid} (e4 e5) d5 {too} c4 *\ne4 1-0", ["d4 d5 c4", "e4"]),
+        (f"[pgn]\n{OTHER}[/pgn] or [PGN height=300]1. e4 c5[/PGN] b4 that", ["d4 d5", "e4 c5"]),
+        ('See:\n```pgn\n[White "A"]\ne4 e5\n```\n<pgn>{Or} c4 c5</pgn>', ["e4 e5", "c4 c5"]),
+        (
+            '[FEN "1n2k3/P7/8/8/8/8/p7/4K3 w"]\n1. axb8 = Q+ Kd7 2. Kd2 a1 =N',
+            ["axb8=Q+ Kd7 Kd2 a1=N"],
+        ),
         ("1. e4 e5 3. Nf3 Nc6 3. Bb5", ["e4 e5 Nf3 Nc6 Bb5"]),
         ("1. e4 e5\n1. d4\n1. c4 1-0 1. f4 1 - 0", ["e4 e5", "d4", "c4", "f4"]),
         ("1. e4 {a {b} c} e5 {:-{ } 2. d4 (2. f4 1-0) d5", ["e4 e5 d4 d5"]),
@@ -191,7 +199,7 @@ def test_games_as_people_write_them(text, lines):
         ("1. e4 e5 2. Hf3", "'Hf3' is another move in each of two languages"),
         ("1. e4 e5 2. N f3 Nc6", "'N' is not a move"),
         ("1. e4 e5 2. Nf33 Nc6", "'Nf33' is not a move"),
-        ("1. e4 e5 2. Re2", "'Re2' is not a legal move"),
+        ("1. e4 e5 2. Re2 Ke7", "'Re2' is not a legal move"),
         ("1. b3 e5 2. e3 nc6 3. a3 d5 4. c4 dxc4 5. bxc4", "'bxc4' could be more than one"),
         ("1. e4 e5 3. Bb5 a6 4. Ba4", "'3.' comes where White's move 2 is due"),
         ("1. e4 2. Nf3 Nc6", "'2.' comes where Black's move 1 is due"),
@@ -217,6 +225,8 @@ def test_a_broken_game_is_named_by_its_own_fault_and_given_back(text, cause):
             "(so (they) say) } 2... d5",
         ),
         ("1. e4 e5 (1... c5 2. Nf3 *", "e4 e5", "(1... c5 2. Nf3"),
+        ("1. e4 e5 2. Ke4 1-0", "e4 e5", "e5 { 2. Ke4 } 1-0"),
+        ("1. e4 e5 2. Kd4 {hm} Kd5 3. Ke4", "e4 e5", "{ 2. Kd4 (hm) Kd5 3. Ke4 } *"),
         ("1. e4 {good e5 *", "e4", "good e5"),
         ("1. e4 {good e5 2. Nf3 {fine} Nc6 *", "e4", "good e5 2. Nf3 (fine) Nc6"),
         ("1. e4 e5 1-0 2. Nf3", "e4 e5", "2. Nf3"),
@@ -228,6 +238,67 @@ def test_a_flaw_costs_no_more_than_itself(text, line, kept):
     games, causes, written = read(f"{text}\n{OTHER.replace('d5', '{note} d5')}")
     assert (list(map(moves, games)), len(causes)) == ([line, "d4 d5"], 1)
     assert kept in " ".join(written.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "result", "nags"),
+    [
+        ('[Result "0-1/2"] 1. e4 0-1/2', "0-1/2", set()),
+        ("1. e4 ½ - 0", "1/2-0", set()),
+        ('[Result "0-½"] 1. e4 *', "0-1/2", set()),
+        ('[Result "+/-"] 1. e4 +/-', "+/-", set()),
+        ('[Result "-:+"] -:+', "-:+", set()),
+        ('[White "A"] -/-', "-/-", set()),
+        ('[Result "1-0"] +/-', "1-0", set()),
+        ('[Result "1-0"] 1. e4 +/-', "1-0", {16}),
+    ],
+)
+def test_results_that_arbiters_give(text, result, nags):
+    text += f"\n\n{OTHER}"
+    for _ in range(2):
+        [game, other], causes, text = read(text)
+        assert (game.headers["Result"], set(game.end().nags), causes) == (result, nags, [])
+        assert moves(other) == "d4 d5"
+
+
+@pytest.mark.parametrize(
+    "name", ["wild/fr", "Chess-960", "Fischer Random", "FRC", "Freestyle Chess", "Odds Chess"]
+)
+def test_other_names_for_chess_and_chess960(name):
+    rooks = "r3k2r/8/8/8/8/8/8/R3K2R" if "Odds" in name else "4rkr1/4p3/8/8/8/8/8/4RKR1"
+    _, causes, written = read(f'[Variant "{name}"]\n[FEN "{rooks} w KQkq - 0 1"]\n1. O-O-O *')
+    game = chess.pgn.read_game(io.StringIO(written))
+    assert (moves(game), causes, game.board().chess960) == ("O-O-O", [], "Odds" not in name)
+    assert name in game.headers.values() and game.headers["SetUp"] == "1"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_written_games_fit_79_columns_and_are_written_again_alike(seed):
+    rng = random.Random(seed)
+    words = ["%", "[%eval 0.25]", '[Event "x"]', "word", "1.", "w" * 40, "\x1b[2J", "\n", "\n\n"]
+    game, _ = Writer(rng, "KQRBN").game("\x1b]0;title\x07")
+    game.headers.pop("SetUp", None)
+    for node in game, *game.mainline():
+        set_comments(node, [" ".join(rng.choices(words, k=rng.randrange(40))).strip()])
+    text = game_text(game)
+    assert all(len(x) <= 79 and x.isprintable() and x[:1] != "%" for x in text.split("\n"))
+    assert ('[SetUp "1"]\n[FEN' in text) == ("FEN" in game.headers) and read(text)[2] == text
+    found = chess.pgn.read_game(io.StringIO(text))
+    assert str(tree(found)).replace("\\\\", "\\") == str(tree(game))
+
+
+@pytest.mark.parametrize("form", ['[White "A"]\n[Black "B"]\n\n1. {}\n{} *\n', "1. {} {}"])
+@pytest.mark.parametrize("size", [10, 500])
+def test_a_sample_has_whole_games_from_all_over_a_book(form, size):
+    board, pairs = chess.Board(), []
+    for first in list(board.legal_moves):
+        board.push(first)
+        pairs += [(first, reply) for reply in board.legal_moves]
+        board.pop()
+    lines = "\n".join(form.format(*pair) for pair in pairs).split("\n")
+    games = sample_games(iter(lines), Path("f"), size, random.Random(1))
+    places = {pairs.index(tuple(game.end.move_stack)) for game in games}
+    assert len(places) == len(games) >= min(size * 0.8, 400) and max(places) - min(places) > 200
 
 
 def test_a_plus_is_a_check_only_if_the_move_gives_one():
@@ -261,6 +332,28 @@ def test_clean_public_games_read_as_python_chess_reads_them(public_data):
 def test_loose_epd(rest):
     problem = read_problem(parse_line(f"4k3/8/8/3pP3/8/8/8/R3K3 w {rest}"))
     assert (problem.board.epd().split(" w ")[1], problem.wanted()) == ("Q d6", "exd6")
+
+
+@pytest.mark.parametrize(
+    ("rest", "name", "wanted"),
+    [
+        ('bm c8=R dm 2 id "bm Kb5"', "bm Kb5", "c8=R #2"),
+        ('id first bm c8 = R c8 =B am Kb5 c0 "a" c1 "b"', "first", "c8=R c8=B not Kb5"),
+        ("id Essen am Rhein; bm c8 Q;", "Essen am Rhein", "c8=Q"),
+        ("bm Kb5, DM -15", "", "Kb5 #-15"),
+        ("dm #-15;", "", "#-15"),
+    ],
+)
+def test_epd_operations_without_their_punctuation(rest, name, wanted):
+    problem = read_problem(parse_line(f"8/k1P5/2K5/8/8/8/8/8 w - - {rest}"))
+    assert (problem.name, problem.wanted()) == (name, wanted)
+
+
+def test_perft_counts_in_blocks():
+    text = f"# title\nid d4 test\nepd {ROOK_UP}\nperft 1 16\n\nPERFT 2 71\n\nid x\nepd {KIWIPETE}\nperft 1 48"
+    lines = iter(f"{text}\n{ROOK_UP}\nperft 1 16x\n{ROOK_UP}\nD3: 1287".split("\n"))
+    found = list(records_in(lines, Path("f"), perft_counts, skipped := Skipped()))
+    assert found == [(3, {1: 16, 2: 71}), (9, {1: 48}), (13, {3: 1287})] and skipped.count == 1
 
 
 def test_a_folder_is_not_a_book(tmp_path):

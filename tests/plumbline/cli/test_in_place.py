@@ -2,6 +2,8 @@
 
 import gzip
 import os
+import sys
+import time
 import zipfile
 
 import chess.pgn
@@ -10,6 +12,7 @@ import pytest
 from engine.core import Engine
 from engine.errors import PlumblineError
 from plumbline.cli.analyse import analyse
+from plumbline.cli.searcher import Choice
 from tuning.runs.journal import Journal
 
 GAMES = "1. e4 e5 *\n\n1. d4 {mine} d5 *\n"
@@ -142,6 +145,22 @@ def test_a_run_starts_afresh_when_told_or_when_it_is_another(path, searches, cha
         review(path)
     review(path, **change)
     assert searches.count == 4 + 6
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+def test_a_rebuilt_engine_or_network_is_another_search(tmp_path, monkeypatch):
+    """The program is found on the PATH, and each new build has the size and date of the last."""
+    monkeypatch.setenv("PATH", str(tmp_path))
+    program, network = tmp_path / "mine", tmp_path / "net.bin"
+    choice, identities = Choice("mine", [f"EvalFile={network}"], None, None, 1, 1), []
+    for build, weights in "aa", "ba", "bb", "aa":
+        for file, text in (program, f"#!/bin/sh\n# {build}"), (network, weights):
+            file.write_text(text)
+            file.chmod(0o755)
+            os.utime(file, (0, 0))
+        identities.append(choice.identity())
+        time.sleep(0.02)  # The file system's clock ticks coarsely.
+    assert len(set(identities)) == 3 and identities[0] == identities[-1]
 
 
 def test_a_full_cache_does_not_stop_a_review(path, monkeypatch, capsys):

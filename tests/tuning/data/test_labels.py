@@ -88,6 +88,22 @@ def test_an_eval_comment_is_whites_and_belongs_to_the_position_after_its_move(re
 
 
 @pytest.mark.parametrize(
+    ("written", "centipawns"),
+    [
+        ("2.83/11 -1.10/12 0/9", [283, -110, 0]),
+        ("23,14 -5,20 29990,0", [23, -5]),
+        ("23 -5 140", [23, -5, 140]),
+        ("1 -2 0", [100, -200, 0]),
+        ("0.5 25 -3", [50, 2500, -300]),
+        ("0,23 -0,15 1,5", [23, -15, 150]),
+    ],
+)
+def test_an_eval_comment_in_each_program_s_units(read, written, centipawns):
+    game = "1. e4 {{[%eval {}]}} e5 {{[%eval {}]}} 2. Nf3 {{[%eval {}]}} Nc6 *"
+    assert [score for score, _ in read(game.format(*written.split()))] == centipawns
+
+
+@pytest.mark.parametrize(
     ("white", "termination", "is_forfeit"),
     [
         ("Timea", "Timea won by resignation", False),
