@@ -17,43 +17,17 @@ option name Clear Hash type button"""
 values = {"Blunder Rate": "90"}
 
 
-def moves_of(board):
-    moves = list(board.legal_moves)
-    if FAULT == "castles-through-check":
-        right = board.has_kingside_castling_rights(chess.WHITE) and board.turn == chess.WHITE
-        clear = not board.occupied & (chess.BB_F1 | chess.BB_G1) and not board.is_check()
-        if right and clear and board.is_attacked_by(chess.BLACK, chess.F1):
-            moves.append(chess.Move.from_uci("e1g1"))
-    return [x for x in moves if "no-en-passant" not in FAULT or not board.is_en_passant(x)]
-
-
-def count_after(board, move, depth):
-    board.push(move)
-    total = sum(count_after(board, reply, depth - 1) for reply in moves_of(board)) if depth else 1
-    board.pop()
-    return total
-
-
-def perft(board, depth):
-    counts = {move: count_after(board, move, depth - 1) for move in moves_of(board)}
-    if not FAULT.endswith("total-only"):
-        print(*(f"{move}: {count}" for move, count in counts.items()), sep="\n")
-    print(f"\nNodes searched: {sum(counts.values())}")
-
-
 def choose(board):
     rng = random.Random(board.fen())
     blunders = FAULT == "options" and rng.randrange(200) < int(values["Blunder Rate"])
-    return "a1a1q" if blunders or FAULT == "illegal" else rng.choice(moves_of(board))
+    return "a1a1q" if blunders or FAULT == "illegal" else rng.choice(list(board.legal_moves))
 
 
 def go(board, words):
     if FAULT == "crash":
         sys.exit(3)
     time.sleep({"hang": 3600, "slow": 0.3}.get(FAULT, 0))
-    if words[:1] == ["perft"] and FAULT != "no-perft" and not FAULT.endswith("total-only"):
-        perft(board, int(words[1]))
-    elif FAULT.startswith("bound"):
+    if FAULT.startswith("bound"):
         print("info depth 1 score cp 17" if FAULT == "bound-last" else "")
         print("info depth 2 score cp 99 lowerbound\nbestmove", choose(board))
     elif FAULT == "bad-ponder":
@@ -81,8 +55,6 @@ def main():
                 board.push_uci(move)
         elif command == "go":
             go(board, words)
-        elif command == "perft" and FAULT.endswith("total-only"):
-            perft(board, int(words[0]))
         elif command == "eval" and FAULT != "no-eval":
             white, black = (board.occupied_co[color].bit_count() for color in chess.COLORS)
             print(

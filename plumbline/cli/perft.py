@@ -1,4 +1,5 @@
 import contextlib
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -8,18 +9,21 @@ import typer
 from engine.board.perft import MAX_PERFT_DEPTH
 from engine.errors import PlumblineError
 from engine.measuring.counting import Counter
+from engine.measuring.perft_positions import Query, deepening_rounds, perft_positions
 from engine.notation.epd import EpdLine, Skipped, perft_counts, read_records
 from engine.notation.fen import parse_fen
 from engine.notation.moves import push_moves
 from plumbline.cli import common
 from plumbline.cli.progress import await_build, note, progress
-from uci.client.descent import find_difference
-from uci.client.engine import position_command
-from uci.client.perft import Rival, meet_rival
+from uci.client.descent import Descent
+from uci.client.perft import MoveGenerator, fen_of, open_generator, position_command
 from uci.client.process import split_command
 
 Case = tuple[chess.Board, dict[int, int]]
 
+# A round takes several times as long as the last, so none follows one that took more than this.
+_SLOW_ROUND_SECONDS = 2.5
+_UNCUT_WIDTH = 250  # To fit a narrower terminal, rich would drop digits.
 _COLUMNS = {
     "nodes": "Nodes",
     "captures": "Captures",
@@ -44,7 +48,11 @@ def perft(
     ] = None,
     against: Annotated[
         str | None,
-        typer.Option(metavar="ENGINE", help="Find where this UCI engine's perft goes wrong."),
+        typer.Option(
+            metavar="COMMAND",
+            help="Find the fault in this UCI engine or perftree script. With no depth or suite, "
+            "test it on every rule.",
+        ),
     ] = None,
     stats: Annotated[
         bool, typer.Option("--stats", help="Count captures, checks and so on, at each depth.")
@@ -64,8 +72,8 @@ def perft(
 
     Prints each move with its count, a blank line and the total.
     """
-    if depth is None and suite is None:
-        raise PlumblineError("perft needs a depth or --suite")
+    if depth is None and suite is None and not against:
+        raise PlumblineError("perft needs a depth, --suite or --against")
     if stats and (suite or against or not depth):
         raise PlumblineError("--stats needs a depth of 1 or more, and no --suite or --against")
     board = parse_fen(fen, chess960)
@@ -75,39 +83,49 @@ def perft(
     common.report_skipped(skipped)
     await_build()
     counter = Counter(threads, hash, bulk)
-    with _meet(against, timeout) if against else contextlib.nullcontext() as rival:
+    with _open(against, timeout) if against else contextlib.nullcontext() as generator:
         if suite:
-            checked, wrong = _check_suite(counter, rival, cases, depth)
+            checked, wrong = _check_suite(counter, generator, cases, depth)
             print(f"{checked - wrong} of {checked} counts right in {len(cases)} positions")
             if wrong or skipped.count or not checked:
                 tally = f"{checked} checked, {wrong} wrong, {skipped.count} lines skipped"
                 raise PlumblineError(f"{suite}: {tally}")
-        elif rival:
-            _compare(counter, rival, board, depth or 1)
+        elif generator and depth is None:
+            _test_every_rule(counter, generator, chess960 or generator.plays_chess960)
+        elif generator:
+            _compare(counter, generator, board, depth or 1)
+            print(f"The counts agree at depth {depth or 1}.")
+            note("That is one position. With no depth, --against tests every rule.")
         elif stats:
             _break_down(counter, board, depth or 1)
         else:
             _divide(counter, board, depth or 0)
 
 
-def _meet(command: str, timeout: float) -> Rival:
-    rival = meet_rival(split_command(command), timeout)
-    if rival.dialect and not rival.dialect.lists_moves:
-        note(f"{rival.name} answers `{rival.dialect.command} N` with a total only.")
-    return rival
+def _open(command: str, timeout: float) -> contextlib.closing[MoveGenerator]:
+    generator = open_generator(split_command(command), timeout)
+    if not generator.lists_moves:
+        note(f"{generator.name} answers with a total only, and no count for each move.")
+    return contextlib.closing(generator)
 
 
 def _break_down(counter: Counter, board: chess.Board, most_depth: int) -> None:
+    from rich.console import Console  # perftree starts this command anew for every count.
+    from rich.table import Column, Table
+
     if most_depth > MAX_PERFT_DEPTH:
         raise PlumblineError(f"the perft depth must be from 1 to {MAX_PERFT_DEPTH}")
-    print("Depth", *(f"{title:>12}" for title in _COLUMNS.values()))
-    for depth in range(1, most_depth + 1):
-        totals = dict.fromkeys(_COLUMNS, 0)
-        with progress(f"Depth {depth}", board.legal_moves.count()) as advance:
-            for done, counts in enumerate(counter.break_down(board, depth), 1):
-                totals = {kind: total + getattr(counts, kind) for kind, total in totals.items()}
-                advance(done, f"{totals['nodes']:,} so far")
-        print(f"{depth:5}", *(f"{total:12}" for total in totals.values()), flush=True)
+    table = Table(*(Column(x, justify="right") for x in ("Depth", *_COLUMNS.values())), box=None)
+    try:
+        for depth in range(1, most_depth + 1):
+            totals = dict.fromkeys(_COLUMNS, 0)
+            with progress(f"Depth {depth}", board.legal_moves.count()) as advance:
+                for done, counts in enumerate(counter.break_down(board, depth), 1):
+                    totals = {kind: total + getattr(counts, kind) for kind, total in totals.items()}
+                    advance(done, f"{totals['nodes']:,} so far")
+            table.add_row(str(depth), *map(str, totals.values()))
+    finally:  # An interrupted run still shows the depths that it finished.
+        Console(width=_UNCUT_WIDTH).print(table)
 
 
 def _divide(counter: Counter, board: chess.Board, depth: int) -> None:
@@ -120,16 +138,41 @@ def _divide(counter: Counter, board: chess.Board, depth: int) -> None:
     print(f"\n{total}")
 
 
-def _compare(counter: Counter, rival: Rival, board: chess.Board, depth: int) -> None:
-    if (difference := find_difference(counter, rival, board, depth, note)) is None:
-        print(f"The counts agree at depth {depth}.")
+def _test_every_rule(counter: Counter, generator: MoveGenerator, chess960: bool) -> None:
+    boards, asked = perft_positions(chess960), list[Query]()
+    for number, queries in enumerate(deepening_rounds(counter, boards), 1):
+        started = time.monotonic()
+        with progress(f"Round {number}", len(queries)) as advance:
+            for done, query in enumerate(queries, 1):
+                _compare(counter, generator, query.board, query.depth)
+                advance(done, "")
+        asked += queries
+        if time.monotonic() - started > _SLOW_ROUND_SECONDS:
+            break
+    nodes, deepest = sum(x.nodes for x in asked), max(x.depth for x in asked)
+    print(f"The counts agree in {len(boards)} positions: {nodes:,} nodes, to depth {deepest}.")
+    print("Chess960 was tested too." if chess960 else "Chess960 was not offered, so not tested.")
+
+
+def _compare(counter: Counter, generator: MoveGenerator, board: chess.Board, depth: int) -> None:
+    """A difference is followed down to its cause, which ends the run."""
+    descent = Descent(counter, generator, note)
+    if (found := descent.find_difference(board, depth)) is None:
         return
-    found = difference.board
-    print(f"FEN: {found.fen()}\nReached by: {position_command(found, by_fen=True)}")
-    if not (difference.missing or difference.extra):
-        legal = sorted(move.uci() for move in found.legal_moves)
-        print(f"It counts {difference.their_count} moves, not these {len(legal)}:", *legal)
-    for kind, moves in (("Missing", difference.missing), ("Extra", difference.extra)):
+    print(f"FEN: {fen_of(found.board)}\nReached by: {position_command(found.board)}")
+    if found.board.chess960:
+        print("With: setoption name UCI_Chess960 value true")
+    diagnosis = descent.diagnose(found)
+    if diagnosis.mismade:
+        print(f"Made wrongly: {diagnosis.mismade}. From the FEN after it, the moves are right.")
+    if diagnosis.simplest:
+        print(f"With fewer pieces: {fen_of(diagnosis.simplest)}")
+    for rule in diagnosis.rules:
+        print(f"{'Rule' if diagnosis.is_certain else 'Possible rule'}: {rule}")
+    if not (found.missing or found.extra):
+        legal = sorted(move.uci() for move in found.board.legal_moves)
+        print(f"It counts {len(legal) + found.surplus} moves, not these {len(legal)}:", *legal)
+    for kind, moves in (("Missing", found.missing), ("Extra", found.extra)):
         if moves:
             print(f"{kind}: {' '.join(moves)}")
     raise PlumblineError("the other engine's moves differ")
@@ -140,7 +183,10 @@ def _case(line: EpdLine) -> Case:
 
 
 def _check_suite(
-    counter: Counter, rival: Rival | None, cases: list[tuple[int, Case]], most_depth: int | None
+    counter: Counter,
+    generator: MoveGenerator | None,
+    cases: list[tuple[int, Case]],
+    most_depth: int | None,
 ) -> tuple[int, int]:
     """How many counts were checked, and how many were wrong."""
     verdicts: list[bool] = []
@@ -148,20 +194,24 @@ def _check_suite(
         for done, (line, (board, counts)) in enumerate(cases, 1):
             for depth, expected in sorted(counts.items()):
                 if most_depth is None or depth <= most_depth:
-                    verdicts.append(_check(counter, rival, line, board, depth, expected))
+                    verdicts.append(_check(counter, generator, line, board, depth, expected))
             advance(done, f"{verdicts.count(False)} wrong")
     return len(verdicts), verdicts.count(False)
 
 
 def _check(
-    counter: Counter, rival: Rival | None, line: int, board: chess.Board, depth: int, expected: int
+    counter: Counter,
+    generator: MoveGenerator | None,
+    line: int,
+    board: chess.Board,
+    depth: int,
+    expected: int,
 ) -> bool:
-    """A rival's wrong count is followed down to its cause, which ends the run."""
-    count = rival.count(board, depth).total if rival else counter.total(board, depth)
+    count = generator.count(board, depth).total if generator else counter.total(board, depth)
     if count != expected:
         print(f"line {line}: depth {depth} gives {count}, not {expected}: {board.fen()}")
-        if rival and count != counter.total(board, depth):
-            _compare(counter, rival, board, depth)
-        elif rival:
+        if generator and count != counter.total(board, depth):
+            _compare(counter, generator, board, depth)
+        elif generator:
             print("Plumbline counts the same, so suspect the file.")
     return count == expected

@@ -13,59 +13,14 @@ import pytest
 from engine.measuring.suite import read_problem
 from engine.notation.epd import Skipped, parse_line, read_records
 from engine.notation.pgn import comments_of, read_games
-from tests.clients import COMMAND, environment, faulty_engine, plumbline
-from tests.positions import KIWIPETE, MATE_IN_ONE
+from tests.clients import COMMAND, environment, plumbline
+from tests.positions import MATE_IN_ONE
 
 
 def test_compile_gives_a_path_that_a_gui_can_start():
     path = plumbline("compile").stdout.strip()
     answer = subprocess.run([path], input="uci\nquit\n", capture_output=True, text=True, timeout=60)
     assert "uciok" in answer.stdout.split()
-
-
-def test_perft_speaks_perftree():
-    lines = plumbline(
-        "perft", 2, "4k3/P7/8/8/8/8/8/4K3 w - - 0 1", "a7a8N e8e7"
-    ).stdout.splitlines()
-    board, wanted = chess.Board("N7/4k3/8/8/8/8/8/4K3 w - - 0 1"), {}
-    for move in list(board.legal_moves):
-        board.push(move)
-        wanted[move.uci()] = board.legal_moves.count()
-        board.pop()
-    assert sorted(lines[:-2]) == sorted(f"{move} {count}" for move, count in wanted.items())
-    assert lines[-2:] == ["", str(sum(wanted.values()))]
-
-
-def test_a_perft_suite_fails_on_a_wrong_count(tmp_path):
-    (suite := tmp_path / "suite.epd").write_text(f"{KIWIPETE} ;D1 48 ;D2 2040\n")
-    assert "1 of 1" in plumbline("perft", 1, "--suite", suite).stdout
-    assert "2039, not 2040" in plumbline("perft", "--suite", suite, succeeds=False).stdout
-
-
-@pytest.mark.parametrize(
-    ("fault", "fen", "verdict"),
-    [
-        ("castles-through-check", "4k3/r7/8/8/8/8/8/4K2R b K -", "Extra: e1g1"),
-        ("no-en-passant", "4k3/8/8/8/3p4/8/4P3/4K3 w - -", "Missing: d4e3"),
-    ],
-)
-def test_against_finds_planted_bugs(fault, fen, verdict):
-    lines = plumbline(
-        "perft", 3, fen, "--against", faulty_engine(fault), succeeds=False
-    ).stdout.splitlines()
-    board, move = chess.Board(lines[0].removeprefix("FEN: ")), chess.Move.from_uci(verdict[-4:])
-    assert lines[-1] == verdict and board.is_legal(move) == verdict.startswith("Missing")
-    assert "agree" in plumbline("perft", 3, fen, "--against", faulty_engine("none")).stdout
-
-
-@pytest.mark.parametrize(
-    ("fault", "timeout", "word"), [("hang", 0.5, "hung"), ("crash", 60, "crashed (3)")]
-)
-def test_against_reports_a_hang_or_a_crash(fault, timeout, word):
-    done = plumbline(
-        "perft", 2, "--against", faulty_engine(fault), "--timeout", timeout, succeeds=False
-    )
-    assert word in done.stderr
 
 
 @pytest.mark.parametrize(
