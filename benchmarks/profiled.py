@@ -9,18 +9,17 @@ import ctypes
 import subprocess
 
 from engine.native.build import build_of
-from engine.native.cache import CacheSlot, cache_folder
+from engine.native.cache import cache_folder
 from engine.native.loader import bind
-from engine.native.target import Target
 from engine.program import PROGRAM
 from plumbline.cli.main import main
 
 
 def switch_to_shared_library() -> None:
     build_of(PROGRAM).wait()
-    slot = CacheSlot(cache_folder(), PROGRAM.build_name(Target.from_environment()))
-    object_file, library_file = slot.folder / "profiled.o", slot.folder / "profiled.so"
-    object_file.write_bytes(slot.read() or b"")
+    (folder := cache_folder()).mkdir(parents=True, exist_ok=True)
+    object_file, library_file = folder / "profiled.o", folder / "profiled.so"
+    object_file.write_bytes(build_of(PROGRAM).code)
     subprocess.run(["cc", "-shared", "-Wl,-Bsymbolic", "-o", library_file, object_file], check=True)
     library = ctypes.CDLL(str(library_file))
     for kernel in PROGRAM.exports():

@@ -1,10 +1,18 @@
-"""Making a program ready to call, in the background: from the cache, or by compiling it."""
+"""Making a program ready to call, in the background: from the package or the cache, or by
+compiling it.
+"""
 
 import threading
+import time
 
 from engine.errors import PlumblineError, describe
-from engine.native.cache import CacheSlot, cache_folder
+from engine.native import loader
+from engine.native.cache import SHIPPED_FOLDER, CacheSlot, cache_folder
 from engine.native.program import Program
+from engine.native.target import Target
+
+# For the engine on a desktop processor, until the compile has shown its own pace.
+_USUAL_SECONDS, _LEAST_SHARE_TO_JUDGE_BY = 40.0, 0.15
 
 
 class CompileError(PlumblineError):
@@ -17,9 +25,11 @@ class Build:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.why_not_cached: str | None = None
+        self.code = b""  # the object file, once it is loaded
         self._slot: CacheSlot | None = None
         self._failure: str | None = None
         self._progress = 0.0
+        self._seen: dict[float, float] = {}  # when each share of progress was first seen
         self._cache_was_tried, self._finished = threading.Event(), threading.Event()
         threading.Thread(target=self._run, name="build", daemon=True).start()
 
@@ -39,6 +49,16 @@ class Build:
         self._progress = max(self._progress, self._slot.progress() if self._slot else 0.0)
         return self._progress
 
+    def seconds_left(self) -> float:
+        """An estimate, from the pace since this was first asked."""
+        now, done = time.monotonic(), self.progress()
+        self._seen.setdefault(done, now)  # The optimiser reports nothing until it has finished.
+        done_first = min(self._seen)
+        whole = _USUAL_SECONDS
+        if done - done_first >= _LEAST_SHARE_TO_JUDGE_BY:
+            whole = (self._seen[done] - self._seen[done_first]) / (done - done_first)
+        return max(self._seen[done] + whole * (1 - done) - now, 1.0)
+
     def _run(self) -> None:
         try:
             self._load()
@@ -48,19 +68,20 @@ class Build:
         self._cache_was_tried.set()
 
     def _load(self) -> None:
-        # Imported on this thread, and the launcher only when needed, to keep the start short.
-        from engine.native import loader
-        from engine.native.target import Target
-
         target = Target.from_environment()
+        shipped = CacheSlot(SHIPPED_FOLDER, self.program.shipped_name(target))
+        self.code = shipped.read() or self._cached_or_compiled(target)
+        loader.load(self.code, self.program.exports(), target)
+
+    def _cached_or_compiled(self, target: Target) -> bytes:
         self._slot = CacheSlot(cache_folder(), self.program.build_name(target))
         if (code := self._slot.read()) is None:
-            from engine.native import launcher
+            from engine.native import launcher  # only now, to keep the usual start short
 
             self.why_not_cached = launcher.why_unwritable(self._slot)
             self._cache_was_tried.set()
             code, self.why_not_cached = launcher.obtain(self.program, self._slot)
-        loader.load(code, self.program.exports(), target)
+        return code
 
 
 _builds: dict[Program, Build] = {}

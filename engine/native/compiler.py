@@ -11,7 +11,10 @@ import importlib
 import json
 import os
 import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import filelock
 
@@ -19,24 +22,44 @@ from engine.errors import PlumblineError, describe
 from engine.native.cache import CacheSlot
 from engine.native.constants import Table
 from engine.native.kernels import Kernel
-from engine.native.program import SOURCE_ROOT, Program
+from engine.native.machine import usable_cores
+from engine.native.program import SOURCE_ROOT, Program, digest_at_start
 from engine.native.target import Target
 
 FAILED, ALREADY_COMPILING = 3, 4
+# numba is to lower the code, whatever the user has set, and to leave optimising to us.
+NUMBA_SETTINGS = {"NUMBA_OPT": "0", "NUMBA_DISABLE_JIT": "0"}
 
 
 def compile_program(program: Program, slot: CacheSlot) -> bytes:
-    from engine.native.backend.branches import apply_profile
     from engine.native.backend.linking import build_object, reachable
 
-    _refuse_strays(program, *reachable(program.exports()))
     target = Target.from_environment()
-    profile = json.loads((SOURCE_ROOT / program.profile).read_bytes()) if program.profile else {}
-    mark = functools.partial(apply_profile, profile)
-    code = build_object(program.exports(), target, slot.note_progress, mark)
-    if program.build_name(target) != slot.name:
+    is_as_asked = program.build_name(target) == slot.name
+    _refuse_strays(program, *reachable(program.exports()))
+    code = build_object(program.exports(), target, slot.note_progress, _marker(program))
+    if not is_as_asked or program.source_digest() != digest_at_start(program):
         raise PlumblineError("the source changed while the engine was running; restart it")
     return code
+
+
+def compile_levels(program: Program, levels: Sequence[Target], folder: Path) -> None:
+    """The builds for a package to hold. They are lowered together and optimised side by side."""
+    from engine.native.backend.linking import link_for, reachable
+    from engine.native.backend.optimising import optimised_object
+
+    _refuse_strays(program, *reachable(program.exports()))
+    bitcodes = link_for(program.exports(), levels, lambda share: None, _marker(program))
+    with ProcessPoolExecutor(min(usable_cores(), len(levels))) as pool:
+        for level, code in zip(levels, pool.map(optimised_object, bitcodes, levels), strict=True):
+            CacheSlot(folder, program.shipped_name(level)).write(code)
+
+
+def _marker(program: Program) -> Callable[[str, Any], None]:
+    from engine.native.backend.branches import apply_profile
+
+    profile = json.loads((SOURCE_ROOT / program.profile).read_bytes()) if program.profile else {}
+    return functools.partial(apply_profile, profile)
 
 
 def _refuse_strays(program: Program, kernels: list[Kernel], tables: list[Table]) -> None:

@@ -10,7 +10,7 @@ import filelock
 
 from engine.errors import PlumblineError
 from engine.native.cache import CacheSlot
-from engine.native.compiler import ALREADY_COMPILING, FAILED
+from engine.native.compiler import ALREADY_COMPILING, FAILED, NUMBA_SETTINGS
 from engine.native.program import SOURCE_ROOT, Program
 
 _POLL_SECONDS = 0.1
@@ -68,7 +68,7 @@ def _start_compiler(program: Program, slot: CacheSlot) -> subprocess.Popen[bytes
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={**os.environ, "PYTHONPATH": path, "NUMBA_OPT": "0", "NUMBA_DISABLE_JIT": "0"},
+        env={**os.environ, "PYTHONPATH": path, **NUMBA_SETTINGS},
         start_new_session=True,
         creationflags=flags,
     )

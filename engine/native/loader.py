@@ -1,29 +1,36 @@
-"""Loading machine code with llvmlite alone, and binding the exported kernels to it."""
+"""Loading machine code without numba, and binding the exported kernels to it."""
 
 import ctypes
 from collections.abc import Callable
 from typing import Any
 
-import llvmlite.binding as llvm
-
+from engine.native.elf import load_object
 from engine.native.kernels import Kernel
 from engine.native.records import ArrayOf, Scalar, ctype_of, layout_of
-from engine.native.target import OVERRUN_SYMBOL, Target
+from engine.native.target import IS_X86_ELF, OVERRUN_SYMBOL, Target
 
-# Loaded code lives as long as its execution engine, and daemon threads may run it to the very end.
-_ENGINES: list[llvm.ExecutionEngine] = []
+# Code that LLVM loads lives as long as its execution engine, and daemon threads may run it to the
+# very end.
+_EXECUTION_ENGINES: list[object] = []
 
 
 def load(code: bytes, exports: list[Kernel], target: Target) -> None:
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.machine())
-    _ENGINES.append(engine)
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-    engine.finalize_object()
-    overrun = ctypes.c_char_p.from_address(engine.get_global_value_address(OVERRUN_SYMBOL))
+    address_of = load_object(code).__getitem__ if IS_X86_ELF else _load_with_llvm(code, target)
+    overrun = ctypes.c_char_p.from_address(address_of(OVERRUN_SYMBOL))
     for kernel in exports:
-        bind(kernel, engine.get_function_address(kernel.symbol))
+        bind(kernel, address_of(kernel.symbol))
         if target.checked:
             kernel.call = _raising_overruns(kernel.call, overrun)
+
+
+def _load_with_llvm(code: bytes, target: Target) -> Callable[[str], int]:
+    import llvmlite.binding as llvm
+
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.machine())
+    _EXECUTION_ENGINES.append(engine)
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return lambda symbol: int(engine.get_global_value_address(symbol))
 
 
 def bind(kernel: Kernel, address: int) -> None:

@@ -7,6 +7,7 @@ from engine.errors import PlumblineError
 from engine.files import reading, replace_file, text_of
 from engine.weights import packed, text
 from engine.weights.sets import WeightSet, material_only
+from engine.weights.unpacked import mapped_copy
 
 __all__ = ["WeightSet", "load_weights", "material_only", "save_weights"]
 
@@ -20,7 +21,10 @@ def load_weights(source: str | Path = "") -> WeightSet:
     """From a file; from the shipped file if `source` is empty; or `material` alone."""
     if source == "material":
         return material_only()
-    path = Path(source or SHIPPED_WEIGHTS).expanduser()
+    return _read(Path(source).expanduser()) if source else mapped_copy(SHIPPED_WEIGHTS, _read)
+
+
+def _read(path: Path) -> WeightSet:
     try:
         with reading(path) as file:
             if file.peek(len(packed.MAGIC)).startswith(packed.MAGIC):

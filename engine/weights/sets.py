@@ -5,7 +5,6 @@ import ctypes
 import functools
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from engine.board.exchange import TEXTBOOK_VALUES
@@ -75,17 +74,31 @@ def region_of(name: str) -> Region:
     return REGIONS[name]
 
 
-@dataclass(frozen=True, repr=False)
 class WeightSet:
-    """Weights in steps of `STEPS_PER_CENTIPAWN`, and a record of how they were made."""
+    """Weights in steps of `STEPS_PER_CENTIPAWN`, and a record of how they were made.
 
-    buffer: bytes
-    origin: dict[str, Any] = field(compare=False)
+    `buffer` is never changed. Only a mapped copy, of a set already checked, is not `bytes`.
+    """
 
-    def __post_init__(self) -> None:
+    def __init__(self, buffer: bytes | memoryview, origin: dict[str, Any]) -> None:
+        self.buffer, self.origin = buffer, origin
         first = StoredWeights.pairs.offset  # type: ignore[attr-defined]
-        if self.buffer[first::2].translate(_HIGH_BYTE_IF_NARROW) != self.buffer[first + 1 :: 2]:
+        if (
+            isinstance(buffer, bytes)
+            and buffer[first::2].translate(_HIGH_BYTE_IF_NARROW) != buffer[first + 1 :: 2]
+        ):
             raise ValueError(f"a pair has a weight beyond {MAX_PAIR_WEIGHT}, which could overflow")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, WeightSet):
+            return NotImplemented
+        return self is other or bytes(self.buffer) == bytes(other.buffer)
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "buffer": bytes(self.buffer)}
 
     def __repr__(self) -> str:
         return f"WeightSet({self.digest})"
@@ -126,6 +139,8 @@ class WeightSet:
 
     def stored(self) -> Any:
         """For compiled code, which must only read it."""
+        if isinstance(self.buffer, memoryview):
+            return StoredWeights.from_buffer(self.buffer)
         return ctypes.cast(ctypes.c_char_p(self.buffer), ctypes.POINTER(StoredWeights))
 
 

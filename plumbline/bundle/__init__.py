@@ -1,1 +1,1 @@
-"""One file that holds the compiled engine and its libraries, which is what `make` leaves."""
+"""Packaging: the compiled part of a wheel, and the single file that `make` leaves."""

@@ -1,10 +1,11 @@
 """A bundle's `__main__`. It has only the standard library until it has unpacked the rest.
 
-Machine code and libraries cannot be loaded from inside a zip file. Each part is named by its
-contents, so many bundles of one engine share one unpacked copy of their libraries.
+Files cannot be mapped, nor libraries loaded, from inside a zip file. Each part is named by
+its contents, so many bundles of one engine share one unpacked copy of their libraries.
 """
 
 import contextlib
+import fcntl
 import os
 import shutil
 import sys
@@ -23,14 +24,17 @@ def _home() -> Path:
 
 
 def _unpack(bundle: zipfile.ZipFile, part: str) -> Path:
-    """Many copies start at once, so each unpacks aside, and the first to finish is kept."""
+    """Many copies start at once. One unpacks, aside so that it may be killed, and the rest wait."""
     folder = _home() / part.removesuffix(".zip")
     if not folder.is_dir():
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
-            shutil.unpack_archive(bundle.extract(part, draft), whole := Path(draft, "whole"))
-            with contextlib.suppress(OSError):
-                whole.rename(folder)
+        with open(folder.parent.with_suffix(".lock"), "ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not folder.is_dir():
+                with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
+                    (whole := Path(draft, "whole")).mkdir()
+                    shutil.unpack_archive(bundle.extract(part, draft), whole)
+                    whole.rename(folder)
     os.utime(folder)
     return folder
 
@@ -51,13 +55,14 @@ def launch() -> None:
     except (OSError, zipfile.BadZipFile) as error:
         sys.exit(f"plumbline: cannot unpack into {_home()}: {error}")
     sys.path[:1] = map(str, parts)
-    # The build lies in the first part. On another kind of CPU the compiler needs the libraries.
-    os.environ["PLUMBLINE_CACHE"] = str(parts[0] / "cache")
-    os.environ["PYTHONPATH"] = os.pathsep.join(map(str, parts))
+    os.environ["PYTHONPATH"] = os.pathsep.join(map(str, parts))  # for the workers of a match
     sys.argv[1:] = sys.argv[1:] or ["--dev"]  # A tuner may set only the options that are declared.
     from plumbline.cli.main import main
 
-    main()
+    try:
+        main()
+    except ModuleNotFoundError as error:
+        sys.exit(f"plumbline: this needs {error.name}, which only an installed Plumbline has")
 
 
 if __name__ == "__main__":

@@ -1,44 +1,60 @@
 """From exported kernels to one optimised object file."""
 
 import types
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import llvmlite.binding as llvm
 from llvmlite import ir
 
 from engine.native.backend.lowering import Marker, lower
+from engine.native.backend.optimising import optimised_object
+from engine.native.backend.targeting import lowering_for
 from engine.native.constants import Table
 from engine.native.kernels import Kernel
 from engine.native.records import CACHE_LINE
 from engine.native.target import OVERRUN_SYMBOL, Target
 
-# What LLVM may call behind our back. The C library of every host has them.
-_C_RUNTIME = {"memcpy", "memmove", "memset", "bzero", "exp", "__chkstk"}
 # The share of the time that goes before the optimiser starts, for the progress report.
-_LOWERING_SHARE = 0.65
+_LOWERING_SHARE = 0.6
 
 
 def build_object(
     exports: list[Kernel], target: Target, progress: Callable[[float], None], mark: Marker
 ) -> bytes:
-    kernels, tables = reachable(exports)
-    machine = target.machine()
-    module = llvm.parse_assembly(_data_module(tables))
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    linked: set[str] = set()
-    for done, kernel in enumerate(kernels):
-        progress(_LOWERING_SHARE * done / len(kernels))
-        for text in lower(kernel, mark):
-            if text not in linked:
-                linked.add(text)
-                _link(module, text)
-    _hide_all_but(module, {kernel.symbol for kernel in exports} | {OVERRUN_SYMBOL})
+    (bitcode,) = link_for(exports, [target], lambda share: progress(_LOWERING_SHARE * share), mark)
     progress(_LOWERING_SHARE)
-    _optimise(module, machine)
-    _refuse_undefined(module)
-    progress((1 + _LOWERING_SHARE) / 2)
-    code: bytes = machine.emit_object(module)
-    return code
+    return optimised_object(bitcode, target)
+
+
+def link_for(
+    exports: list[Kernel],
+    targets: Sequence[Target],
+    progress: Callable[[float], None],
+    mark: Marker,
+) -> list[bytes]:
+    """The bitcode of the whole program for each target. They must all be of one architecture."""
+    kernels, tables = reachable(exports)
+    machine = targets[0].machine()
+    common = llvm.parse_assembly(_data_module(tables))
+    common.triple, common.data_layout = machine.triple, str(machine.target_data)
+    linked: set[str] = set()
+    particular = []  # the kernels that differ by target
+    for done, kernel in enumerate(kernels):
+        progress(done / len(kernels))
+        with lowering_for(targets[0]) as use:
+            texts = list(lower(kernel, mark))
+        if use.was_asked_for:
+            particular.append(kernel)
+        else:
+            _link_new(common, texts, linked)
+    bitcodes = []
+    for target in targets:
+        with lowering_for(target):
+            texts = [text for kernel in particular for text in lower(kernel, mark)]
+        _link_new(module := common.clone(), texts, set(linked))
+        _hide_all_but(module, {kernel.symbol for kernel in exports} | {OVERRUN_SYMBOL})
+        bitcodes.append(module.as_bitcode())
+    return bitcodes
 
 
 def reachable(exports: Iterable[Kernel]) -> tuple[list[Kernel], list[Table]]:
@@ -70,6 +86,14 @@ def _data_module(tables: list[Table]) -> str:
     return str(module)
 
 
+def _link_new(module: llvm.ModuleRef, texts: list[str], linked: set[str]) -> None:
+    """Many kernels bring along the same built-ins."""
+    for text in texts:
+        if text not in linked:
+            linked.add(text)
+            _link(module, text)
+
+
 def _link(module: llvm.ModuleRef, text: str) -> None:
     part = llvm.parse_assembly(text)
     part.triple, part.data_layout = module.triple, module.data_layout
@@ -84,25 +108,3 @@ def _hide_all_but(module: llvm.ModuleRef, public: set[str]) -> None:
     for symbol in (*module.functions, *module.global_variables):
         if not symbol.is_declaration and symbol.name not in public:
             symbol.linkage = "internal"
-
-
-def _optimise(module: llvm.ModuleRef, machine: llvm.TargetMachine) -> None:
-    module.verify()
-    # LLVM would turn selects back into branches, which chess positions make unpredictable.
-    if machine.triple.startswith("x86_64"):
-        llvm.set_option("plumbline", "-x86-cmov-converter=false")
-    options = llvm.create_pipeline_tuning_options(speed_level=3)
-    # The loops of a chess engine are too short to repay the set-up that these add.
-    options.loop_vectorization = options.loop_interleaving = False
-    options.slp_vectorization = False
-    llvm.set_option("plumbline", "-unroll-runtime=false")
-    builder = llvm.create_pass_builder(machine, options)
-    builder.getModulePassManager().run(module, builder)
-
-
-def _refuse_undefined(module: llvm.ModuleRef) -> None:
-    """The code is loaded without numba, so it must need nothing of numba's or Python's."""
-    symbols = (*module.functions, *module.global_variables)
-    undefined = {x.name for x in symbols if x.is_declaration and not x.name.startswith("llvm.")}
-    if unexpected := undefined - _C_RUNTIME:
-        raise RuntimeError(f"the compiled code needs {', '.join(sorted(unexpected))}")

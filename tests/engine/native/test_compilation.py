@@ -8,8 +8,8 @@ import pytest
 
 from engine.native import launcher
 from engine.native.cache import CacheSlot
-from engine.native.program import Program
-from engine.native.target import Target
+from engine.native.program import Program, digest_at_start
+from engine.native.target import IS_X86_ELF, Target
 from tests.clients import PATIENCE, environment
 from tests.tiny.program import PROGRAM
 
@@ -41,8 +41,9 @@ def test_unsigned_numbers_stay_unsigned(warm):
     assert run(warm, "print(top_half_without_lowest_bit(0x8000000000000001))") == str(1 << 31)
 
 
-def test_a_cached_start_imports_neither_numba_nor_numpy(warm):
-    assert run(warm, "import sys; print({'numba', 'numpy'} & set(sys.modules))") == "set()"
+def test_a_cached_start_imports_no_compiler(warm):
+    unwanted = {"numba", "numpy"} | ({"llvmlite"} if IS_X86_ELF else set())
+    assert run(warm, f"import sys; print({unwanted} & set(sys.modules))") == "set()"
 
 
 def test_any_damage_is_noticed(warm):
@@ -66,7 +67,8 @@ def test_the_name_follows_the_source_and_the_processor(tmp_path):
     names = set()
     for source in ("x = 1", "x = 2"):
         (tmp_path / "callee.py").write_text(source)
-        names |= {program.build_name(target), program.build_name(target._replace(features=""))}
+        digest_at_start.cache_clear()
+        names |= {program.build_name(target), program.build_name(target._replace(cpu="other"))}
     assert len(names) == 4
 
 

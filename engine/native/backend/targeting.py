@@ -1,0 +1,37 @@
+"""The target that a kernel is being lowered for.
+
+Lowering is most of a compile and is the same for most kernels on every target, so it is shared
+between them. Only a kernel whose lowering calls `current_target` is lowered again for each.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from engine.native.target import Target
+
+
+@dataclass
+class TargetUse:
+    target: Target
+    was_asked_for: bool = False
+
+
+_use: ContextVar[TargetUse] = ContextVar("target")
+
+
+def current_target() -> Target:
+    """Call it while emitting instructions, and do not keep the answer."""
+    use = _use.get()
+    use.was_asked_for = True
+    return use.target
+
+
+@contextlib.contextmanager
+def lowering_for(target: Target) -> Iterator[TargetUse]:
+    token = _use.set(use := TargetUse(target))
+    try:
+        yield use
+    finally:
+        _use.reset(token)
