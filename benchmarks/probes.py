@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import chess
+import chess.syzygy
 
 from engine.board.position import Position
 from engine.driver.conversion import position_of
@@ -54,10 +55,13 @@ def main() -> None:
     rng, tables = random.Random(1), Tablebases(";".join(map(str, options.folders)))
     endings = sorted(path.stem for path in options.folders[0].glob("*.rtbw"))
     positions, values, wrong = [], dict.fromkeys(range(-2, 3), 0), 0
+    oracle = chess.syzygy.Tablebase()
+    for folder in options.folders:
+        oracle.add_directory(str(folder))
     for number in range(options.positions):
         board = random_position(rng, endings[number % len(endings)])
         positions.append(position_of(board))
-        values[wanted := tables.wdl(board)] += 1
+        values[wanted := oracle.probe_wdl(board)] += 1
         if (found := probe_wdl(tables.directory, positions[-1])) != wanted:
             wrong += 1
             print(f"{found} where python-chess has {wanted}: {board.fen()}")

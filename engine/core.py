@@ -1,5 +1,6 @@
 """The Engine object: the one door to the compiled search and evaluation."""
 
+import contextlib
 import ctypes
 from typing import Any, NamedTuple
 
@@ -12,14 +13,13 @@ from engine.driver.proof import MateProof
 from engine.driver.report import Listener, Report, game_over_report
 from engine.driver.run import Thinking
 from engine.driver.tablebases import Tablebases
-from engine.driver.verdict import Judge, Verdict
+from engine.driver.verdict import RootJudge, Verdict
 from engine.errors import PlumblineError, quoted
 from engine.evaluation.batch import evaluate_boards
 from engine.evaluation.counting import trace_features
 from engine.evaluation.tally import MAX_TRACE, Trace
 from engine.evaluation.weighing import lay_out
-from engine.native import clear
-from engine.native.allocation import MEGABYTE, allocate
+from engine.native.allocation import MEGABYTE, allocate, clear_in_parallel
 from engine.native.build import build_of
 from engine.native.pool import Pool
 from engine.program import PROGRAM
@@ -55,6 +55,10 @@ class SelfPlayGame(NamedTuple):
     sampler: Sampler
 
 
+def _bucket_count(megabytes: int) -> int:
+    return megabytes * MEGABYTE // ctypes.sizeof(Bucket)
+
+
 def _check_parameter(name: str, value: int) -> None:
     if (parameter := PARAMETERS.get(name)) is None:
         raise PlumblineError(f"there is no search parameter {quoted(name)}")
@@ -86,12 +90,30 @@ class Engine:
         self.set_weights(weights or load_weights())
 
     def set_hash(self, megabytes: int) -> None:
-        """Keeps the old table if the size is unchanged or the memory cannot be had."""
-        count = megabytes * MEGABYTE // ctypes.sizeof(Bucket)
-        if count != len(self._buckets):
-            self._buckets = allocate(Bucket * count)
-            clear(self._buckets)  # Page faults are better taken now than during a search.
-            attach_buckets(self._shared.tt, self._buckets, count)
+        """If the memory cannot be had, the table is emptied but keeps its size.
+
+        The old table is freed first, since two large ones may not fit together.
+        """
+        old_count, count = len(self._buckets), _bucket_count(megabytes)
+        if count == old_count:
+            return
+        # A small table stands in, so that the engine can play on even if the old size is lost too.
+        self._attach_table(allocate(Bucket * _bucket_count(1)))
+        try:
+            self._attach_table(allocate(Bucket * count))
+        except PlumblineError:
+            with contextlib.suppress(PlumblineError):
+                self._attach_table(allocate(Bucket * (old_count or len(self._buckets))))
+            raise
+        finally:
+            self._clear_table()  # Page faults are better taken now than during a search.
+
+    def _attach_table(self, buckets: Any) -> None:
+        attach_buckets(self._shared.tt, buckets, len(buckets))
+        self._buckets = buckets
+
+    def _clear_table(self) -> None:
+        clear_in_parallel(self._buckets, self._pool)
 
     def set_threads(self, count: int) -> None:
         added = [allocate(Worker) for _ in range(count - len(self._workers))]
@@ -125,7 +147,7 @@ class Engine:
     def new_game(self) -> None:
         """Forget everything, so that the same search gives the same result again."""
         if self._has_searched:
-            clear(self._buckets)
+            self._clear_table()
             self._shared.tt.age = 0
             for worker in self._workers:
                 game.forget_game(worker)
@@ -170,6 +192,9 @@ class Engine:
             verdict,
             proof,
         ).run(self._pool)
+        tables = self._tablebase_use.tables
+        for complaint in tables.late_complaints() if tables else ():
+            listener.remark(complaint)
         self._last_scores = {board.ply(): report.best.score}
         return report
 
@@ -184,8 +209,7 @@ class Engine:
         tables, piece_limit, least_depth, fifty_move_rule = self._tablebase_use
         if tables is None:
             return None
-        for complaint in tables.refresh():
-            listener.remark(complaint)
+        tables.refresh()
         verdict = None
         if tables.covers(board) and board.occupied.bit_count() <= piece_limit:
             hard = self.budget(board, limits).hard
@@ -193,9 +217,12 @@ class Engine:
             def is_late() -> bool:
                 return control.stopped or control.on_the_clock() >= hard
 
-            judge = Judge(tables, board, is_late, listener.remark)
+            setbacks: list[str] = []
+            judge = RootJudge(tables, board, is_late, setbacks.append)
             moves = limits.root_moves or list(board.legal_moves)
             verdict = judge.verdict(moves, limits.lines, fifty_move_rule)
+            for remark in (*tables.late_complaints(), *setbacks):  # the cause, then the effect
+                listener.remark(remark)
         # With the win in hand, probes would only tempt it to give pieces away for a simpler one.
         if not (verdict and verdict.is_sure_to_win):
             self._leader.probing = Probing(

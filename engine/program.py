@@ -4,7 +4,7 @@ from engine.board import breakdown, perft, play  # noqa: F401  (importing declar
 from engine.evaluation import batch, counting  # noqa: F401
 from engine.native.program import Program
 from engine.search import deepening, game, mate, selfplay, tt  # noqa: F401
-from engine.syzygy import probing  # noqa: F401
+from engine.syzygy import distance  # noqa: F401
 
 PROGRAM = Program(
     __name__,

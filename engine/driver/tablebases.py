@@ -1,89 +1,80 @@
-"""The Syzygy files in a user's folders: mapped for the search, and open to python-chess."""
+"""The Syzygy files in a user's folders. They are listed at once, and opened when first probed."""
 
 import contextlib
 import os
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import chess
 
 from engine.board.draws import FIFTY_MOVES
-from engine.errors import PlumblineError, describe
-from engine.syzygy.layout import WIN, Directory, ending_for
-from engine.syzygy.mapping import MappedFile, has_shrunk
+from engine.board.position import Position
+from engine.driver.conversion import position_of
+from engine.errors import PlumblineError
+from engine.native.build import build_of
+from engine.program import PROGRAM
+from engine.syzygy.decoding import DAMAGED
+from engine.syzygy.distance import NO_FILE, probe_dtz
+from engine.syzygy.layout import DTZ, MAX_PIECES, NO_WDL, WDL, WIN
+from engine.syzygy.probing import probe_wdl
 
-# For python-chess's own maps of the files, and for the rest of the process.
-_SPARE_DESCRIPTORS = 512
+_FILE_NAME = r"(K[QRBNP]*vK[QRBNP]*)\.rtb([wz])"
+_SPARE_DESCRIPTORS = 512  # for the rest of the process
+
+
+def syzygy_folders(paths: str) -> list[Path]:
+    """`SyzygyPath` lists folders as the system's PATH does, and `;` also serves everywhere."""
+    names = (name.strip().strip('"') for name in re.split(f"[;{os.pathsep}]", paths))
+    return [Path(os.path.expanduser(name)) for name in names if name]
 
 
 class Tablebases:
-    """`paths` lists folders, as the system's PATH does; `;` also serves everywhere.
+    """What cannot be used is left out, with a sentence in `complaints`.
 
-    What cannot be used is left out, with a sentence in `complaints`.
+    A file's header is read only when it is probed, so damage there comes in `late_complaints`.
     """
 
     def __init__(self, paths: str) -> None:
-        self._paths = paths
-        self._open()
-
-    def _open(self) -> None:
-        import chess.syzygy
+        from engine.syzygy.mapping import TableFiles  # Most starts have no use for it.
 
         self.complaints: list[str] = []
-        self.directory = Directory()
         self.most_pieces = 0
-        self._tables = chess.syzygy.Tablebase()
-        self._files: list[MappedFile] = []
-        for folder in filter(None, map(str.strip, re.split(f"[;{os.pathsep}]", self._paths))):
-            self._add_folder(folder)
-        listed = self._listed("wdl")
-        _allow_descriptors(len(listed) + _SPARE_DESCRIPTORS)
-        for table in dict.fromkeys(listed.values()):
-            self._map(table)
-        if self._listed("dtz") and not listed:
+        self._files, self._file_count = TableFiles(), 0
+        self.directory = self._files.directory
+        for folder in syzygy_folders(paths):
+            try:
+                self._add_folder(folder)
+            except (OSError, ValueError) as error:
+                cause = getattr(error, "strerror", None) or error
+                self.complaints.append(f"cannot use the tablebase folder {folder}: {cause}")
+        _allow_descriptors(self._file_count + _SPARE_DESCRIPTORS)
+        if self._file_count and not self.most_pieces:
             self.complaints.append("the tablebases' DTZ files are of no use without the WDL files")
 
-    def _add_folder(self, folder: str) -> None:
-        try:
-            if not self._tables.add_directory(str(Path(folder.strip('"')).expanduser())):
-                raise ValueError("it holds no Syzygy tables")
-        except (OSError, ValueError, RuntimeError) as error:
-            cause = getattr(error, "strerror", None) or error
-            self.complaints.append(f"cannot use the tablebase folder {folder}: {cause}")
+    def _add_folder(self, folder: Path) -> None:
+        names = (re.fullmatch(_FILE_NAME, name) for name in sorted(os.listdir(folder)))
+        tables = [name for name in names if name and 2 < len(name[1]) - 1 <= MAX_PIECES]
+        if not tables:
+            raise ValueError("it holds no Syzygy tables")
+        for name in tables:
+            path, kind = os.path.abspath(folder / name[0]), WDL if name[2] == "w" else DTZ
+            if complaint := self._files.add(path, kind, name[1]):
+                self.complaints.append(complaint)
+                continue
+            self._file_count += 1
+            if kind == WDL:
+                self.most_pieces = max(self.most_pieces, len(name[1]) - 1)
 
-    def _listed(self, kind: str) -> dict[str, Any]:
-        """python-chess's tables by material. Its version 2 puts a `_` before the name."""
-        fields = vars(self._tables)
-        listed: dict[str, Any] = fields[kind if kind in fields else "_" + kind]
-        return listed
+    def refresh(self) -> None:
+        """Before a search, since a file may have been cut short since the last."""
+        self._files.distrust()
 
-    def _map(self, table: Any) -> None:
-        try:
-            # A second reader, since python-chess closes its own when it has too many open.
-            file = MappedFile(type(table)(table.path))
-        except Exception as error:  # A damaged header can fail in any way at all.
-            cause = error if isinstance(error, OSError | ValueError) else "a bad header"
-            self.complaints.append(f"the tablebase {table.path} is damaged or unreadable: {cause}")
-            for key in {table.key, table.mirrored_key}:
-                del self._listed("wdl")[key]
-            return
-        self._files.append(file)
-        self.most_pieces = max(self.most_pieces, table.num)
-        for ending in file.endings():
-            slot = ending_for(self.directory, ending.material)
-            slot.material, slot.swaps_colors = ending.material, ending.swaps_colors
-            slot.side_count, slot.parts = ending.side_count, ending.parts
-
-    def refresh(self) -> list[str]:
-        """Open all again if a mapped file has been cut short, and return the complaints if so."""
-        tables = (*self._listed("wdl").values(), *self._listed("dtz").values())
-        maps = [table.data for table in tables if table.data is not None]
-        if not any(map(has_shrunk, maps)) and not any(x.has_shrunk() for x in self._files):
-            return []
-        self._open()
-        return self.complaints
+    def late_complaints(self) -> Iterator[str]:
+        """About files that were probed and could not be opened. Each is given once."""
+        while self._files.complaints:
+            yield self._files.complaints.popleft()
 
     def covers(self, board: chess.Board) -> bool:
         """Whether it is the kind of position that the tables hold, if none is missing."""
@@ -91,22 +82,15 @@ class Tablebases:
 
     def wdl(self, board: chess.Board) -> int:
         """As in `engine.syzygy.layout`, were the halfmove clock zero."""
-        try:
-            wdl = self._tables.probe_wdl(board)
-            if abs(wdl) > WIN:
-                raise ValueError("a value is out of range")
-        except Exception as error:
-            raise PlumblineError(f"a tablebase is missing or damaged ({describe(error)})") from None
+        if (wdl := probe_wdl(self.directory, _position(board))) == NO_WDL:
+            raise PlumblineError(f"a tablebase that {_ending(board)} needs is missing or damaged")
         return wdl
 
     def plies_to_zero(self, board: chess.Board) -> int | None:
         """DTZ: until a capture, pawn move or mate. It may be one too few. `None` without a file."""
-        try:
-            return abs(self._tables.probe_dtz(board))
-        except KeyError:
-            return None
-        except Exception as error:
-            raise PlumblineError(f"a DTZ tablebase is damaged ({describe(error)})") from None
+        if (plies := probe_dtz(self.directory, _position(board))) == DAMAGED:
+            raise PlumblineError(f"the DTZ tablebase for {_ending(board)} is damaged")
+        return None if plies == NO_FILE else plies
 
     def result(self, board: chess.Board) -> int | None:
         """1, 0 or -1 for the side to move, under the fifty-move rule. `None` if it is not sure."""
@@ -121,6 +105,19 @@ class Tablebases:
                 spare = FIFTY_MOVES - board.halfmove_clock - plies
                 return None if spare == 0 else wdl // WIN * (spare > 0)
         return None
+
+
+def _position(board: chess.Board) -> Position:
+    if board.occupied.bit_count() > MAX_PIECES:
+        raise PlumblineError(f"tablebases hold at most {MAX_PIECES} pieces")
+    build_of(PROGRAM).wait()
+    return position_of(board)
+
+
+def _ending(board: chess.Board) -> str:
+    import chess.syzygy
+
+    return chess.syzygy.normalize_tablename(chess.syzygy.calc_key(board))
 
 
 def _allow_descriptors(count: int) -> None:

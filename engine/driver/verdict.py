@@ -17,7 +17,7 @@ from engine.syzygy.layout import WIN
 _SPARE_PLIES = 50
 
 
-class _Prospect(NamedTuple):
+class _MoveResult(NamedTuple):
     sign: int  # of the result for the side that moves, were there no fifty-move rule
     is_spoilt: bool  # by that rule
     plies: int | None  # from the last capture or pawn move to the next; None if it is not known
@@ -25,12 +25,12 @@ class _Prospect(NamedTuple):
 
 class Verdict:
     def __init__(
-        self, board: chess.Board, prospects: dict[chess.Move, _Prospect], fifty_move_rule: bool
+        self, board: chess.Board, results: dict[chess.Move, _MoveResult], fifty_move_rule: bool
     ) -> None:
         self._plies_left = FIFTY_MOVES - board.halfmove_clock
-        self._prospects, self._fifty_move_rule = prospects, fifty_move_rule
+        self._results, self._fifty_move_rule = results, fifty_move_rule
         slack = 0 if _has_repeated(board) else FIFTY_MOVES - _SPARE_PLIES
-        merits = {move: _merit(prospect, slack) for move, prospect in prospects.items()}
+        merits = {move: _merit(result, slack) for move, result in results.items()}
         order = sorted(set(merits.values()), reverse=True)
         self.ranks = {move: order.index(merit) for move, merit in merits.items()}  # 0 is the best
 
@@ -41,29 +41,29 @@ class Verdict:
     @property
     def is_sure_to_win(self) -> bool:
         """Whether choosing any of the best moves, move after move, wins."""
-        winning = [prospect for prospect in self._prospects.values() if prospect.sign > 0]
+        winning = [result for result in self._results.values() if result.sign > 0]
         return bool(winning) and all(x.plies is not None for x in winning)
 
     def amend(self, line: Variation) -> Variation:
         """With the tables' result in place of the search's guess."""
         if line.mate is not None:
             return line
-        sign, is_spoilt, plies = self._prospects[line.moves[0]]
+        sign, is_spoilt, plies = self._results[line.moves[0]]
         # Without DTZ, only the search can see the fifty-move rule coming.
         sees_rule = plies is None and line.score == 0 and line.seldepth >= self._plies_left
         is_drawn = (is_spoilt or sees_rule) and self._fifty_move_rule
         return line._replace(score=0 if is_drawn else sign * TABLEBASE_WIN_CENTIPAWNS, bound=EXACT)
 
 
-def _merit(prospect: _Prospect, slack: int) -> tuple[int, int]:
+def _merit(result: _MoveResult, slack: int) -> tuple[int, int]:
     """Hurry in a win, and in a loss take the longest: a count may be short, but is never long."""
-    plies = prospect.plies
+    plies = result.plies
     if plies is None:
-        plies = FIFTY_MOVES + 1 if prospect.is_spoilt else 1
-    return prospect.sign, -max(plies, slack) if prospect.sign > 0 else plies * -prospect.sign
+        plies = FIFTY_MOVES + 1 if result.is_spoilt else 1
+    return result.sign, -max(plies, slack) if result.sign > 0 else plies * -result.sign
 
 
-class Judge:
+class RootJudge:
     """Of one root. Trouble with a file goes to `remark`, and the verdict does without that file."""
 
     def __init__(
@@ -79,51 +79,51 @@ class Judge:
     def verdict(
         self, moves: Sequence[chess.Move], lines: int, fifty_move_rule: bool
     ) -> Verdict | None:
-        if (prospects := self._each(moves, self._by_wdl)) is None:
+        if (results := self._each(moves, self._by_wdl)) is None:
             return None
-        # DTZ is slow, so it is read only for the results that can reach the lines asked for.
-        shown = sorted((prospect.sign for prospect in prospects.values()), reverse=True)[:lines]
+        # DTZ files are often on a slow disk, so they are read only for the lines asked for.
+        shown = sorted((result.sign for result in results.values()), reverse=True)[:lines]
         for sign in sorted(set(shown) - {0}, reverse=True):
-            unsure = [move for move, x in prospects.items() if x.sign == sign and x.plies is None]
-            prospects |= self._each(unsure, lambda: self._by_dtz(sign)) or {}  # noqa: B023
-        return Verdict(self._board, prospects, fifty_move_rule)
+            unsure = [move for move, x in results.items() if x.sign == sign and x.plies is None]
+            results |= self._each(unsure, lambda: self._by_dtz(sign)) or {}  # noqa: B023
+        return Verdict(self._board, results, fifty_move_rule)
 
     def _each(
-        self, moves: Sequence[chess.Move], prospect: Callable[[], _Prospect | None]
-    ) -> dict[chess.Move, _Prospect] | None:
+        self, moves: Sequence[chess.Move], result: Callable[[], _MoveResult | None]
+    ) -> dict[chess.Move, _MoveResult] | None:
         """For all of the moves or for none, since they are to be compared."""
-        prospects = {}
+        results = {}
         for move in moves:
             self._board.push(move)
             try:
-                if self._is_late() or (found := prospect()) is None:
+                if self._is_late() or (found := result()) is None:
                     return None
-                prospects[move] = found
+                results[move] = found
             except PlumblineError as error:
                 self._remark(f"{error}; searching without it")
                 return None
             finally:
                 self._board.pop()
-        return prospects
+        return results
 
-    def _by_wdl(self) -> _Prospect:
+    def _by_wdl(self) -> _MoveResult:
         board = self._board
         if board.is_checkmate():
-            return _Prospect(1, False, 0)
+            return _MoveResult(1, False, 0)
         if board.is_repetition(3) or board.is_stalemate() or not (wdl := -self._tables.wdl(board)):
-            return _Prospect(0, False, 0)
+            return _MoveResult(0, False, 0)
         sign, is_cursed = 1 if wdl > 0 else -1, abs(wdl) < WIN
         if board.halfmove_clock == 0:
-            return _Prospect(sign, is_cursed, FIFTY_MOVES + 1 if is_cursed else 1)
-        return _Prospect(sign, is_cursed or board.halfmove_clock >= FIFTY_MOVES, None)
+            return _MoveResult(sign, is_cursed, FIFTY_MOVES + 1 if is_cursed else 1)
+        return _MoveResult(sign, is_cursed or board.halfmove_clock >= FIFTY_MOVES, None)
 
-    def _by_dtz(self, sign: int) -> _Prospect | None:
+    def _by_dtz(self, sign: int) -> _MoveResult | None:
         if (ahead := self._tables.plies_to_zero(self._board)) is None:
             return None
         plies = self._board.halfmove_clock + ahead
         # A count that ends on the loser's move has most likely been rounded down by a ply.
         is_rounded = ahead % 2 == (sign > 0)
-        return _Prospect(sign, plies + is_rounded > FIFTY_MOVES, plies)
+        return _MoveResult(sign, plies + is_rounded > FIFTY_MOVES, plies)
 
 
 def _has_repeated(board: chess.Board) -> bool:

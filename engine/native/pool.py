@@ -1,19 +1,43 @@
 """Threads for compiled code, which last from one search to the next.
 
 A new thread costs a move of ten milliseconds a hundredth of its time, mostly in page faults on its
-stack. `concurrent.futures` cannot choose a stack, and holds up the exit while a search is running.
+stack. `concurrent.futures` cannot choose a stack, holds up the exit while a search is running, and
+is slow to import.
 """
 
 import threading
 import weakref
 from collections.abc import Callable
-from concurrent.futures import Future
 from queue import SimpleQueue
 
 _STACK_BYTES = 16 << 20
 _stack_size_lock = threading.Lock()
 
-_Inbox = SimpleQueue[tuple[Callable[[], object], Future[None]] | None]
+
+class PendingWork:
+    def __init__(self, work: Callable[[], object]) -> None:
+        self._work: Callable[[], object] | None = work
+        self._failure: BaseException | None = None
+        self._done = threading.Event()
+
+    def run(self) -> None:
+        try:
+            if self._work:
+                self._work()
+        except BaseException as error:
+            self._failure = error
+        # While its thread waits for more work, this must not keep the engine and its table alive.
+        self._work = None
+        self._done.set()
+
+    def result(self) -> None:
+        """Wait for the work to end, and raise what it raised."""
+        self._done.wait()
+        if self._failure:
+            raise self._failure
+
+
+_Inbox = SimpleQueue[PendingWork | None]
 
 
 def start_thread(target: Callable[..., None], *args: object) -> threading.Thread:
@@ -28,43 +52,33 @@ def start_thread(target: Callable[..., None], *args: object) -> threading.Thread
     return thread
 
 
-def _run(work: Callable[[], object], done: Future[None]) -> None:
-    try:
-        work()
-    except BaseException as error:
-        done.set_exception(error)
-    else:
-        done.set_result(None)
-
-
 def _serve(inbox: _Inbox) -> None:
     while job := inbox.get():
-        _run(*job)
-        del job  # While it waits, the thread must not keep the engine and its table alive.
+        job.run()
+        del job  # A failure's traceback would keep the engine alive too.
 
 
-class Seat:
-    """One thread, started when it is first needed and ended when the seat is dropped."""
+class PooledThread:
+    """One thread, started when it is first needed and ended when this is dropped."""
 
     def __init__(self) -> None:
         self._thread: threading.Thread | None = None
 
-    def start(self, work: Callable[[], object]) -> Future[None]:
+    def start(self, work: Callable[[], object]) -> PendingWork:
         if not (self._thread and self._thread.is_alive()):  # A fork leaves no thread behind.
             self._inbox: _Inbox = SimpleQueue()
             self._thread = start_thread(_serve, self._inbox)
             weakref.finalize(self, self._inbox.put, None)
-        done: Future[None] = Future()
-        self._inbox.put((work, done))
-        return done
+        self._inbox.put(job := PendingWork(work))
+        return job
 
 
 class Pool:
-    """A seat for each worker, and a herald to start the helpers."""
+    """A thread for each worker, and one more (`herald`) that starts the helpers."""
 
     def __init__(self) -> None:
-        self.herald = Seat()
-        self.seats: list[Seat] = []
+        self.herald = PooledThread()
+        self.seats: list[PooledThread] = []
 
     def resize(self, count: int) -> None:
-        self.seats = self.seats[:count] + [Seat() for _ in range(count - len(self.seats))]
+        self.seats = self.seats[:count] + [PooledThread() for _ in range(count - len(self.seats))]

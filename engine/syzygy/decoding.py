@@ -3,16 +3,29 @@
 The file's bytes may be damaged, so every number read from them is checked before it is followed.
 """
 
-from engine.native import Array, UInt8, inline, uint64
-from engine.syzygy.layout import MAX_CODE_BITS, MAX_SYMBOL_VALUES, Stream
+from engine.native import (
+    Array,
+    Record,
+    UInt8,
+    array,
+    clear,
+    exported,
+    inline,
+    local,
+    outline,
+    record,
+    uint64,
+)
+from engine.syzygy.layout import MAX_CODE_BITS, MAX_SYMBOL_VALUES, MAX_SYMBOLS, Stream
 
 DAMAGED = -1
 # Codes are read through a word of this many bytes, which may reach past the last block.
 WORD_BYTES = 8
+_NO_PAIR = 0xFFF  # as the second of a symbol that stands for one value
 
 
 @inline
-def _little_endian(data: Array[UInt8], start: int, count: int) -> int:
+def little_endian(data: Array[UInt8], start: int, count: int) -> int:
     number = 0
     for place in range(count):
         number |= data[start + place] << 8 * place
@@ -30,18 +43,18 @@ def _bits_at(data: Array[UInt8], cursor: int) -> int:
 
 @inline
 def _block_length(stream: Stream, block: int) -> int:
-    return _little_endian(stream.block_lengths, 2 * block, 2) + 1
+    return little_endian(stream.block_lengths, 2 * block, 2) + 1
 
 
 @inline
 def _locate(stream: Stream, index: int) -> tuple[int, int]:
-    """The block, and the value's place in it. Each signpost marks the middle of its stretch."""
-    signpost, stretch = index >> stream.signpost_bits, 1 << stream.signpost_bits
+    """The block, and the value's place in it. Each signpost marks the middle of its interval."""
+    signpost, interval = index >> stream.signpost_bits, 1 << stream.signpost_bits
     if signpost >= stream.signpost_count:
         return DAMAGED, 0
-    block = _little_endian(stream.signposts, 6 * signpost, 4)
-    place = _little_endian(stream.signposts, 6 * signpost + 4, 2)
-    place += (index & stretch - 1) - (stretch >> 1)
+    block = little_endian(stream.signposts, 6 * signpost, 4)
+    place = little_endian(stream.signposts, 6 * signpost + 4, 2)
+    place += (index & interval - 1) - (interval >> 1)
     while place < 0 and 0 < block <= stream.length_count:
         block -= 1
         place += _block_length(stream, block)
@@ -71,13 +84,18 @@ def _symbol_at(stream: Stream, block: int, place: int) -> tuple[int, int]:
 
 
 @inline
+def _pair_of(stream: Stream, symbol: int) -> tuple[int, int]:
+    pair = little_endian(stream.pairs, 3 * symbol, 3)
+    return pair & 0xFFF, pair >> 12
+
+
+@inline
 def _value_in(stream: Stream, symbol: int, place: int) -> int:
     """Go down the symbol's tree of pairs to a single value."""
     for _ in range(MAX_SYMBOL_VALUES):
-        pair = _little_endian(stream.pairs, 3 * symbol, 3)
-        left, right = pair & 0xFFF, pair >> 12
+        left, right = _pair_of(stream, symbol)
         if stream.extra_values[symbol] == 0:
-            return left & 0xFF
+            return left
         if max(left, right) >= stream.symbol_count:
             break
         if place <= stream.extra_values[left]:
@@ -96,3 +114,34 @@ def value_at(stream: Stream, index: int) -> int:
         return DAMAGED
     symbol, place = _symbol_at(stream, block, place)
     return DAMAGED if symbol == DAMAGED else _value_in(stream, symbol, place)
+
+
+@record
+class _Measured(Record):
+    by_symbol: Array[UInt8] = array(MAX_SYMBOLS)
+
+
+@outline
+def _measure(stream: Stream, measured: _Measured, symbol: int, depth: int) -> int:
+    """How many values a symbol stands for. One that contains itself stands for too many."""
+    if symbol >= stream.symbol_count or depth > MAX_SYMBOL_VALUES:
+        return MAX_SYMBOL_VALUES + 1
+    if not measured.by_symbol[symbol]:
+        left, right = _pair_of(stream, symbol)
+        count = 1 if right == _NO_PAIR else _measure(stream, measured, left, depth + 1)
+        if right != _NO_PAIR and count <= MAX_SYMBOL_VALUES:
+            count += _measure(stream, measured, right, depth + 1)
+        if count > MAX_SYMBOL_VALUES:
+            return count
+        stream.extra_values[symbol], measured.by_symbol[symbol] = count - 1, 1
+    return stream.extra_values[symbol] + 1
+
+
+@exported
+def measure_symbols(stream: Stream) -> int:
+    """Fill in `extra_values`. Returns the number of symbols, or `DAMAGED`."""
+    clear(measured := local(_Measured))
+    for symbol in range(stream.symbol_count):
+        if _measure(stream, measured, symbol, 0) > MAX_SYMBOL_VALUES:
+            return DAMAGED
+    return stream.symbol_count

@@ -65,6 +65,10 @@ def _placements_before(followers: int, leader: Square) -> int:
     return sum(math.comb(_pawn_precedence(square), followers) for square in behind)
 
 
+def leading_pawn_placements(count: int, file: int) -> int:
+    return _placements_before(count - 1, 56 + file)
+
+
 _KINGS: Array[Array[Array[Int16]]] = table(Int16, (4, 4, 64), _leading_number)
 _TRIPLES: Array[Array[Array[Array[Int16]]]] = table(Int16, (4, 4, 64, 64), _leading_number)
 _PAWNS_BEFORE: Array[Array[Int32]] = table(Int32, (MAX_PIECES - 2, 56), _placements_before)

@@ -1,4 +1,4 @@
-"""What compiled code knows of the mapped files. `mapping` fills these records and checks them."""
+"""What compiled code knows of the mapped files. `header` fills these records and checks them."""
 
 from engine.board.pieces import KING, Color, PieceType, make_piece
 from engine.board.position import Position, pieces
@@ -21,11 +21,18 @@ MAX_PIECES = 7
 LOSS, BLESSED_LOSS, DRAW, CURSED_WIN, WIN = range(-2, 3)
 NO_WDL = 3
 
+# The kinds of file: win, draw or loss, and the distance to zeroing the halfmove clock.
+WDL, DTZ = range(2)
+# The states of a file.
+UNUSABLE, UNOPENED, OPEN = range(3)
+# The flags of a part of a DTZ file.
+STORES_BLACK, HAS_VALUE_MAPS, COUNTS_WIN_PLIES, COUNTS_LOSS_PLIES, HAS_WIDE_MAPS = 1, 2, 4, 8, 16
+
 MAX_CODE_BITS = 32
 MAX_SYMBOLS = 4096
 MAX_SYMBOL_VALUES = 256
 
-# There are 1,511 files, each listed for both colours, so a free slot is never far.
+# There are 1,511 endings, each listed for both colours, so a free slot is never far.
 DIRECTORY_SLOTS = 8192
 _MIXER = uint64(0x9E3779B97F4A7C15)
 
@@ -64,24 +71,43 @@ class Stream(Record):
 
 
 @record
+class ValueMap(Record):
+    """From a DTZ file's stored values, which are numbered by frequency, to distances."""
+
+    length: int
+    values: Ref[Array[UInt8]]  # 8 or 16 bits each
+
+
+@record
 class Part(Record):
     """The positions with one side to move and, if there are pawns, the leading pawn on one file."""
 
     numbering: Numbering
     stream: Stream
+    flags: int
+    value_maps: Array[ValueMap] = array(4)  # for a win, a loss, a cursed win and a blessed loss
+
+
+@record
+class TableFile(Record):
+    state: int  # the other fields are set only if this is `OPEN`
+    material: UInt64  # with the colours as the file has them
+    is_symmetric: bool  # both sides have the same pieces, so only White's turn is stored
+    side_count: int
+    parts: Ref[Array[Part]]  # by file, then by side
 
 
 @record
 class Ending(Record):
     material: UInt64  # zero in a free slot
-    swaps_colors: bool  # the file has this material with the colours reversed
-    side_count: int  # 1 if both sides have the same pieces, when only White's turn is stored
-    parts: Ref[Array[Part]]  # by file, then by side
+    files: Array[Ref[TableFile]] = array(2)  # by kind
 
 
 @record
 class Directory(Record):
     endings: Array[Ending] = array(DIRECTORY_SLOTS)
+    open_file: int  # the address of a `Callback`, which takes a material and a kind
+    no_file: TableFile  # stays zero, which is `UNUSABLE`
 
 
 @inline

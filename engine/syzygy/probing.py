@@ -6,41 +6,70 @@ from engine.board.moves import EN_PASSANT, MoveList, kind_of
 from engine.board.pieces import BLACK, NO_PIECE_TYPE, PAWN
 from engine.board.play import make_move
 from engine.board.position import Position, captured_type
-from engine.native import Record, compiled, exported, local, outline, record
+from engine.native import Record, UInt64, compiled, exported, inline, local, outline, record
+from engine.native.callbacks import call_back
 from engine.syzygy.decoding import value_at
 from engine.syzygy.indexing import index_with_pawns, index_without_pawns, leading_pawn
-from engine.syzygy.layout import DRAW, LOSS, NO_WDL, WIN, Directory, ending_for, material_of
+from engine.syzygy.layout import (
+    DRAW,
+    LOSS,
+    NO_WDL,
+    OPEN,
+    UNOPENED,
+    WDL,
+    WIN,
+    Directory,
+    TableFile,
+    ending_for,
+    material_of,
+)
 
 
 @record
-class _Frame(Record):
+class ScratchPosition(Record):
     pos: Position
+
+
+@inline
+def file_for(directory: Directory, material: UInt64, kind: int) -> TableFile:
+    """The first probe of a file waits while Python opens it, so no result depends on timing."""
+    ending = ending_for(directory, material)
+    if not ending.material:
+        return directory.no_file
+    if ending.files[kind].state == UNOPENED:
+        call_back(directory.open_file, int(material), kind)
+    return ending.files[kind]
+
+
+@compiled
+def locate(file: TableFile, pos: Position) -> tuple[int, int, int]:
+    """The number of the position's part, the side to move as the file sees it, and the index."""
+    swapped = pos.side == BLACK if file.is_symmetric else material_of(pos) != file.material
+    side = pos.side ^ swapped
+    number = side if file.side_count == 2 else 0
+    if not pos.by_type[PAWN]:
+        return number, side, index_without_pawns(file.parts[number].numbering, pos, swapped)
+    leader = leading_pawn(file.parts[number].numbering, pos, swapped)
+    number += edge_distance(file_of(leader)) * file.side_count
+    return number, side, index_with_pawns(file.parts[number].numbering, pos, swapped, leader)
 
 
 @compiled
 def _stored_wdl(directory: Directory, pos: Position) -> int:
     if not (material := material_of(pos)):
         return DRAW
-    ending = ending_for(directory, material)
-    if not ending.material:
+    file = file_for(directory, material, WDL)
+    if file.state != OPEN:
         return NO_WDL
-    swapped = pos.side == BLACK if ending.side_count == 1 else ending.swaps_colors
-    part = ending.parts[pos.side ^ swapped]
-    if pos.by_type[PAWN]:
-        leader = leading_pawn(part.numbering, pos, swapped)
-        file = edge_distance(file_of(leader))
-        part = ending.parts[file * ending.side_count + (pos.side ^ swapped)]
-        index = index_with_pawns(part.numbering, pos, swapped, leader)
-    else:
-        index = index_without_pawns(part.numbering, pos, swapped)
-    wdl = value_at(part.stream, index) + LOSS
-    return wdl if LOSS <= wdl <= WIN else NO_WDL
+    number, _, index = locate(file, pos)
+    wdl = (value_at(file.parts[number].stream, index) & 0xFF) + LOSS
+    return wdl if wdl <= WIN else NO_WDL
 
 
 @outline
 def _search_captures(directory: Directory, pos: Position, alpha: int, beta: int) -> int:
     """Where a capture is best, a file holds whichever value no higher compresses best."""
-    noisy, after, en_passants, best = local(MoveList), local(_Frame), 0, LOSS
+    noisy, after, en_passants, best = local(MoveList), local(ScratchPosition), 0, LOSS
     noisy.count = 0
     append_noisy_moves(noisy, pos)
     for place in range(noisy.count):

@@ -1,8 +1,6 @@
 """The engine that a command searches with: Plumbline in process, or any other over UCI."""
 
 import contextlib
-import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -10,6 +8,7 @@ from typing import Annotated, NamedTuple
 import typer
 
 from engine.core import Engine
+from engine.driver.tablebases import syzygy_folders
 from engine.errors import PlumblineError
 from engine.weights import load_weights
 from plumbline.cli.progress import await_build
@@ -71,6 +70,6 @@ class Choice(NamedTuple):
 
 def _check_tables(folders: str) -> None:
     """An engine that finds none would say so only in a remark, if at all."""
-    for folder in filter(None, re.split(f"[;{os.pathsep}]", folders)):
-        if not any(Path(folder).expanduser().glob("*.rtbw")):
+    for folder in syzygy_folders(folders):
+        if not any(folder.glob("*.rtbw")):
             raise PlumblineError(f"{folder} is not a folder of Syzygy tablebases")

@@ -1,4 +1,4 @@
-"""Calls between kernels.
+"""Calls between kernels, and from them to Python.
 
 A call is typed from the callee's annotations and emitted as a call to its symbol. So each kernel
 is compiled exactly once, alone, in any order, and recursion needs nothing special.
@@ -12,9 +12,10 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.errors import TypingError
 from numba.core.typing.templates import Signature
-from numba.extending import lower_builtin, models, register_model, typeof_impl
+from numba.extending import lower_builtin, models, register_model, type_callable, typeof_impl
 
 from engine.native.backend.memory import type_of
+from engine.native.callbacks import call_back
 from engine.native.kernels import Kernel
 from engine.native.records import layout_of
 
@@ -73,3 +74,15 @@ typeof_impl.register(Kernel)(lambda kernel, context: KernelType(kernel))
 def _call(context: Any, builder: Any, call: Signature, args: Any) -> ir.Value | None:
     result = builder.call(declare(context, builder.module, call.args[0].kernel), args[1:])
     return None if call.return_type == types.none else result
+
+
+type_callable(call_back)(
+    lambda context: lambda address, first, second: types.none(types.int64, types.int64, types.int64)
+)
+
+
+@lower_builtin(call_back, types.int64, types.int64, types.int64)
+def _call_back(context: Any, builder: Any, call: Signature, args: Any) -> None:
+    address, *operands = args
+    kind = ir.FunctionType(ir.VoidType(), [operand.type for operand in operands])
+    builder.call(builder.inttoptr(address, kind.as_pointer()), operands)

@@ -1,12 +1,17 @@
+import functools
+import os
 import random
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import chess
 import chess.syzygy
 import pytest
 
 from engine.driver.conversion import position_of
-from engine.driver.tablebases import Tablebases
+from engine.driver.tablebases import Tablebases, syzygy_folders
+from engine.syzygy import mapping
 from engine.syzygy.layout import NO_WDL
 from engine.syzygy.probing import probe_wdl
 from tests.positions import scattered
@@ -24,11 +29,11 @@ def probe(tables, board):
 
 def agreed_values(folder, boards):
     tables, values = Tablebases(str(folder)), set()
-    assert not tables.complaints
     with chess.syzygy.open_tablebase(folder) as oracle:
         for board in boards:
             values.add(wdl := oracle.probe_wdl(board))
             assert probe(tables, board) == wdl, board.fen()
+    assert not tables.complaints and not list(tables.late_complaints())
     return values
 
 
@@ -101,11 +106,36 @@ def test_real_tables_are_read_as_python_chess_reads_them(public_data):
 def test_a_file_that_is_cut_short_or_misnamed_is_refused(tmp_path):
     whole = write_random_table(tmp_path, "KQvK", rng := random.Random(4)).read_bytes()
     misnamed = write_random_table(tmp_path, "KRvK", rng).read_bytes()
-    for number, contents in enumerate([b"", whole[:16], whole[:-64], whole[:-1], misnamed]):
+    for number, contents in enumerate([b"", whole[:-1], whole[:16], whole[:-64], misnamed]):
         (folder := tmp_path / str(number)).mkdir()
         (folder / "KQvK.rtbw").write_bytes(contents)
         tables = Tablebases(str(folder))
-        assert "KQvK.rtbw" in tables.complaints[0] and tables.most_pieces == 0
+        assert bool(tables.complaints) == (number < 2)  # The size alone gives those away.
+        for fen in ("k7/8/8/8/8/8/3Q4/K7 w", "k7/8/8/8/8/8/3q4/K7 w"):
+            assert probe(tables, chess.Board(fen)) == NO_WDL
+        (complaint,) = [*tables.complaints, *tables.late_complaints()]
+        assert "KQvK.rtbw" in complaint
+
+
+def test_a_file_is_opened_when_it_is_first_probed_and_only_once(tmp_path, monkeypatch):
+    opened, read_parts = [], mapping.read_parts
+    monkeypatch.setattr(mapping, "read_parts", lambda *x: opened.append(x[-1]) or read_parts(*x))
+    for name in ("KQvK", "KRvK", "KRPPvKR"):
+        write_random_table(tmp_path, name, rng := random.Random(6))
+    tables, boards = Tablebases(str(tmp_path)), list(without_captures(rng, "KRPPvKR", 40))
+    assert tables.most_pieces == 6 and not opened
+    for _ in range(2):
+        with ThreadPoolExecutor(8) as pool:
+            assert NO_WDL not in set(pool.map(functools.partial(probe, tables), boards))
+        tables.refresh()
+    assert len(opened) == 1
+
+
+def test_the_path_is_split_as_people_write_it(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    folders = syzygy_folders(f' a b ;"c"{os.pathsep};~/d;')
+    assert folders == [Path("a b"), Path("c"), tmp_path / "d"]
 
 
 @pytest.mark.parametrize("name", ["KNNvK", "KPvKP"])
@@ -121,7 +151,6 @@ def test_no_damage_leads_a_probe_astray(tmp_path, name):
         (folder := tmp_path / str(number)).mkdir()
         (folder / f"{name}.rtbw").write_bytes(damaged)
         tables = Tablebases(str(folder))
-        refusals += bool(tables.complaints)
-        if not tables.complaints:
-            answers |= {probe_wdl(tables.directory, pos) for pos in positions}
+        answers |= {probe_wdl(tables.directory, pos) for pos in positions}
+        refusals += len(list(tables.late_complaints()))
     assert answers == {-2, -1, 0, 1, 2, NO_WDL} and refusals > 5
