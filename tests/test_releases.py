@@ -36,7 +36,7 @@ def test_every_option_is_declared_as_widely_and_its_old_default_is_accepted():
         now = {x.name: x for x in map(Option.declared_by, client.ask("uci", "uciok")) if x}
         client.ask("isready", "readyok")
         for old in map(Option.declared_by, RELEASED["options"]):
-            if old.name in DROPPED_PARAMETERS:
+            if old.name in (*DROPPED_PARAMETERS, "Compile Wait"):
                 continue
             new = now[old.name]
             assert new.kind == old.kind and new.low <= old.low and new.high >= old.high, old.name

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from engine.errors import printable
 from engine.files import MAX_LINE_LENGTH, decode, naming_failures
 
 # Windows shows that a pipe has lost its reader only to one who writes to it.
@@ -50,7 +51,7 @@ class Channel:
         return any(events & (select.POLLERR | select.POLLHUP) for _, events in watch.poll(0))
 
     def remark(self, text: str) -> None:
-        self.send("info string " + " ".join(text.split()))
+        self.send("info string " + printable(" ".join(text.split())))
 
     def log_to(self, name: str) -> None:
         """Append to this file from now on; an empty name ends logging."""

@@ -1,12 +1,36 @@
 """What the engine says, as text."""
 
+from typing import TYPE_CHECKING
+
 import chess
 
 from engine.driver.report import Report, Variation
-from engine.features import Itemised
 from engine.search.scores import LOWER, UPPER
+from engine.version import NAME, VERSION
 from engine.weights.wdl import shipped_model
 
+if TYPE_CHECKING:
+    from engine.features import Itemised
+
+GREETING = (
+    f"{NAME} {VERSION} is waiting for UCI commands, as a chess GUI sends them; `help` lists them.",
+    "To play a game here, type `quit` and run `plumbline play`. `plumbline --help` shows the rest.",
+)
+HELP = (
+    f"{NAME} is a chess engine. It speaks UCI, so it is usually run by a chess GUI. By hand, try:",
+    "  position startpos moves e2e4   set the position; also `position fen FEN moves ...`",
+    "  go movetime 1000               search it; also `go depth 20`, `go mate 3`, `go infinite`",
+    "  stop                           end the search and give its move",
+    "  go perft 5                     count the positions below each move",
+    "  d                              draw the board",
+    "  eval                           show the static score, by family of terms",
+    "  uci                            list the options",
+    "  setoption name Hash value 256  set one",
+    "  ucinewgame                     forget earlier searches",
+    "  bench                          measure the speed",
+    "  quit",
+    "At the shell, `plumbline play` plays a game with you, and `plumbline --help` shows the rest.",
+)
 _BOUNDS = {LOWER: " lowerbound", UPPER: " upperbound"}
 _GRID_LINE = " +---+---+---+---+---+---+---+---+"
 
@@ -59,7 +83,7 @@ def diagram(board: chess.Board) -> list[str]:
     ]
 
 
-def evaluation_table(explanation: Itemised) -> list[str]:
+def evaluation_table(explanation: "Itemised") -> list[str]:
     rows = [f"{'Family':<16}{'White':>9}{'Black':>9}{'Net':>9}"]
     for family, (white, black) in explanation.sums(lambda feature: feature.term.family).items():
         rows.append(

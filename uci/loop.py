@@ -28,12 +28,11 @@ _HEARTBEAT_SECONDS = 5.0
 class Loop:
     def __init__(self, source: BinaryIO, sink: BinaryIO, dev: bool = False) -> None:
         self._channel = Channel(source, sink)
-        self._session = Session(self._channel, dev)
+        self._quitting = Control()
+        self._session = Session(self._channel, dev, self._quitting)
         self._tasks: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._searches: dict[Control, Go] = {}  # sent and not yet answered
-        self._readiness = Control()  # of the last `isready`
-        self._quitting = Control()
-        self._chores: list[threading.Event] = []  # each is set when its chore is done
+        self._batch_jobs: list[threading.Event] = []  # each is set when its job is done
         self._worker = threading.Thread(target=self._work, name="commands", daemon=True)
 
     def run(self) -> None:
@@ -55,7 +54,7 @@ class Loop:
             elif command:
                 self._dispatch(command, rest)
             elif line:
-                self._channel.remark(f"unknown command {quoted(line)}")
+                self._channel.remark(f"unknown command {quoted(line)}; `help` lists them")
         self._finish_input()
 
     def _dispatch(self, command: str, rest: str) -> None:
@@ -69,9 +68,9 @@ class Loop:
         elif command == "isready":
             self._is_ready()
         elif command == "bench":
-            self._add_chore(lambda: session.bench(rest))
+            self._add_batch_job(lambda: session.bench(rest))
         elif command == "genfens":
-            self._add_chore(lambda: session.genfens(rest))
+            self._add_batch_job(lambda: session.genfens(rest))
         elif command == "debug":
             session.debug = rest.lower() != "off"
         elif command == "uci" and self._is_searching():
@@ -83,14 +82,15 @@ class Loop:
                 "ucinewgame": session.new_game,
                 "position": lambda: session.set_position(rest),
                 "d": session.show_board,
-                "eval": lambda: session.show_evaluation(self._quitting),
+                "eval": session.show_evaluation,
+                "help": session.show_help,
             }
             self._tasks.put(in_turn[command])
 
-    def _add_chore(self, chore: Callable[[], None]) -> None:
+    def _add_batch_job(self, job: Callable[[], None]) -> None:
         """Scripts send one of these and `quit` in one breath, so `quit` waits for it."""
-        self._chores.append(done := threading.Event())
-        self._tasks.put(chore)
+        self._batch_jobs.append(done := threading.Event())
+        self._tasks.put(job)
         self._tasks.put(done.set)
 
     def _work(self) -> None:
@@ -116,13 +116,10 @@ class Loop:
         if self._is_searching():
             self._channel.send("readyok")
             return
-        self._readiness.stop()
-        self._readiness = control = Control()
-        self._tasks.put(lambda: self._session.get_ready(control))
+        self._tasks.put(self._session.get_ready)
         self._tasks.put(lambda: self._channel.send("readyok"))
 
     def _go(self, go: Go) -> None:
-        self._readiness.stop()  # The client has stopped waiting, and its clock is running.
         control = Control(pondering=go.ponder)
         self._searches[control] = go
         self._tasks.put(lambda: self._answer(go, control))
@@ -151,7 +148,6 @@ class Loop:
 
     def _finish_input(self) -> None:
         """Work that ends by itself is finished; nobody is left to stop the rest."""
-        self._readiness.stop()
         for control, go in list(self._searches.items()):
             if _is_endless(go, control):
                 control.stop()
@@ -163,12 +159,11 @@ class Loop:
 
     def _quit(self) -> None:
         self._tasks.put(None)
-        self._readiness.stop()
         self._quitting.stop()
         if all("perft" in go.numbers for go in list(self._searches.values())):
             self._worker.join(_PERFT_GRACE_SECONDS)
         self._signal(Control.stop)
-        for done in self._chores:
+        for done in self._batch_jobs:
             done.wait()
         self._worker.join(_QUIT_SECONDS)
 

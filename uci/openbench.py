@@ -1,8 +1,6 @@
 """What a test framework asks of an engine besides games: a benchmark, and openings."""
 
-import itertools
 import random
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -15,13 +13,14 @@ from engine.errors import PlumblineError, quoted
 from engine.files import read_lines
 from engine.measuring.bench import DEFAULT_DEPTH, run_bench
 from engine.notation.epd import Skipped, records_in
-from engine.notation.pgn import games_in, tell_pgn
+from engine.notation.pgn import sample_games, tell_pgn
+from engine.player.openings import after_random_moves
+from engine.player.outcome import ending_of
 from engine.search.scores import MAX_DEPTH
 
 _PLIES_FROM_START, _PLIES_FROM_BOOK = 8, 2
 _FAIRNESS_NODES, _FAIR_SCORE = 2000, 300
 _MOST_TRIES, _LEAST_SAMPLE = 200, 200
-_TAG = re.compile(r'\[\w+ "')
 _MOST = {"depth": MAX_DEPTH, "count": 10**9, "seed": 1 << 64, "plies": 100}
 
 
@@ -75,16 +74,12 @@ class Genfens(NamedTuple):
             yield f"info string genfens {board.fen()}"
 
     def _wander(self, start: chess.Board, rng: random.Random) -> chess.Board:
-        board = start.copy(stack=False)
         # A ply more at random, so that either side may be the one to move.
-        for _ in range(self.plies and self.plies + rng.getrandbits(1)):
-            if moves := sorted(board.legal_moves, key=chess.Move.uci):
-                board.push(rng.choice(moves))
-        return board
+        return after_random_moves(start, self.plies and self.plies + rng.getrandbits(1), rng)
 
 
 def _is_fair(engine: Engine, board: chess.Board) -> bool:
-    if board.is_game_over():
+    if ending_of(board):
         return False
     engine.new_game()
     return abs(engine.search(board, Limits(nodes=_FAIRNESS_NODES)).best.score) <= _FAIR_SCORE
@@ -93,26 +88,13 @@ def _is_fair(engine: Engine, board: chess.Board) -> bool:
 def _sample_book(path: Path, size: int, rng: random.Random) -> list[chess.Board]:
     """Only the sample is parsed: a book may have millions of lines, and OpenBench waits 15 s."""
     is_pgn, lines = tell_pgn(read_lines(path))
-    sample: list[list[str]] = []
-    for seen, entry in enumerate(_games_of(lines) if is_pgn else ([x] for x in lines if x)):
-        if seen < size:
-            sample.append(entry)
-        elif (place := int(rng.random() * (seen + 1))) < size:
-            sample[place] = entry
-    chosen = itertools.chain.from_iterable(sample)
     if is_pgn:
-        return [game.end for _, game in games_in(chosen, path, Skipped(), None)]
-    return [board for _, board in records_in(chosen, path, lambda x: x.board, Skipped(), False)]
-
-
-def _games_of(lines: Iterator[str]) -> Iterator[list[str]]:
-    """A game's lines, up to the tags that follow its moves."""
-    game: list[str] = []
-    has_moves = False
-    for line in lines:
-        if (is_tag := _TAG.match(line)) and has_moves:
-            yield game
-            game, has_moves = [], False
-        game.append(line)
-        has_moves |= not is_tag and bool(line.strip())
-    yield game
+        return [game.end for game in sample_games(lines, path, size, rng)]
+    sample: list[str] = []
+    for seen, line in enumerate(filter(None, lines)):
+        if seen < size:
+            sample.append(line)
+        elif (place := int(rng.random() * (seen + 1))) < size:
+            sample[place] = line
+    records = records_in(iter(sample), path, lambda x: x.board, Skipped(), False)
+    return [board for _, board in records]

@@ -61,6 +61,7 @@ OPTIONS = (
     Option("Move Overhead", "spin", 10, 0, 5000),
     Option("UCI_Chess960", "check", False),
     Option("UCI_ShowWDL", "check", False),
+    Option("UCI_AnalyseMode", "check", False),
     Option("Contempt", "spin", 0, -200, 200, apply=Engine.set_contempt),
     Option("UCI_LimitStrength", "check", False),
     Option("UCI_Elo", "spin", 1500, MIN_ELO, MAX_ELO),
@@ -88,7 +89,6 @@ OPTIONS = (
     Option("Swindle", "check", False),
     Option("UCI_Opponent", "string", ""),
     Option("WeightsFile", "string", "", load=lambda x, _: load_weights(x), apply=_set_weights),
-    Option("Compile Wait", "spin", 7000, 0, 600_000),
     Option("Debug Log File", "string", "", load=lambda name, host: host.log_to(name)),
 )
 PARAMETER_OPTIONS = tuple(

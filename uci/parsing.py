@@ -12,7 +12,7 @@ from engine.notation.moves import parse_move
 
 COMMANDS = frozenset(
     """uci debug isready setoption register ucinewgame position go stop ponderhit quit
-    d eval bench genfens""".split()
+    d eval bench genfens help""".split()
 )
 # The fifty-move rule ends any game before 12,000 plies, and the seventy-five-move rule by 18,000.
 MAX_GAME_PLIES = 20_000

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Callable
+import time
 
 import chess
 
@@ -10,10 +10,9 @@ from engine.core import Engine
 from engine.driver.limits import Control, Limits
 from engine.driver.report import Listener, Report
 from engine.errors import PlumblineError
-from engine.features import itemise
-from engine.measuring.counting import Counter
 from engine.native.build import build_of
 from engine.program import PROGRAM
+from engine.search.parameters import PARAMETERS
 from engine.version import NAME, VERSION
 from engine.weights.wdl import phase_of
 from uci import formatting
@@ -41,27 +40,42 @@ class _Reporter(Listener):
         self._channel.remark(text)
 
 
+def _start_afresh(limits: Limits, control: Control) -> Limits:
+    """After a wait for the compiler. The move gets its share of what is left on the clock."""
+    if limits.clock is not None:
+        limits = limits._replace(clock=limits.clock - control.on_the_clock())
+    control.started = control.clock_started = time.perf_counter()
+    return limits
+
+
 class Session:
-    def __init__(self, channel: Channel, dev: bool) -> None:
-        self._channel, self._dev = channel, dev
+    def __init__(self, channel: Channel, dev: bool, quitting: Control) -> None:
+        self._channel, self._dev, self._quitting = channel, dev, quitting
         self._build = build_of(PROGRAM)
         self._setup, self._reporter = Setup(channel), _Reporter(channel)
         self._reader = PositionReader()
         self._position_text = "startpos"
         self._board: chess.Board | None = chess.Board()
+        self._waited_until = -math.inf  # for the compiler
         self._has_explained_slow_start = False
         self.debug = False
 
     def identify(self) -> None:
-        options = OPTIONS + PARAMETER_OPTIONS if self._dev else OPTIONS
-        names = (f"id name {NAME} {VERSION}", f"id author the {NAME} developers")
-        self._channel.send(*names, *(option.declaration() for option in options), "uciok")
+        lines = [f"id name {NAME} {VERSION}", f"id author the {NAME} developers"]
+        lines += [option.declaration() for option in OPTIONS]
+        for option in PARAMETER_OPTIONS if self._dev else ():
+            # An option's own line has no room for a comment, but clients pass over an `info`.
+            lines.append(option.declaration())
+            lines.append(f"info string {option.name}: {PARAMETERS[option.name].meaning}")
+        self._channel.send(*lines, "uciok")
 
-    def get_ready(self, control: Control) -> None:
-        """Wait for the compile, but no longer than a client will."""
-        self._setup.weights()  # Unpacking them overlaps the loading of the compiled code.
-        if self._await_build(control, self._setup.values["Compile Wait"] / 1000):
-            self._setup.engine()
+    def get_ready(self) -> None:
+        self._setup.weights()  # Checking them overlaps the loading of the compiled code.
+        self._await_build()
+        self._setup.engine()
+
+    def show_help(self) -> None:
+        self._channel.send(*formatting.HELP)
 
     def set_option(self, text: str) -> None:
         was_chess960 = self._setup.values["UCI_Chess960"]
@@ -88,17 +102,19 @@ class Session:
     def show_board(self) -> None:
         self._channel.send(*formatting.diagram(self._position()))
 
-    def show_evaluation(self, control: Control) -> None:
+    def show_evaluation(self) -> None:
+        from engine.features import itemise
+
         board = self._position()
-        if self._await_build(control):
-            self._channel.send(*formatting.evaluation_table(itemise(self._setup.engine(), board)))
+        self._await_build()
+        self._channel.send(*formatting.evaluation_table(itemise(self._setup.engine(), board)))
 
     def bench(self, text: str) -> None:
         """On an engine of its own, so that no option changes the signature."""
         from uci.openbench import bench_lines, parse_bench
 
         depth = parse_bench(text)
-        self._await_build(Control())
+        self._await_build(despite_quit=True)
         for line in bench_lines(Engine(), depth):
             self._channel.send(line)
 
@@ -106,19 +122,21 @@ class Session:
         from uci.openbench import Genfens
 
         order = Genfens.parse(text)
-        self._await_build(Control())
+        self._await_build(despite_quit=True)
         for line in order.lines(Engine(self._setup.weights(), hash_megabytes=1)):
             self._channel.send(line)
 
     def perft(self, depth: int, control: Control) -> str:
         """Returns the closing line."""
+        from engine.measuring.counting import Counter
+
         board, total, moves = self._position(), 0, 0
         if depth == 0:
             return "\nNodes searched: 1\n"
-        if self._await_build(control):
-            for move, count in Counter(self._setup.values["Threads"]).divide(board, depth, control):
-                self._channel.send(f"{move.uci()}: {count}")
-                total, moves = total + count, moves + 1
+        self._await_build()
+        for move, count in Counter(self._setup.values["Threads"]).divide(board, depth, control):
+            self._channel.send(f"{move.uci()}: {count}")
+            total, moves = total + count, moves + 1
         if moves < board.legal_moves.count():
             raise PlumblineError("perft was stopped before it had a total")
         return f"\nNodes searched: {total}\n"
@@ -129,56 +147,37 @@ class Session:
         if complaint := go.complaint_about_moves(board):
             self._channel.remark(complaint)
         limits = self._setup.complete(go.limits(board))
+        self._await_build()
+        if control.started < self._waited_until:
+            limits = _start_afresh(limits, control)
         if self.debug and limits.is_timed:
-            budget = self._setup.budget(board, limits)
+            budget = self._setup.engine().budget(board, limits)
             self._channel.remark(f"time limits: soft {budget.soft:.3f} s, hard {budget.hard:.3f} s")
-        must_stand_in = limits.is_timed and self._build.is_compiling()
-        if must_stand_in and (report := self._stand_in(board, limits, control)):
-            return report
-        if self._await_build(control):
-            return self._setup.choose(board, limits, control, self._reporter)
-        return self._fall_back(board, limits, control, lambda: False)
-
-    def _stand_in(self, board: chess.Board, limits: Limits, control: Control) -> Report | None:
-        """The fallback's answer, unless the compile ends with time left for a real search."""
-        halfway = self._setup.budget(board, limits).hard / 2
-
-        def is_relieved() -> bool:
-            return not self._build.is_compiling() and control.on_the_clock() < halfway
-
-        report = self._fall_back(board, limits, control, is_relieved)
-        return None if is_relieved() else report
-
-    def _fall_back(
-        self, board: chess.Board, limits: Limits, control: Control, is_relieved: Callable[[], bool]
-    ) -> Report:
-        from engine.reference.fallback import Fallback
-
-        self._report_compiling("; this move comes from a slow stand-in search")
-        fallback = Fallback(limits, self._setup.budget(board, limits), control, is_relieved)
-        return fallback.search(board, self._reporter)
+        return self._setup.choose(board, limits, control, self._reporter)
 
     def _position(self) -> chess.Board:
         if self._board is None:
             raise PlumblineError("there is no position, since the last one was refused")
         return self._board
 
-    def _await_build(self, control: Control, seconds: float = math.inf) -> bool:
-        """Whether the compiled code is ready. Reports progress, and raises if compiling failed."""
+    def _await_build(self, despite_quit: bool = False) -> None:
+        """Reports the progress of a compile, and raises if it failed."""
         next_report = 0.0
-        while self._build.is_compiling() and not control.stopped:
-            if control.elapsed() >= next_report:
+        while self._build.is_compiling():
+            if self._quitting.stopped and not despite_quit:
+                raise PlumblineError("the compile goes on in the background")
+            if time.monotonic() >= next_report:
                 self._report_compiling()
-                next_report = control.elapsed() + _PROGRESS_SECONDS
-            if control.elapsed() >= seconds:
-                break
+                next_report = time.monotonic() + _PROGRESS_SECONDS
             self._build.wait(_POLL_SECONDS)
+            self._waited_until = time.perf_counter()
         self._explain_slow_start()
-        return self._build.wait(0)
+        self._build.wait()
 
-    def _report_compiling(self, consequence: str = "") -> None:
+    def _report_compiling(self) -> None:
         self._explain_slow_start()
-        self._channel.remark(f"still compiling, {self._build.progress():.0%} done{consequence}")
+        done, left = self._build.progress(), math.ceil(self._build.seconds_left())
+        self._channel.remark(f"compiling for this machine: {done:.0%} done, about {left} s to go")
 
     def _explain_slow_start(self) -> None:
         if self._build.why_not_cached and not self._has_explained_slow_start:

@@ -8,13 +8,11 @@ from typing import Any
 import chess
 
 from engine.core import Engine
-from engine.driver.clock import Budget
 from engine.driver.limits import Control, Limits
 from engine.driver.report import Listener, Report
 from engine.errors import PlumblineError
 from engine.player.chooser import Chooser, Style
 from engine.player.levels import FULL_SKILL, elo_of_skill
-from engine.search.parameters import PARAMETERS, Parameters
 from engine.weights import WeightSet, load_weights
 from uci.declaration import Option
 from uci.options import Host, default_values, find_option
@@ -95,11 +93,6 @@ class Setup:
         overhead = self.values["Move Overhead"] / 1000
         return limits._replace(lines=self.values["MultiPV"], overhead=overhead)
 
-    def budget(self, board: chess.Board, limits: Limits) -> Budget:
-        """By the `clock_*` options, and without waiting for the compiled code."""
-        params = Parameters(**{name: self.values[name] for name in PARAMETERS})
-        return Budget(limits, params, board.occupied.bit_count())
-
     def choose(
         self, board: chess.Board, limits: Limits, control: Control, listener: Listener
     ) -> Report:
@@ -115,4 +108,4 @@ class Setup:
         # UCI_Opponent is a title, a rating, "human" or "computer", and a name.
         rating = whole_number("".join(values["UCI_Opponent"].split()[1:2]))
         book = self._loaded.get("BookFile") if values["OwnBook"] else None
-        return Style(book, elo, values["Swindle"], rating)
+        return Style(book, elo, values["Swindle"], rating, values["UCI_AnalyseMode"])

@@ -20,7 +20,7 @@ def main() -> None:
     else:
         from plumbline.cli.app import run
 
-        sys.exit(run(arguments))
+        sys.exit(run([*arguments[1:], "--help"] if arguments[0] == "help" else arguments))
 
 
 def _mend_standard_streams() -> None:
@@ -50,10 +50,13 @@ def _take_standard_input() -> BinaryIO:
 def _speak_uci(commands: BinaryIO, dev: bool) -> None:
     # Importing makes many objects and no garbage; looking for some would only delay `uciok`.
     gc.disable()
+    from uci.formatting import GREETING
     from uci.loop import Loop
 
     gc.freeze()
     gc.enable()
+    if commands.isatty() and sys.stdout.isatty():
+        print(*GREETING, sep="\n", flush=True)
     with contextlib.suppress(KeyboardInterrupt):
         Loop(commands, sys.stdout.buffer, dev).run()
     # Threads may be inside compiled code or waiting on the compiler; there is nothing to save.

@@ -1,12 +1,16 @@
+import os
+import re
 import time
 
 import filelock
+import pytest
 
-from engine.native.cache import CacheSlot, cache_folder
+from engine.native.build import build_of
+from engine.native.cache import CacheSlot
 from engine.native.target import Target
 from engine.program import PROGRAM
-from tests.clients import PATIENCE, Client, best, field, remarks
-from tests.positions import MATE_IN_ONE
+from tests.clients import PATIENCE, ROOT, Client, best, field, remarks
+from tests.positions import KIWIPETE
 
 
 def test_from_an_empty_cache_to_the_real_search(tmp_path):
@@ -15,17 +19,9 @@ def test_from_an_empty_cache_to_the_real_search(tmp_path):
     (tmp_path / "engine.py").write_text("raise SystemExit('a file of the user was imported')")
     with Client(cwd=tmp_path, PLUMBLINE_CACHE=cache) as probe:
         probe.ask("uci", "uciok")
-        assert "still compiling" in remarks(probe.set("Compile Wait", 300))
-
-        lines = probe.go(f"fen {MATE_IN_ONE}", "wtime 20000 btime 20000")
-        assert "still compiling" in remarks(lines)
-        assert (best(lines), field(lines, "score", 2)) == ("a1a8", "mate 1")
-        assert best(probe.go("startpos", "wtime 0")) != "(none)"
-
-        probe.ask("go depth 9", "info string still compiling")
-        assert not any("bestmove" in line for line in probe.ask("isready", "readyok"))
-        assert best(probe.ask("stop", "bestmove")) != "(none)"
-
+        said = probe.ask("isready\ngo wtime 0\nstop", "info string compiling")
+        said += probe.until("info string compiling")
+        assert re.fullmatch(r"(info string compiling.* about \d+ s to go\n?)+", "\n".join(said))
         probe.send("go infinite\nquit")
         assert probe.process.wait(PATIENCE) == 0 and not list(cache.glob("*.build"))
 
@@ -38,13 +34,17 @@ def test_from_an_empty_cache_to_the_real_search(tmp_path):
         assert remarks(lines) == "" and field(lines, "depth") == "9"
 
 
-def test_the_stand_in_hands_over_when_the_compile_ends_early_in_a_move(tmp_path):
-    slot = CacheSlot(tmp_path, name := PROGRAM.build_name(Target.from_environment()))
+@pytest.mark.parametrize("limits", ["movetime 1500 depth 7", "wtime 60000 btime 60000 depth 7"])
+def test_isready_and_go_wait_for_a_compile_and_the_move_then_gets_its_time(tmp_path, limits):
+    slot = CacheSlot(tmp_path, PROGRAM.build_name(Target.from_environment()))
     # Holding the lock stands for another process that is compiling.
     with filelock.FileLock(slot.lock_path), Client(PLUMBLINE_CACHE=tmp_path) as client:
-        client.ask(f"go movetime {PATIENCE * 1000} depth 12", "info string still compiling")
-        slot.write(CacheSlot(cache_folder(), name).read())
-        assert field(client.until("bestmove"), "depth") == "12"
+        said = client.ask(f"isready\nposition fen {KIWIPETE}\ngo {limits}", "info string compiling")
+        said += client.until("info string compiling")  # two seconds later
+        assert len(said) == 2
+        slot.write(build_of(PROGRAM).code)
+        lines = client.until("bestmove")
+        assert "readyok" in lines and field(lines, "depth") == "7"
 
 
 def break_numba(folder):
@@ -54,10 +54,6 @@ def break_numba(folder):
 
 
 def test_a_failed_compile_and_an_unwritable_cache_are_both_explained(tmp_path):
-    import os
-
-    from tests.clients import ROOT
-
     break_numba(tmp_path)
     (tmp_path / "file").touch()
     path = os.pathsep.join([str(tmp_path), str(ROOT)])

@@ -1,3 +1,4 @@
+import os
 import random
 import subprocess
 
@@ -8,7 +9,17 @@ import pytest
 from engine.files import MAX_LINE_LENGTH
 from engine.player.outcome import ending_of
 from engine.search.parameters import PARAMETERS
-from tests.clients import COMMAND, FIXTURES, PATIENCE, Client, best, environment, field, remarks
+from tests.clients import (
+    COMMAND,
+    FIXTURES,
+    PATIENCE,
+    Client,
+    best,
+    environment,
+    field,
+    plumbline,
+    remarks,
+)
 from tests.positions import KIWIPETE, MATE_IN_ONE
 from uci.parsing import MAX_GAME_PLIES
 
@@ -195,7 +206,26 @@ def test_weights_and_parameters_are_set_at_run_time(client):
     assert best(client.go("fen 4k3/8/4p3/3p4/8/8/8/3QK3 w", "depth 1")) == "d1d5"
     with Client("--dev") as developer:
         extra = set(developer.ask("uci", "uciok")) - set(client.ask("uci", "uciok"))
-    assert {line.split()[2] for line in extra} == set(PARAMETERS)
+    assert {line.split()[2] for line in extra if line.startswith("option")} == set(PARAMETERS)
+    assert {f"info string {name}: {x.meaning}" for name, x in PARAMETERS.items()} <= extra
+
+
+def test_help_names_the_other_commands(client):
+    said = "\n".join(client.ask("help\nisready", "readyok"))
+    assert all(x in said for x in ("go movetime", "plumbline play", "plumbline --help"))
+    assert "Commands:" in plumbline("help").stdout
+    assert plumbline("help", "perft").stdout == plumbline("perft", "--help").stdout
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+def test_a_person_at_a_terminal_is_greeted_and_a_pipe_is_not():
+    keyboard, terminal = os.openpty()
+    with open(keyboard, "r+b", buffering=0) as screen, open(terminal, "r+b", buffering=0) as tty:
+        screen.write(b"quit\n")
+        subprocess.run(COMMAND, stdin=tty, stdout=tty, env=environment(), timeout=PATIENCE)
+        _, *greeting = (screen.readline() for _ in range(3))  # The first is the echo.
+    assert b"waiting" in greeting[0] and b"plumbline play" in greeting[1]
+    assert plumbline(typed="quit\n").stdout == ""
 
 
 def test_the_log_has_both_directions_and_debug_explains_the_time(client, tmp_path):

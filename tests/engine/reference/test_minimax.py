@@ -1,15 +1,8 @@
 import random
 
-import chess
 import pytest
 
-from engine.driver.clock import Budget
-from engine.driver.limits import Control, Limits
-from engine.driver.report import Listener
-from engine.reference.fallback import Fallback, piece_square_score
 from engine.reference.minimax import State, alphabeta, minimax
-from engine.search.parameters import default_parameters
-from tests.positions import game_positions
 
 LINES = [0o7, 0o70, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124]
 HAS_LINE = [any(marks & line == line for line in LINES) for marks in range(512)]
@@ -77,20 +70,3 @@ def test_alpha_beta_agrees_with_minimax_on_random_trees_with_chance():
 
     for root in (tree(6) for _ in range(300)):
         assert alphabeta(root, 4) == pytest.approx(minimax(root, 4))
-
-
-def test_the_fallback_scores_both_colours_alike_and_counts_material():
-    for board in game_positions(3):
-        assert piece_square_score(board) == piece_square_score(board.mirror())
-    a_knight_up = chess.Board("r1bqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1")
-    assert 300 <= piece_square_score(a_knight_up) <= 350
-
-
-def test_the_fallback_gives_the_whole_line_of_a_mate():
-    board = chess.Board("kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1")
-    limits = Limits(depth=3)
-    fallback = Fallback(limits, Budget(limits, default_parameters()), Control(), lambda: False)
-    best = fallback.search(board, Listener()).best
-    for move in best.moves:
-        board.push(move)
-    assert best.mate == 2 and best.moves[0].uci() == "a1a6" and board.is_checkmate()
