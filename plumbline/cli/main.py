@@ -50,6 +50,9 @@ def _take_standard_input() -> BinaryIO:
 def _speak_uci(commands: BinaryIO, dev: bool) -> None:
     # Importing makes many objects and no garbage; looking for some would only delay `uciok`.
     gc.disable()
+    from plumbline.cli.quick_chess import import_chess_quickly
+
+    import_chess_quickly()
     from uci.formatting import GREETING
     from uci.loop import Loop
 
