@@ -1,108 +1,110 @@
-"""Whether explanations are believable: the pieces' worths, and the themes of textbook positions.
+"""Whether explanations are true, say much, and come quickly.
 
-    python benchmarks/explanations.py          measure
-    python benchmarks/explanations.py usual    print the positions of `usual.epd` anew
-
-The textbook positions and their themes are model-labelled.
+python benchmarks/explanations.py numbers GAMES.pgn     what the facts account for; the speed
+python benchmarks/explanations.py truth GAMES.pgn...    every sentence against the tests' oracle
+python benchmarks/explanations.py themes sts.epd        the themes of the Strategic Test Suite
 """
 
 import itertools
 import random
+import re
 import statistics
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
 import chess
 
 from engine.core import Engine
-from engine.player.openings import random_opening
-from engine.weights.wdl import phase_of
-from plumbline.explain import explain
-from tuning.data.samples import is_quiet
-from tuning.datagen.rules import adjudicator
+from engine.driver.limits import Limits
+from engine.notation.epd import Skipped, read_records
+from engine.notation.pgn import read_games
+from engine.weights import load_weights
+from plumbline.explain import REST
+from plumbline.explain.explainer import Explainer
+from plumbline.explain.material import move_gain
+from plumbline.explain.prices import material_terms, weighed
 
-_NODES, _LEVEL, _FIRST_PLY = 3000, 120, 8
-# A theme is shown by a reason that names one of these squares, with these words, for this side.
-TEXTBOOK = (
-    ("outpost", "r2q1rk1/pp2bppp/3p4/3Np3/4P3/8/PPP2PPP/R2Q1RK1 w - -", "d5", "chased", 1),
-    ("bad bishop", "6k1/3b1p2/p3p1p1/1p1pP2p/1P1N1P1P/P1P3P1/5K2/8 w - -", "d7", "hemmed", 1),
-    ("open king", "r2q1rk1/ppp2p1p/2n2p2/3p4/3P4/2P2N2/PP1Q1PPP/R4RK1 w - -", "g8", "king", 1),
-    ("passed pawn", "3r2k1/pp3ppp/3P4/8/8/8/PP3PP1/3R2K1 w - -", "d6", "passed", 1),
-    ("isolated pawn", "3r2k1/pp2rppp/2n1p3/8/3P4/5N2/PP1R1PPP/3R2K1 w - -", "d4", "isolated", -1),
-    ("doubled pawns", "r4rk1/p1p2ppp/2p2n2/8/8/5N2/PPP2PPP/R4RK1 w - -", "c6 c7", "doubled", 1),
-    ("seventh rank", "r4k2/ppR2ppp/4p3/8/8/4P3/PP3PPP/6K1 w - -", "c7", "seventh", 1),
-    ("open file", "rn3rk1/pp3ppp/4p3/3pP3/3P4/5N2/PP3PPP/2R2RK1 w - -", "c1", "open file", 1),
-    ("two bishops", "r2r2k1/pp3ppp/2n2n2/8/8/4BB2/PP3PPP/R3R1K1 w - -", "", "two bishops", 1),
-    (
-        "knight on the rim",
-        "r2q1rk1/ppp1bppp/3p4/n2Pp3/4P3/1P3N2/P1PB1PPP/R2Q1RK1 b - -",
-        "a5",
-        "rim",
-        1,
-    ),
-    ("active king", "k7/pp3ppp/8/3K4/8/8/PP3PPP/8 w - -", "d5", "active", 1),
-    ("trapped bishop", "3r2k1/1pp2ppp/p7/8/8/1P4P1/P1P2PKb/4RB2 w - -", "h2", "bishop", 1),
-)
+_MEASURED, _ONE_IN = 3000, 8
+# For each theme: the name of its set, and the words that count as naming it.
+_THEMES = {
+    "open files and diagonals": ("open files", r"-file|long diagonal|opens a line"),
+    "outposts": ("outpost", r"outpost"),
+    "king activity": ("king activity", r"activates the king|brings the king|opposition|key square"),
+    "the seventh rank": ("7th rank", r"seventh rank"),
+    "the centre": ("center control", r"(?<!out of the )centre|centralises"),
+}
 
 
-def level_positions(engine: Engine, seed: int, every: int) -> Iterator[chess.Board]:
-    """Quiet ones from self-play, with the material about even."""
-    rng = random.Random(seed)
-    while True:
-        board = random_opening(rng, 2, chess960=False)
-        game = engine.play_itself(board, _NODES, _LEVEL, adjudicator())
-        for ply, (move, score) in enumerate(zip(game.moves, game.white_scores, strict=True)):
-            is_even = len({board.occupied_co[color].bit_count() for color in chess.COLORS}) == 1
-            is_usual = is_even and abs(score) < _LEVEL and board.occupied.bit_count() > 5
-            if (
-                ply >= _FIRST_PLY
-                and is_usual
-                and is_quiet(board, move)
-                and rng.randrange(every) == 0
-            ):
-                yield board.copy(stack=False)
+def positions(paths: list[str], one_in: int) -> Iterator[chess.Board]:
+    rng = random.Random(1)
+    for game in itertools.chain.from_iterable(read_games(Path(x), Skipped()) for x in paths):
+        board = game.board()
+        for move in game.mainline_moves():
             board.push(move)
+            if rng.randrange(one_in) == 0:
+                yield board.copy(stack=False)
 
 
-def report_worths(engine: Engine) -> None:
+def _is_quiet(board: chess.Board) -> bool:
+    captures = board.generate_legal_captures()
+    return not board.is_check() and all(move_gain(board, x) < 1 for x in captures)
+
+
+def numbers(explainer: Explainer, paths: list[str]) -> None:
+    boards = list(itertools.islice(filter(_is_quiet, positions(paths, _ONE_IN)), _MEASURED))
+    start = time.process_time()
+    explained = list(map(explainer.static, boards))
+    print(
+        f"{len(boards)} quiet positions, {len(boards) / (time.process_time() - start):.0f} a second"
+    )
+    by_size = [sorted(x.reasons, key=lambda reason: -abs(reason.cp)) for x in explained]
+    for order, lists in (("as listed", [x.reasons for x in explained]), ("by size", by_size)):
+        share = statistics.mean(x.kind == REST for reasons in lists for x in reasons[:3])
+        print(f"the rest is {share:.1%} of the top three reasons {order}")
+    alike = [x for x in explained if not any(material_terms(x.board))]
+    for name, group in (
+        ("all positions", explained),
+        (f"the {len(alike)} with like material", alike),
+    ):
+        beyond = [
+            x.score - weighed(explainer.prices.material, material_terms(x.board)) for x in group
+        ]
+        rests = [sum(y.cp for y in x.reasons if y.kind == REST) for x in group]
+        share = 1 - statistics.pvariance(rests) / statistics.pvariance(beyond)
+        typical = statistics.median(map(abs, rests))
+        print(f"{name}: facts account for {share:.0%} of the variance; median rest {typical:.0f}")
     worths = defaultdict(list)
-    middlegames = (x for x in level_positions(engine, 2, 6) if phase_of(x) >= 0.5)
-    for board in itertools.islice(middlegames, 200):
-        for square, worth in explain(engine, board).pieces.items():
-            worths[board.piece_type_at(square)].append(worth)
-    positive = statistics.mean(worth > 0 for worth in worths[chess.PAWN])
-    print(f"{positive:.1%} of {len(worths[chess.PAWN])} pawns have a positive worth")
-    for kind in chess.PIECE_TYPES[:-1]:
-        print(f"median {chess.piece_name(kind)} {statistics.median(worths[kind]):.0f}")
+    for found in explained:
+        for square, worth in found.pieces.items():
+            worths[found.board.piece_type_at(square)].append(worth)
+    medians = (f"{chess.piece_name(x)} {statistics.median(worths[x]):.0f}" for x in range(1, 6))
+    print("median worths:", ", ".join(medians))
 
 
-def report_themes(engine: Engine) -> None:
-    found = 0
-    for theme, fen, squares, words, sign in TEXTBOOK:
-        reasons = explain(engine, chess.Board(fen)).reasons[:3]
-        is_named = any(
-            words in x.text
-            and x.cp * sign > 0
-            and all(chess.square_name(at) in squares for at in x.squares)
-            for x in reasons
+def themes(explainer: Explainer, paths: list[str]) -> None:
+    """The sentence is that for the suite's own best move, from a search of that move alone."""
+    engine, sentences = Engine(), []
+    for _, record in read_records(Path(paths[0]), lambda line: line, Skipped()):
+        operations, board = record.operations(), record.board
+        engine.new_game()
+        limits = Limits(depth=8, root_moves=(board.parse_san(operations["bm"].split()[0]),))
+        words = explainer.purpose(board, engine.search(board, limits).best)
+        sentences.append((operations["id"].lower(), words))
+    for theme, (name, pattern) in _THEMES.items():
+        own, others = (
+            statistics.mean(
+                bool(re.search(pattern, words))
+                for title, words in sentences
+                if (name in title) == x
+            )
+            for x in (True, False)
         )
-        found += is_named
-        print(
-            f"{'yes' if is_named else 'no ':4}{theme}:",
-            "; ".join(f"{x.text} {x.cp:+}" for x in reasons),
-        )
-    print(f"{found} of {len(TEXTBOOK)} themes are among the top three reasons")
-
-
-def main() -> None:
-    engine = Engine(hash_megabytes=1)
-    if sys.argv[1:] == ["usual"]:
-        print(*(x.epd() for x in itertools.islice(level_positions(engine, 1, 8), 400)), sep="\n")
-    else:
-        report_worths(engine)
-        report_themes(engine)
+        print(f"{theme}: named in {own:.0%} of its own set, and {others:.0%} of the others")
+    print(f"{statistics.mean(bool(words) for _, words in sentences):.0%} of moves get a sentence")
 
 
 if __name__ == "__main__":
-    main()
+    {"numbers": numbers, "themes": themes}[sys.argv[1]](Explainer(load_weights()), sys.argv[2:])

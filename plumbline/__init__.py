@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from plumbline.analysis import Analysis
     from plumbline.feature_vectors import FeatureWeights
     from plumbline.interface import Engine, divide, perft
-    from plumbline.results import Explanation, Line, Reason, SearchResult
+    from plumbline.results import Change, Comparison, Explanation, Line, Reason, SearchResult
 
 __all__ = [
     "Analysis",
+    "Change",
+    "Comparison",
     "Engine",
     "Explanation",
     "FeatureWeights",

@@ -23,16 +23,17 @@ from engine.measuring.counting import Counter
 from engine.search.scores import MAX_DEPTH
 from plumbline import arguments
 from plumbline.analysis import Analysis, result_of
-from plumbline.explain import explain
-from plumbline.results import Explanation, Reason, SearchResult
+from plumbline.results import Change, Comparison, Explanation, SearchResult, explanation_of
 from uci.options import find_option
 from uci.setup import Setup, StrictHost
 
-if TYPE_CHECKING:  # Only those who ask for features wait for numpy to load.
+if TYPE_CHECKING:  # Only those who ask for features or reasons wait for numpy to load.
+    from plumbline.explain.explainer import Explainer
     from plumbline.feature_vectors import FeatureWeights
 
 _MOST_NODES = 10**15
 _BATCH = 4096
+_COMPARING_DEPTH = 16
 
 
 class Engine:
@@ -70,7 +71,7 @@ class Engine:
         self._engine = self._setup.engine()
         # While an analysis runs: the thread that began it, and the means of stopping it.
         self._running: tuple[threading.Thread, Control] | None = None
-        self._spare_turn = threading.Lock()
+        self._spare_turn, self._explainer_turn = threading.Lock(), threading.Lock()
 
     def _take_turn(self) -> threading.Lock:
         """A thread that waited for its own analysis might wait for ever, so that one is stopped."""
@@ -194,12 +195,47 @@ class Engine:
                 raise ValueError(f"the board at index {len(scores)} cannot be played: {rule}")
         return scores
 
-    def explain(self, board: chess.Board) -> Explanation:
-        """The static evaluation of the board as it stands, as reasons that add up to it."""
-        with self._evaluator() as engine:
-            found = explain(engine, arguments.playable(board))
-        reasons = [Reason(x.text, x.cp, chess.SquareSet(x.squares)) for x in found.reasons]
-        return Explanation(PovScore(Cp(found.score), chess.WHITE), reasons, found.pieces)
+    @functools.cached_property
+    def _explainer(self) -> "Explainer":
+        from plumbline.explain.explainer import Explainer
+
+        return Explainer(self._engine.weights)
+
+    def explain(self, board: chess.Board, *, search: bool = True) -> Explanation:
+        """The static evaluation of the board as it stands, as reasons that add up to it.
+
+        A short search adds what is threatened and where the position settles.
+        """
+        board = arguments.with_sound_history(board)
+        with self._explainer_turn:
+            static = self._explainer.static(board)
+            return explanation_of(static, self._explainer.explain(board) if search else static)
+
+    def compare(
+        self,
+        board: chess.Board,
+        first: chess.Move,
+        second: chess.Move,
+        *,
+        time: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+    ) -> Comparison:
+        """Why one move is better than the other. The limits are for each; the default is depth
+        16."""
+        board = arguments.with_sound_history(board)
+        if len(set(moves := arguments.legal_moves(board, (first, second)))) == 1:
+            raise ValueError("the two moves must differ")
+        depth = _COMPARING_DEPTH if (time, depth, nodes) == (None, None, None) else depth
+        limits = [self._limits(board, time, depth, nodes, None, 1, [move]) for move in moves]
+        with self._take_turn():
+            lines = [self._engine.search(board, x).best for x in limits]
+        with self._explainer_turn:
+            found = self._explainer.compare(board, *lines)
+        changes = [Change(*change) for change in found.changes]
+        return Comparison(
+            found.sentence, result_of(Report(lines), board.turn).lines, changes, board
+        )
 
     def features(
         self, board: chess.Board, *, terms: Iterable[str] | None = None

@@ -14,8 +14,8 @@ from engine.files import replace_file
 from engine.notation.moves import read_move
 from engine.player.levels import MAX_ELO, MIN_ELO
 from engine.player.sitting import Sitting
-from plumbline.cli.reasons import print_comparison, print_reasons
-from plumbline.explain.settling import explain_settled
+from plumbline.cli.reasons import print_comparison, print_explanation
+from plumbline.explain.explainer import Explainer
 from plumbline.review.scale import Score
 
 _HELP = """Type a move, such as e4, Nf3, O-O or e8=Q, or one of these:
@@ -121,13 +121,14 @@ class Dialogue:
         print(f"Try {self._board.san(line.moves[0])}, which scores {score} for White.")
 
     def _why(self) -> None:
-        print_reasons(*explain_settled(self._sitting.adviser, self._board))
+        print_explanation(Explainer(self._sitting.adviser.weights).explain(self._board))
 
     def _compare(self, move: chess.Move) -> None:
         if (best := self._sitting.advice()).moves[0] == move:
             print(f"{self._board.san(move)} is the move that Plumbline would play.")
         else:
-            print_comparison(self._sitting.adviser, self._board, self._sitting.advice(move), best)
+            explainer = Explainer(self._sitting.adviser.weights)
+            print_comparison(explainer.compare(self._board, self._sitting.advice(move), best))
 
     def _draw(self) -> None:
         step = 1 if self._sitting.person == chess.WHITE else -1

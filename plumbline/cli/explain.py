@@ -1,6 +1,6 @@
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import chess
 import typer
@@ -11,26 +11,31 @@ from engine.driver.report import Variation
 from engine.errors import PlumblineError
 from engine.features import itemise
 from engine.files import check_outputs, replace_file
-from engine.notation.fen import parse_fen
 from engine.notation.moves import read_move
-from engine.weights import load_weights
-from plumbline.cli import common
+from engine.weights import WeightSet, load_weights
+from plumbline.cli import common, subject
 from plumbline.cli.progress import await_build
-from plumbline.cli.reasons import print_comparison, print_reasons
-from plumbline.cli.term_table import print_table
-from plumbline.explain import Explanation
-from plumbline.explain.pictures import board_svg
-from plumbline.explain.settling import Settled, explain_settled
 
 
 def explain(
-    fen: Annotated[str, typer.Argument(help="The position, in quotes.")] = "startpos",
-    svg: Annotated[
-        Path | None, typer.Option(help="Draw the board, with each piece's worth, in this file.")
+    position: Annotated[
+        list[str] | None,
+        typer.Argument(help="A FEN, the moves of a game, or a PGN file. [default: the start]"),
+    ] = None,
+    game: Annotated[int | None, typer.Option(min=1, help="Which game of the file.")] = None,
+    move: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NUMBER",
+            help="The position before this move: 12, or for Black 12... [default: the game's end]",
+        ),
     ] = None,
     moves: Annotated[
         tuple[str, str] | None,
-        typer.Option(metavar="MOVE MOVE", help="Search two moves, and say how they differ."),
+        typer.Option(metavar="MOVE MOVE", help="Search two moves, and say why one is better."),
+    ] = None,
+    svg: Annotated[
+        Path | None, typer.Option(help="Draw the board, with each piece's worth, in this file.")
     ] = None,
     every: Annotated[bool, typer.Option("--all", help="List every feature and weight.")] = False,
     brief: Annotated[bool, typer.Option("--brief", help="List every term, a line each.")] = False,
@@ -38,45 +43,57 @@ def explain(
     depth: Annotated[int, typer.Option(min=1, help="Plies to search with --moves.")] = 16,
     weights: common.Weights = None,
     chess960: common.Chess960 = False,
+    encoding: common.Encoding = None,
+    pieces: common.Pieces = None,
 ) -> None:
-    """Give the reasons for a position's static score."""
-    if as_json and (moves or every or brief):
-        raise PlumblineError("--json gives one position's reasons: drop --moves, --all and --brief")
-    check_outputs([svg], [weights])
-    board, chosen = parse_fen(fen, chess960), load_weights(weights or "")
-    rivals = [read_move(board, move) for move in moves or ()]
-    await_build()
-    engine = Engine(chosen)
-    end, explanation = explain_settled(engine, board)
-    if svg:
-        replace_file(svg, board_svg(end.board, explanation, end.remark).encode())
-    if rivals:
-        print_comparison(engine, board, *(_line_of(engine, board, x, depth) for x in rivals))
-    elif as_json:
-        print(json.dumps(_as_json(end, explanation)))
-    elif every or brief:
-        if end.remark:
-            print("This position is not quiet, so its static score means little.")
-        print_table(itemise(engine, board), brief)
+    """Say what is threatened, who stands better, and why."""
+    # These load numpy and rich, for which the other commands need not wait.
+    from plumbline.cli.reasons import print_comparison, print_explanation
+    from plumbline.cli.term_table import print_table
+    from plumbline.explain.explainer import Explainer
+    from plumbline.explain.pictures import board_svg
+
+    if as_json and (every or brief):
+        raise PlumblineError("--json gives reasons, and not terms: drop --all and --brief")
+    text = " ".join(position or ["startpos"])
+    path = Path(text) if subject.is_file(text) else None
+    check_outputs([svg], [weights, path])
+    if game and not path:
+        raise PlumblineError("--game is for a PGN file")
+    if path:
+        board = subject.file_game(path, game, encoding, pieces)
     else:
-        print_reasons(end, explanation)
+        board = subject.typed_game(text, chess960, pieces)
+    board = board if move is None else subject.before_move(board, move)
+    candidates = [read_move(board, x) for x in moves or ()]
+    if candidates and candidates[0] == candidates[1]:
+        raise PlumblineError("--moves needs two different moves")
+    chosen = load_weights(weights or "")
+    await_build()
+    explainer = Explainer(chosen)
+    found = explainer.explain(board)
+    if svg:
+        replace_file(svg, board_svg(found).encode())
+    if (path or board.move_stack) and not as_json:
+        print(board.fen())
+    if candidates:
+        compared = explainer.compare(board, *_lines_of(chosen, board, candidates, depth))
+        print(json.dumps(compared.as_json())) if as_json else print_comparison(compared)
+    elif as_json:
+        print(json.dumps(found.as_json()))
+    elif every or brief:
+        if found.remark:
+            print("This position is not quiet, so its static score means little.")
+        print_table(itemise(Engine(chosen, hash_megabytes=1), board), brief)
+    else:
+        print_explanation(found)
 
 
-def _as_json(end: Settled, explanation: Explanation) -> dict[str, Any]:
-    reasons = [
-        {"text": x.text, "cp": x.cp, "squares": list(map(chess.square_name, x.squares))}
-        for x in explanation.reasons
-    ]
-    return {
-        "fen": end.board.fen(),
-        "remark": end.remark,
-        "score": explanation.score,
-        "reasons": reasons,
-        "themes": explanation.themes,
-        "pieces": {chess.square_name(at): cp for at, cp in sorted(explanation.pieces.items())},
-    }
-
-
-def _line_of(engine: Engine, board: chess.Board, move: chess.Move, depth: int) -> Variation:
-    engine.new_game()
-    return engine.search(board, Limits(depth=depth, root_moves=(move,))).best
+def _lines_of(
+    weights: WeightSet, board: chess.Board, moves: list[chess.Move], depth: int
+) -> list[Variation]:
+    engine, lines = Engine(weights), []
+    for move in moves:
+        engine.new_game()
+        lines.append(engine.search(board, Limits(depth=depth, root_moves=(move,))).best)
+    return lines

@@ -1,49 +1,56 @@
 """Explanations on a screen of 80 columns."""
 
 import textwrap
+from collections.abc import Iterable, Sequence
 
-import chess
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
 
-from engine.core import Engine
-from engine.driver.report import Variation
-from plumbline.explain import OTHER, Explanation, closed
-from plumbline.explain.comparison import compare
-from plumbline.explain.settling import Settled
-from plumbline.review.scale import Score
+from plumbline.explain import Explanation, closed
+from plumbline.explain.comparison import Comparison
+from plumbline.explain.words import capitalised, scored
 
-_COLUMNS, _TEXT_WIDTH = 80, 60
+_COLUMNS = 80
 _REASONS_SHOWN, _PLIES_SHOWN = 7, 8
 
 
-def _row(text: str, *centipawns: int) -> None:
-    text = textwrap.shorten(text[:1].upper() + text[1:], _TEXT_WIDTH, placeholder="...")
-    print(f"  {text:<{_TEXT_WIDTH}}" + "".join(f"{x / 100:+8.2f}" for x in centipawns))
+def _say(text: str) -> None:
+    print(textwrap.fill(text, _COLUMNS, break_on_hyphens=False))
 
 
-def print_reasons(end: Settled, explanation: Explanation) -> None:
-    if end.remark:
-        print(textwrap.fill(end.remark, _COLUMNS))
-    if end.final_score is not None:
+def _table(headings: Sequence[str], rows: Iterable[tuple[str, Sequence[int]]]) -> None:
+    numbers = (Column(Text(x), justify="right", min_width=6) for x in headings[1:])
+    table = Table(Column(headings[0], ratio=1), *numbers, box=None, pad_edge=False, expand=True)
+    for text, centipawns in rows:
+        cells = (f"{x / 100:+.2f}" if x else "" for x in centipawns)
+        table.add_row(Text(capitalised(text)), *cells)
+    print()
+    Console(width=_COLUMNS, highlight=False).print(table)
+
+
+def print_explanation(found: Explanation) -> None:
+    for tactic in found.tactics:
+        _say(f"{tactic.text}.")
+    if found.remark:
+        _say(found.remark)
+    if found.is_final:
         return
-    print(f"Score {explanation.score / 100:+.2f}, in pawns for White\n\nBy theme")
-    for theme, cp in explanation.themes.items():
-        if cp:
-            _row(theme, cp)
-    print("\nThe main reasons")
-    named = [reason for reason in explanation.reasons if reason.theme != OTHER]
-    for reason in closed(named[:_REASONS_SHOWN], explanation.score):
-        _row(reason.text, reason.cp)
+    searched = f" A search gives {scored(found.search)}." if found.search else ""
+    _say(f"Score {found.score / 100:+.2f}, in pawns for White.{searched}")
+    reasons = closed(found.reasons[:_REASONS_SHOWN], found.score)
+    _table(("The main reasons", ""), ((x.text, [x.cp]) for x in reasons))
+    _table(("By theme", ""), ((theme, [cp]) for theme, cp in found.themes.items() if cp))
 
 
-def print_comparison(engine: Engine, board: chess.Board, *lines: Variation) -> None:
-    verdicts, changes = compare(engine, board, *lines)
-    names = [board.san(line.moves[0]) for line in lines]
-    for verdict in verdicts:
-        print(verdict)
-    for name, line in zip(names, lines, strict=True):
-        print(f"{name} scores {Score.found(line, board.turn)} for White:")
+def print_comparison(found: Comparison) -> None:
+    board = found.board
+    names = [board.san(line.moves[0]) for line in found.lines]
+    _say(found.sentence)
+    print()
+    for name, line in zip(names, found.lines, strict=True):
+        print(f"{name} scores {scored(line, board.turn)} for White:")
         print(f"  {board.variation_san(line.moves[:_PLIES_SHOWN])}")
-    if changes:
-        print(f"\n{'What differs':<{_TEXT_WIDTH + 2}}" + "".join(f"{name:>8}" for name in names))
-    for change in changes:
-        _row(*change)
+    if found.changes:
+        ends = " and after ".join(map(board.variation_san, found.settled))
+        _table((f"What differs after {ends}", *names), ((x.text, x[1:]) for x in found.changes))

@@ -1,59 +1,57 @@
 """Every term of a score, for `explain --all` and `--brief`."""
 
 import itertools
+from collections.abc import Iterator
 
 import chess
+from rich.console import Console
+from rich.table import Column, Table
 
 from engine.evaluation.contexts import IN_STAGE, STAGES
 from engine.features import Feature, Itemised
 
-_WIDTH = 74
-
-
-def _row(label: str, weight: str, white: str, black: str, net: float | str) -> None:
-    net = net if isinstance(net, str) else f"{net:+.1f}"
-    if len(label) > _WIDTH:
-        print(label)
-        label = ""
-    print(f"{label:<{_WIDTH}}{weight:>8}{white:>14}{black:>14}{net:>9}")
-
-
-def _total_row(label: str, white: float, black: float) -> None:
-    _row(label, "", f"{white:.1f}", f"{black:.1f}", white - black)
+_COLUMNS = 120
 
 
 def print_table(itemised: Itemised, brief: bool) -> None:
     print(f"Weights are {itemised.phase:.0%} middlegame, at {itemised.scale:.0%} of full scale.")
     print(f"They are those of the {STAGES[itemised.stage]} stage.")
+    numbers = (
+        Column(x, justify="right", no_wrap=True) for x in ("Weight", "White", "Black", "Net")
+    )
+    table = Table("", *numbers, box=None, pad_edge=False)
+    for row in _rows(itemised, brief):
+        table.add_row(*row)
+    Console(width=_COLUMNS, highlight=False, markup=False).print(table)
+
+
+def _rows(itemised: Itemised, brief: bool) -> Iterator[tuple[str, ...]]:
     for lane, context in enumerate(IN_STAGE[itemised.stage]):
-        white, black = (f"{itemised.contexts[color][lane]:.2f}" for color in chess.COLORS)
-        _row(f"  context: {context.meaning}", "", white, black, "")
-    _row("", "Weight", "White", "Black", "Net")
+        sides = (f"{itemised.contexts[color][lane]:.2f}" for color in chess.COLORS)
+        yield f"  context: {context.meaning}", "", *sides
     by_term = itemised.sums(lambda feature: feature.term)
     for family, totals in itemised.sums(lambda feature: feature.term.family).items():
-        _total_row(family.upper(), *totals)
+        yield _total(family.upper(), *totals)
         for term in (term for term in by_term if term.family == family):
-            _total_row(f"  {term.name.replace('_', ' ')}: {term.meaning}", *by_term[term])
+            yield _total(f"  {term.name.replace('_', ' ')}: {term.meaning}", *by_term[term])
             if not brief:
-                _itemise_cases([x for x in itemised.features if x.term is term and x.weight])
+                yield from _cases([x for x in itemised.features if x.term is term and x.weight])
     exact = sum(white - black for white, black in by_term.values())
-    _row("Rounding", "", "", "", itemised.score - exact)
-    _row("Score for White", "", "", "", f"{itemised.score:+}")
+    yield "Rounding", "", "", "", f"{itemised.score - exact:+.1f}"
+    yield "Score for White", "", "", "", f"{itemised.score:+}"
 
 
-def _itemise_cases(features: list[Feature]) -> None:
+def _total(label: str, white: float, black: float) -> tuple[str, ...]:
+    return label, "", f"{white:.1f}", f"{black:.1f}", f"{white - black:+.1f}"
+
+
+def _cases(features: list[Feature]) -> Iterator[tuple[str, ...]]:
     """Each side has its own contexts, and so its own weight for a case."""
     for slot, same in itertools.groupby(features, lambda feature: feature.slot):
         cases = list(same)
-        for color in chess.COLORS:
+        for color, sign in zip(chess.COLORS, (1, -1), strict=True):
             if own := [x for x in cases if x.color == color]:
                 times, weight = sum(x.times for x in own), own[0].weight
-                cells = [f"{times} = {times * weight:6.1f}", ""][:: 1 if color else -1]
+                cells = [f"{times} = {times * weight:6.1f}", ""][::sign]
                 label = "      " + (own[0].term.describe(slot) or "each")
-                _row(
-                    label,
-                    f"{weight:.1f}",
-                    cells[0],
-                    cells[1],
-                    times * weight * (1 if color else -1),
-                )
+                yield label, f"{weight:.1f}", *cells, f"{sign * times * weight:+.1f}"

@@ -1,137 +1,71 @@
-"""A static score as reasons that a player would give. They add up to it."""
+"""A score as reasons that a player would give. `explainer.Explainer` is the way in.
 
-from collections import defaultdict
-from typing import NamedTuple
+facts/        what is true of a position, each fact declared once
+ledger.py     the evaluation's features, booked to the pieces and kings
+prices.py     what each kind of fact is usually worth, fitted to the weights in use
+reasons.py    the facts with their numbers, which add up to the score
+tactics.py    what a line wins; patterns.py, how; mates.py, how it mates
+settling.py   where a position that is not quiet comes to rest
+purposes.py   what a move achieves; causes.py, why one fails; comparison.py, both
+"""
+
+from typing import Any, NamedTuple
 
 import chess
 
-from engine.core import Engine
-from engine.features import itemise
-from plumbline.explain import wording
-from plumbline.explain.ledger import Account, Heading, book
-from plumbline.explain.usual import usual_for
+from engine.driver.report import Variation
+from plumbline.explain.facts.declaration import OTHER, THEMES
+from plumbline.explain.words import score_as_json
 
-OTHER = wording.OTHER
-_LEAST_REASON = 5
+REST = "rest"
 
 
 class Reason(NamedTuple):
     text: str
     cp: int  # for White
-    squares: list[chess.Square]
-    theme: str = wording.OTHER
+    squares: tuple[chess.Square, ...]
+    kind: str
+    theme: str
 
-
-class Relation(NamedTuple):
-    """What two pieces on their squares are worth to White, beyond what two such usually are."""
-
-    squares: tuple[chess.Square, chess.Square]
-    cp: float
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"squares": list(map(chess.square_name, self.squares))}
 
 
 class Explanation(NamedTuple):
+    board: chess.Board  # the position that the score, reasons and pieces belong to
     score: int  # for White
-    reasons: list[Reason]  # greatest first, and then everything else
+    reasons: list[Reason]  # headlines, then the greatest first, then the rest
     pieces: dict[chess.Square, int]  # for its owner: the usual value, and how well it stands
     standing: dict[chess.Square, int]  # the second of those alone
-    themes: dict[str, int]
-    relations: list[Relation]  # greatest first
+    line: tuple[chess.Move, ...] = ()  # to `board`, from the position that was asked about
+    remark: str = ""
+    tactics: tuple[Reason, ...] = ()  # their squares are those of the position asked about
+    search: Variation | None = None  # of the position asked about, with its score for White
+    is_final: bool = False  # the game is over, or a mate is forced
 
+    @property
+    def themes(self) -> dict[str, int]:
+        totals = dict.fromkeys(() if self.is_final else THEMES, 0)
+        for reason in self.reasons if totals else ():
+            totals[reason.theme] += reason.cp
+        return totals
 
-def explain(engine: Engine, board: chess.Board) -> Explanation:
-    itemised, usual = itemise(engine, board), usual_for(engine, board)
-    departures = {
-        account: balance - usual.balances.get(account.kind(board), balance)
-        for account, balance in book(board, itemised).items()
-    }
-    balances = _gathered(board, departures)
-    standing = {at: round(balances[_piece_account(board, at)]) for at in board.piece_map()}
-    pieces = {
-        at: round(usual.piece_values[x.piece_type]) + standing[at]
-        for at, x in board.piece_map().items()
-    }
-    _cancel_mirror_images(board, balances)
-    whole = itemised.score / itemised.scale
-    balances[Account(Heading.MATERIAL, chess.WHITE)] += whole - sum(
-        map(_for_white, balances.items())
-    )
-    balances[Account(Heading.DRAWISH, chess.WHITE)] = itemised.score - whole
-    reasons = [_reason(board, *entry) for entry in balances.items()]
-    relations = [
-        Relation((x.square, x.partner), _for_white((x, cp)))
-        for x, cp in departures.items()
-        if x.square is not None and x.partner is not None
-    ]
-    return Explanation(
-        itemised.score,
-        _leading(reasons, itemised.score),
-        pieces,
-        standing,
-        _themes(reasons, itemised.score),
-        sorted(relations, key=lambda relation: -abs(relation.cp)),
-    )
-
-
-def _for_white(entry: tuple[Account, float]) -> float:
-    return entry[1] if entry[0].color == chess.WHITE else -entry[1]
-
-
-def _piece_account(board: chess.Board, square: chess.Square) -> Account:
-    return Account(Heading.PIECE, bool(board.color_at(square)), square)
-
-
-def _gathered(board: chess.Board, departures: dict[Account, float]) -> dict[Account, float]:
-    """A pair is shared between its pieces, and what both sides have is set against each other."""
-    balances: dict[Account, float] = defaultdict(float)
-    for account, balance in departures.items():
-        owners = [_piece_account(board, x) for x in account[2:] if x is not None]
-        if account.heading is Heading.TARGET or not owners:
-            owners = [_netted(board, account)]
-        for owner in owners:
-            balances[owner] += balance / len(owners) * (1 if owner.color == account.color else -1)
-    return balances
-
-
-def _cancel_mirror_images(board: chess.Board, balances: dict[Account, float]) -> None:
-    """What both sides have alike, such as a bishop still at home, is no reason for either."""
-    for account in [x for x in balances if x.color == chess.WHITE and x.square is not None]:
-        square = account.square or 0
-        image = account._replace(color=chess.BLACK, square=chess.square_mirror(square))
-        are_alike = board.piece_type_at(square) == board.piece_type_at(chess.square_mirror(square))
-        if are_alike and balances.get(image, 0) * balances[account] > 0:
-            shared = min(balances[account], balances[image], key=abs)
-            balances[account] -= shared
-            balances[image] -= shared
-
-
-def _netted(board: chess.Board, account: Account) -> Account:
-    if account.heading is Heading.BISHOP_PAIR:
-        are_level = all(len(board.pieces(chess.BISHOP, color)) > 1 for color in chess.COLORS)
-        return Account(Heading.MATERIAL, chess.WHITE) if are_level else account
-    return account if account.square is not None else account._replace(color=chess.WHITE)
-
-
-def _reason(board: chess.Board, account: Account, balance: float) -> Reason:
-    theme, text = wording.describe(board, account, balance > 0)
-    squares = [] if account.square is None else [account.square]
-    return Reason(
-        text, round(_for_white((account, balance))), squares, theme if text else wording.OTHER
-    )
-
-
-def _leading(reasons: list[Reason], score: int) -> list[Reason]:
-    named = [reason for reason in reasons if reason.text and abs(reason.cp) >= _LEAST_REASON]
-    return closed(sorted(named, key=lambda reason: -abs(reason.cp)), score)
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "fen": self.board.fen(),
+            "line": [move.uci() for move in self.line],
+            "remark": self.remark,
+            "tactics": [reason.as_json() for reason in self.tactics],
+            "search": self.search and score_as_json(self.search),
+            "score": self.score,
+            "reasons": [reason.as_json() for reason in self.reasons],
+            "themes": self.themes,
+            "pieces": {chess.square_name(at): cp for at, cp in sorted(self.pieces.items())},
+        }
 
 
 def closed(reasons: list[Reason], score: int) -> list[Reason]:
-    """With a last reason for whatever they leave of the score."""
-    rest = score - sum(reason.cp for reason in reasons)
-    return reasons + [Reason("everything else", rest, [])] * bool(rest)
-
-
-def _themes(reasons: list[Reason], score: int) -> dict[str, int]:
-    totals = dict.fromkeys(wording.THEMES, 0)
-    for reason in closed(reasons, score):
-        totals[reason.theme] += reason.cp
-    return totals
+    """With a last reason for whatever the others leave of the score."""
+    named = [reason for reason in reasons if reason.kind != REST]
+    rest = score - sum(reason.cp for reason in named)
+    return named + [Reason("everything else", rest, (), REST, OTHER)] * bool(rest)

@@ -1,71 +1,207 @@
-"""Why one move is better than another."""
+"""What a move is for, and why it is better or worse than another."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import chess
 
-from engine.core import Engine
 from engine.driver.report import Variation
-from plumbline.explain import Reason, explain
-from plumbline.explain.material import Trade, settle
-from plumbline.explain.wording import side
+from engine.weights.wdl import phase_of
+from plumbline.explain import REST, Reason
+from plumbline.explain.causes import Error
+from plumbline.explain.facts.declaration import THREATS
+from plumbline.explain.lines import Play, reply_in
+from plumbline.explain.material import after
+from plumbline.explain.mates import mating_in
+from plumbline.explain.prices import Prices
+from plumbline.explain.purposes import FLEETING, Effect, Effects, beyond
+from plumbline.explain.sacrifice import Sacrifice, sacrifice_in
+from plumbline.explain.tactics import win_in
+from plumbline.explain.threats import Threat
+from plumbline.explain.words import listed, score_as_json, spoken
 
-# Far enough to see material won; and, for the rest, so near that little else differs.
-_TACTICAL_PLIES, _POSITIONAL_PLIES = 6, 1
-# Material is the point only if the score differs by this much for each pawn of it.
-_CENTIPAWNS_A_PAWN = 30
+_ABOUT_EQUAL = 15
+# Material that is given up counts as a sacrifice if the score falls by less than this for each
+# pawn.
+_COMPENSATED = 45
 _LEAST_CHANGE, _MOST_CHANGES = 5, 6
+# What a threat to win a pawn is taken to be worth beside the facts, whether made or met.
+_THREAT_MADE, _THREAT_MET = 12, 25
+# A second purpose is said if it is worth this share of the first.
+_SECOND_PURPOSE = 0.4
+
+FindThreat = Callable[[chess.Board, Variation], Threat | None]
 
 
 class Change(NamedTuple):
     text: str
-    first: int
+    first: int  # centipawns for White after each move
     second: int
 
 
 class Comparison(NamedTuple):
-    verdicts: list[str]  # of mate or material, which leave nothing else worth saying
-    changes: list[Change]  # in centipawns for White
+    board: chess.Board
+    lines: tuple[Variation, Variation]
+    sentence: str
+    changes: list[Change]  # empty if mate or material leaves nothing else worth saying
+    settled: tuple[list[chess.Move], list[chess.Move]]  # the moves after which those hold
+
+    def as_json(self) -> dict[str, Any]:
+        moves = [
+            {
+                "move": line.moves[0].uci(),
+                "san": self.board.san(line.moves[0]),
+                **score_as_json(line, self.board.turn),
+                "pv": [move.uci() for move in line.moves],
+            }
+            for line in self.lines
+        ]
+        changes = [change._asdict() for change in self.changes]
+        return {"fen": self.board.fen(), "text": self.sentence, "moves": moves, "changes": changes}
 
 
-def compare(engine: Engine, board: chess.Board, first: Variation, second: Variation) -> Comparison:
-    lines = (first, second)
-    if verdicts := [x for line in lines if (x := _mate(board, line))] or _material(board, *lines):
-        return Comparison(verdicts, [])
-    ends = (settle(board, line.moves, _POSITIONAL_PLIES) for line in lines)
-    return Comparison([], _changes(*(explain(engine, end).reasons for end in ends)))
+class Candidate:
+    """A move with its line, and what can be said for it."""
 
+    def __init__(
+        self, prices: Prices, find_threat: FindThreat, board: chess.Board, line: Variation
+    ) -> None:
+        self._prices, self._find_threat = prices, find_threat
+        self.board, self.line, self.play = board, line, Play(board, line.moves)
+        self.move, self.name = line.moves[0], spoken(board, line.moves[:1])
+        self.sacrifice = sacrifice_in(board, line)
 
-def _mate(board: chess.Board, line: Variation) -> str:
-    san = board.san(line.moves[0])
-    if not line.mate:
+    @property
+    def settled(self) -> list[chess.Move]:
+        """The move, with any exchange that follows from it."""
+        return self.sacrifice.taken if self.sacrifice else self.play.moves[: self.play.settles(1)]
+
+    def purpose(self, other: "Candidate | None" = None) -> str:
+        """What it achieves that the other does not. It follows the move as its subject."""
+        return self.forcing() or self._quiet(other)
+
+    def forcing(self) -> str:
+        """A mate, a sacrifice or a win of material."""
+        mate, color = self.line.mate or 0, self.board.turn
+        if mate > 0:
+            how = mating_in(self.play, color, 0).how * (mate > 1)
+            given = f"sacrifices {self.sacrifice.given} and " if self.sacrifice else ""
+            return f"{given}mates in {mate}{how}"
+        if win := win_in(self.play, color):
+            if win.pattern.last == 0 and win.prize:
+                # The move is the subject, and need not be named again.
+                noun, clause = win.pattern.noun, win.how.partition(", ")[2]
+                clause = (
+                    clause.replace("which removes", "by removing")
+                    .replace("which threatens", "by threatening")
+                    .replace("which deflects", "by deflecting")
+                )
+                return (
+                    f"wins {win.prize}"
+                    + f" with a {noun}" * bool(noun)
+                    + f", {clause}" * bool(clause)
+                )
+            if win.pawns > 1 or win.pattern.last <= 2:
+                return win.to_win("s")
+        return self._sacrificing(self.sacrifice) if self.sacrifice else ""
+
+    def _sacrificing(self, sacrifice: Sacrifice) -> str:
+        """What it buys is what then speaks most for its side, and above all what is new."""
+        taken, color = Play(self.board, sacrifice.taken), self.board.turn
+        end, phase = len(sacrifice.taken), phase_of(self.board)
+        known = {(x.definition.kind, x.color) for x in taken.facts(0)}
+        facts = [
+            x for x in taken.facts(end) if x.favours == color and x.definition.kind not in FLEETING
+        ]
+        facts.sort(
+            key=lambda x: ((x.definition.kind, x.color) in known, -self._prices.of(x, phase))
+        )
+        bought = [x.worded(x.definition.says) for x in facts[:2]]
+        words = f"sacrifices {sacrifice.given}"
+        if self.line.score == 0 and (draw := self.play.draw()):
+            return f"{words} to draw by {draw[0]}"
+        moves = spoken(taken.boards[1], sacrifice.taken[1:])
+        return f"{words}: after {moves}, {', and '.join(bought)}" if bought else words
+
+    def _quiet(self, other: "Candidate | None") -> str:
+        found = beyond(self.effects(), other.effects() if other else [])
+        if not found:
+            return self._plan()
+        themes = {x.theme: x for x in reversed(found) if x.cp >= _SECOND_PURPOSE * found[0].cp}
+        said = sorted(themes.values(), key=lambda x: -x.cp)[:2]
+        # A threat's words may end in a clause of their own, so they come last.
+        return listed(x.words for x in sorted(said, key=lambda x: x.kind == "threat"))
+
+    def _plan(self) -> str:
+        """With nothing to show at once, what its side's next move achieves."""
+        if self.play.moves[2:] and not (self.play.takes(1) or self.play.takes(2)):
+            for effect in Effects(self._prices, self.play, 2).achieved()[:1]:
+                then = spoken(self.play.boards[2], self.play.moves[2:3])
+                return f"is to be followed by {then}, which {effect.words}"
         return ""
-    return (
-        f"{san} mates in {line.mate}." if line.mate > 0 else f"{san} allows mate in {-line.mate}."
-    )
+
+    def effects(self) -> list[Effect]:
+        found = [*Effects(self._prices, self.play).achieved(), *self._threats()]
+        return sorted(found, key=lambda x: -x.cp)
+
+    def _threats(self) -> list[Effect]:
+        found, board = [], self.play.boards[1]
+        is_trade = self.play.takes(1) and self.play.moves[1].to_square == self.move.to_square
+        if not is_trade and (made := self._find_threat(board, reply_in(self.line))):
+            worth = _THREAT_MADE * min(made.pawns, 5)
+            found.append(
+                Effect(f"threatens {made.words}", worth, "threat", THREATS, made.squares, 1)
+            )
+        if (
+            (met := self._find_threat(self.board, self.line))
+            and not is_trade
+            and (self.line.mate or 0) >= 0
+            and not win_in(self.play, board.turn)
+        ):
+            passed = after(self.board, chess.Move.null())
+            what = "mate" if met.pawns == 100 else spoken(passed, [met.move])
+            worth = _THREAT_MET * min(met.pawns, 5)
+            found.append(Effect(f"meets the threat of {what}", worth, "defence", THREATS, (), 0))
+        return found
 
 
-def _material(board: chess.Board, *lines: Variation) -> list[str]:
-    trades = [
-        Trade.between(board, settle(board, x.moves, _TACTICAL_PLIES), board.turn) for x in lines
-    ]
-    gap = trades[0].balance - trades[1].balance
-    if gap == 0 or (lines[0].score - lines[1].score) / gap < _CENTIPAWNS_A_PAWN:
-        return []
-    return [
-        f"With {board.san(line.moves[0])}, {side(board.turn)} "
-        + (f"wins {trade.gain()}." if trade.balance > 0 else f"loses {trade.loss()}.")
-        for line, trade in zip(lines, trades, strict=True)
-        if trade.balance
-    ]
+def sentence_for(prices: Prices, first: Candidate, second: Candidate) -> tuple[str, bool]:
+    """The sentence, and whether mate or material decides between the moves."""
+    better, worse = sorted((first, second), key=lambda x: -x.line.score)
+    error = Error(better.board, worse.move, better.line, reply_in(worse.line))
+    if worse.sacrifice and error.drop < _COMPENSATED * worse.sacrifice.pawns:
+        margin = "is about as good" if error.drop <= _ABOUT_EQUAL else "scores better all the same"
+        return f"{worse.name} {worse.purpose()}; {better.name} {margin}.", False
+    if better.sacrifice:
+        return f"{better.name} {better.purpose()}.", bool(better.line.mate)
+    if error.drop <= _ABOUT_EQUAL and not better.line.mate:
+        purposes = [(x, x.purpose(y)) for x, y in ((first, second), (second, first))]
+        told = "; ".join(f"{x.name} {words}" for x, words in purposes if words)
+        return f"{first.name} and {second.name} are about as good{': ' * bool(told)}{told}.", False
+    cause = error.tactical()
+    if cause and not cause.kind.startswith("missed_"):
+        return f"{worse.name} {cause.text}.", True
+    if cause or (better.line.mate or 0) > 0:
+        return f"{better.name} {better.purpose()}.", True
+    cause, purpose = error.positional(prices), better.purpose(worse)
+    fault = f"{worse.name} {cause.text}"
+    if not purpose:
+        return f"{fault}." if cause.kind != "position" else _undecided(better, worse), False
+    is_telling = cause.kind != "position" and cause.text == cause.unspoilt
+    return f"{better.name} {purpose}" + f", whereas {fault}" * is_telling + ".", False
 
 
-def _changes(*both: list[Reason]) -> list[Change]:
+def _undecided(better: Candidate, worse: Candidate) -> str:
+    return f"{better.name} scores better than {worse.name}, for no one reason that has a name."
+
+
+def changes_between(*both: list[Reason]) -> list[Change]:
+    """The reasons that hold after only one of the moves. The others differ by little but noise."""
     values: dict[str, list[int]] = defaultdict(lambda: [0, 0])
     for column, reasons in enumerate(both):
         for reason in reasons:
-            values[reason.text][column] += reason.cp
-    values.pop("everything else", None)
-    changes = [Change(text, x, y) for text, (x, y) in values.items() if abs(x - y) >= _LEAST_CHANGE]
-    return sorted(changes, key=lambda change: -abs(change.first - change.second))[:_MOST_CHANGES]
+            values[reason.text][column] += reason.cp * (reason.kind not in (REST, *FLEETING))
+    changes = [Change(text, *cps) for text, cps in values.items() if not all(cps)]
+    changes = [x for x in changes if abs(x.first - x.second) >= _LEAST_CHANGE]
+    return sorted(changes, key=lambda x: -abs(x.first - x.second))[:_MOST_CHANGES]

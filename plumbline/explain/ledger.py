@@ -1,14 +1,23 @@
-"""Booking each feature to what a player would name: a piece, a king's safety, a threat, a pair."""
+"""Booking the evaluation's features to the pieces that they are about, and to the kings' safety.
 
-import enum
-from collections import defaultdict
-from collections.abc import Hashable
-from typing import NamedTuple
+A position has about a thousand features, most of them pairs, so they are booked as arrays.
+"""
+
+from typing import Any, NamedTuple
 
 import chess
+import numpy as np
 
+from engine.board.pieces import BLACK, WHITE
+from engine.core import Engine
 from engine.evaluation import contexts, terms
-from engine.features import Feature, Itemised
+from engine.evaluation.declaration import TERMS
+from engine.evaluation.tally import FULL_SCALE
+from engine.evaluation.weighing import STEPS_PER_CENTIPAWN
+
+# A side's king safety has an account of its own, after those of the 64 squares and of no square.
+KING_SAFETY = {chess.WHITE: 65 + WHITE, chess.BLACK: 65 + BLACK}
+_ACCOUNTS = 67
 
 # What these contexts add to a weight follows from the material, wherever the piece stands.
 _MATERIAL_CONTEXTS = (
@@ -32,107 +41,55 @@ _MATERIAL_CONTEXTS = (
     contexts.OWN_BISHOPS,
     contexts.ENEMY_BISHOPS,
 )
-# What these add is about a king, whichever feature carries it: our own, or the enemy's.
-_KING_CONTEXTS = {contexts.DEFENCE: True, contexts.ATTACK: False}
-_OWN_KING_TERMS = ("shelter", "storm", "pawn_shield", "castling_rights")
-_SPACE_TERMS = ("space", "restricted")
+_OWN_KING_TERMS = (terms.SHELTER, terms.STORM, terms.PAWN_SHIELD, terms.CASTLING_RIGHTS)
+_SIZES = [term.size for term in TERMS]
+_IS_MATERIAL = np.repeat([term.family == "Material" for term in TERMS], _SIZES)
+_IS_OF_KING = np.repeat([term.family == "King safety" for term in TERMS], _SIZES)
+_IS_ATTACK = np.repeat([term not in _OWN_KING_TERMS for term in TERMS], _SIZES)
+_ENTRY = np.dtype([("slot", "i4"), ("count", "i2"), ("color", "u1"), ("square", "u1")])
+_PIECES_ON_SQUARES = 6 * 64
 
 
-class Heading(enum.Enum):
-    MATERIAL = enum.auto()
-    PIECE = enum.auto()  # how it stands
-    PAIR = enum.auto()
-    KING = enum.auto()  # its safety
-    TARGET = enum.auto()  # an enemy piece that is attacked
-    THREATS = enum.auto()  # those that belong to no one square
-    STRUCTURE = enum.auto()  # the pawns taken together
-    BISHOP_PAIR = enum.auto()
-    SPACE = enum.auto()
-    MOVE = enum.auto()
-    ENDING = enum.auto()
-    DRAWISH = enum.auto()
+class Ledger(NamedTuple):
+    score: int  # for White
+    scale: float  # below 1 in a drawish ending
+    accounts: Any  # centipawns for White at full scale, by square and by `KING_SAFETY`
 
 
-class Account(NamedTuple):
-    """Its balance is in centipawns for `color`."""
-
-    heading: Heading
-    color: chess.Color
-    square: chess.Square | None = None
-    partner: chess.Square | None = None
-
-    def kind(self, board: chess.Board) -> Hashable:
-        """The same for accounts that are usually worth the same; `None` if that is nothing."""
-        if self.square is None or self.heading is Heading.TARGET:
-            return None
-        if self.partner is None:
-            return self.heading, sort_of(board, self.square)
-        are_allies = board.color_at(self.partner) == self.color
-        return are_allies, sort_of(board, self.square), sort_of(board, self.partner)
+def book(engine: Engine, board: chess.Board) -> Ledger:
+    """Material is booked nowhere: it is what the accounts leave of the score."""
+    trace: Any = engine.trace(board)
+    steps = np.frombuffer(engine.weights.buffer, np.int16)
+    first_pair = terms.SLOT_COUNT * len(contexts.STAGES) * contexts.LANES
+    weights = steps[:first_pair].reshape(terms.SLOT_COUNT, -1, contexts.LANES)[:, trace.stage]
+    pair_weights = steps[first_pair:].reshape(-1, contexts.PAIR_LANES)
+    factors = np.array([trace.contexts[x].lanes[:] for x in (WHITE, BLACK)], float)
+    factors /= contexts.WHOLE * STEPS_PER_CENTIPAWN
+    factors[BLACK] *= -1
+    factors[:, [contexts.lane_of(trace.stage, x) for x in _MATERIAL_CONTEXTS]] = 0
+    accounts = _terms(trace, weights, factors) + _pairs(trace, pair_weights, factors)
+    score = engine.evaluate(board) * (1 if board.turn == chess.WHITE else -1)
+    return Ledger(score, trace.scale / FULL_SCALE, accounts)
 
 
-def sort_of(board: chess.Board, square: chess.Square) -> tuple[int, int]:
-    """A piece's type and, for a pawn, its file as seen with its king on the right."""
-    if not board.pawns >> square & 1:
-        return board.piece_type_at(square) or 0, 0
-    king, file = board.king(bool(board.color_at(square))) or 0, chess.square_file(square)
-    return chess.PAWN, file if chess.square_file(king) >= 4 else 7 - file
+def _terms(trace: Any, weights: Any, factors: Any) -> Any:
+    entries = np.frombuffer(trace.entries, _ENTRY, trace.length)
+    slots, colors = entries["slot"], entries["color"]
+    worths = (weights[slots] * factors[colors]).sum(axis=1) * entries["count"]
+    kings = KING_SAFETY[chess.WHITE] + (colors ^ _IS_ATTACK[slots])
+    accounts = np.where(_IS_OF_KING[slots], kings, entries["square"])
+    return np.bincount(accounts, worths * ~_IS_MATERIAL[slots], _ACCOUNTS)
 
 
-def book(board: chess.Board, itemised: Itemised) -> dict[Account, float]:
-    """At full scale, and without the material, which is whatever these leave of the score."""
-    balances: dict[Account, float] = defaultdict(float)
-    # A context that the stage lacks has the guard's lane, where every weight is zero.
-    of_material = [contexts.lane_of(itemised.stage, x) for x in _MATERIAL_CONTEXTS]
-    of_kings = [(contexts.lane_of(itemised.stage, x), own) for x, own in _KING_CONTEXTS.items()]
-    for feature in itemised.features:
-        color, parts = feature.color, [x * feature.times / itemised.scale for x in feature.parts]
-        for lane in of_material:
-            parts[lane : lane + 1] = [0.0] * (lane < len(parts))
-        accounts = _accounts_for(board, feature)
-        if feature.term.family in ("Material", "Placement"):
-            for lane, is_own in of_kings:
-                king = _king(board, color == is_own)
-                balances[king] += parts[lane] if is_own else -parts[lane]
-                parts[lane] = 0.0
-        for account in accounts:
-            balances[account] += sum(parts) / len(accounts) * (1 if account.color == color else -1)
-    return balances
-
-
-def _king(board: chess.Board, color: chess.Color) -> Account:
-    return Account(Heading.KING, color, board.king(color))
-
-
-def _accounts_for(board: chess.Board, feature: Feature) -> list[Account]:
-    """They share the feature equally. Material has none."""
-    term, color, square = feature.term, feature.color, feature.square
-    if feature.partner is not None and square is not None:
-        return [_pair(board, square, feature.partner)]
-    if term.family == "Material":
-        heading = {terms.BISHOP_PAIR.name: Heading.BISHOP_PAIR, "tempo": Heading.MOVE}.get(
-            term.name
-        )
-        return [Account(heading, color)] if heading else []
-    if term.family == "Known endings":
-        return [Account(Heading.ENDING, color)]
-    if term.family == "King safety":
-        return [_king(board, color == (term.name in _OWN_KING_TERMS))]
-    if term.name in _SPACE_TERMS:
-        return [Account(Heading.SPACE, color)]
-    if square is None:
-        is_of_pawns = term.family in ("Pawn structure", "Passed pawns")
-        return [Account(Heading.STRUCTURE if is_of_pawns else Heading.THREATS, color)]
-    return [
-        Account(Heading.PIECE if board.color_at(square) == color else Heading.TARGET, color, square)
-    ]
-
-
-def _pair(board: chess.Board, one: chess.Square, other: chess.Square) -> Account:
-    """Both sides count a pair of enemies. It is booked once, to the greater piece."""
-
-    def rank(square: chess.Square) -> tuple[tuple[int, int], bool, int]:
-        return sort_of(board, square), bool(board.color_at(square)), square
-
-    first, second = sorted((one, other), key=rank, reverse=True)
-    return Account(Heading.PAIR, bool(board.color_at(first)), first, second)
+def _pairs(trace: Any, weights: Any, factors: Any) -> Any:
+    """Each is shared equally by its two pieces, found as `terms.pair_in` finds them."""
+    accounts = np.zeros(_ACCOUNTS)
+    for color in (WHITE, BLACK):
+        slots = np.frombuffer(trace.pairs[color], np.int32, trace.pair_counts[color])
+        halves = weights[slots] @ factors[color, : contexts.PAIR_LANES] / 2
+        high = (1 + np.sqrt(1 + 8 * slots)).astype(int) // 2
+        allies = (slots - high * (high - 1) // 2, high)
+        enemies = np.divmod(slots - terms.ENEMY_PAIR.first, _PIECES_ON_SQUARES)
+        for pieces in np.where(slots < terms.ENEMY_PAIR.first, allies, enemies):
+            accounts += np.bincount(pieces & 63 ^ trace.view[color], halves, _ACCOUNTS)
+    return accounts

@@ -1,36 +1,89 @@
-"""What a line of play wins and loses, in a player's words."""
+"""Material by the textbook's count: what a capture wins, and what a line of play trades."""
 
 from collections import Counter
 from typing import NamedTuple
 
 import chess
 
-_VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
+from plumbline.explain.words import counted, listed
+
+VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
+_KING_VALUE = 100
 _MINORS = (chess.KNIGHT, chess.BISHOP)
-_NUMBERS = "no a two three four five six seven eight".split()
 
 
-def settle(board: chess.Board, line: list[chess.Move], plies: int) -> chess.Board:
-    """The position after `plies` of the line, and after any exchange that is then under way."""
+def value_at(board: chess.Board, square: chess.Square) -> int:
+    """In pawns. A king outweighs everything, and an empty square is nothing."""
+    kind = board.piece_type_at(square)
+    return VALUES.get(kind, _KING_VALUE) if kind else 0
+
+
+def lead(board: chess.Board, color: chess.Color) -> int:
+    """In pawns."""
+    own, enemy = board.occupied_co[color], board.occupied_co[not color]
+    masks = (board.pawns, board.knights, board.bishops, board.rooks, board.queens)
+    return sum(
+        value * ((mask & own).bit_count() - (mask & enemy).bit_count())
+        for mask, value in zip(masks, VALUES.values(), strict=True)
+    )
+
+
+def after(board: chess.Board, *moves: chess.Move) -> chess.Board:
     board = board.copy(stack=False)
-    for ply, move in enumerate(line):
-        if ply >= plies and not (board.is_check() or board.is_capture(move) or move.promotion):
-            return board
+    for move in moves:
         board.push(move)
-    # A search's line may stop short of a recapture that it has counted.
-    while board.move_stack and (recapture := _recapture(board, board.peek().to_square)):
-        board.push(recapture)
     return board
 
 
-def _recapture(board: chess.Board, square: chess.Square) -> chess.Move | None:
-    def value(at: chess.Square) -> int:
-        return _VALUES.get(board.piece_type_at(at) or chess.PAWN, 100)
+def cheapest_capture(board: chess.Board, square: chess.Square) -> chess.Move | None:
+    if not board.attackers_mask(board.turn, square):
+        return None
+    captures = board.generate_legal_moves(
+        to_mask=chess.BB_SQUARES[square] & board.occupied_co[not board.turn]
+    )
+    return min(captures, key=lambda move: value_at(board, move.from_square), default=None)
 
-    captures = board.generate_legal_captures(to_mask=chess.BB_SQUARES[square])
-    move = min(captures, key=lambda move: value(move.from_square), default=None)
-    is_guarded = board.is_attacked_by(not board.turn, square)
-    return move if move and (not is_guarded or value(move.from_square) <= value(square)) else None
+
+def exchange_on(board: chess.Board, square: chess.Square) -> int:
+    """The pawns that the side to move wins by legal captures there, if either side may stop."""
+    capture = cheapest_capture(board, square)
+    return max(move_gain(board, capture), 0) if capture else 0
+
+
+def move_gain(board: chess.Board, move: chess.Move) -> int:
+    """Static exchange evaluation: what a move takes, less what is then lost on its square."""
+    if board.is_castling(move):
+        return 0
+    taken = 1 if board.is_en_passant(move) else value_at(board, move.to_square)
+    promoted = VALUES[move.promotion] - 1 if move.promotion else 0
+    return taken + promoted - exchange_on(after(board, move), move.to_square)
+
+
+def with_turn(board: chess.Board, color: chess.Color) -> chess.Board:
+    return board if board.turn == color else after(board, chess.Move.null())
+
+
+def at_stake(board: chess.Board, square: chess.Square) -> int:
+    """The pawns that its owner would lose there if the other side had the move."""
+    return exchange_on(with_turn(board, not board.color_at(square)), square)
+
+
+def has_no_escape(board: chess.Board, square: chess.Square) -> bool:
+    """A piece, not pinned to its king, that loses material wherever it goes."""
+    color = bool(board.color_at(square))
+    if (
+        (board.pawns | board.kings) >> square & 1
+        or board.is_check()
+        or board.is_pinned(color, square)
+    ):
+        return False
+    board = with_turn(board, color)
+    moves = board.generate_legal_moves(from_mask=chess.BB_SQUARES[square])
+    return all(move_gain(board, move) < 0 for move in moves)
+
+
+def is_trapped(board: chess.Board, square: chess.Square) -> bool:
+    return not board.is_check() and at_stake(board, square) >= 2 and has_no_escape(board, square)
 
 
 class Trade(NamedTuple):
@@ -38,13 +91,12 @@ class Trade(NamedTuple):
 
     lost: Counter[chess.PieceType]
     won: Counter[chess.PieceType]
-    is_promotion: bool  # what is lost is a piece that the opponent has made
 
     @classmethod
     def between(cls, start: chess.Board, end: chess.Board, color: chess.Color) -> "Trade":
         def gone(side: chess.Color) -> Counter[chess.PieceType]:
             return Counter(
-                {x: len(start.pieces(x, side)) - len(end.pieces(x, side)) for x in _VALUES}
+                {x: len(start.pieces(x, side)) - len(end.pieces(x, side)) for x in VALUES}
             )
 
         ours, theirs = gone(color), gone(not color)
@@ -52,12 +104,12 @@ class Trade(NamedTuple):
         for one, other in (_MINORS, _MINORS[::-1]):
             pairs = min(lost[one], won[other])
             lost[one], won[other] = lost[one] - pairs, won[other] - pairs
-        return cls(+lost, +won, any(theirs[x] < 0 and lost[x] for x in _VALUES))
+        return cls(+lost, +won)
 
     @property
     def balance(self) -> int:
         """In pawns."""
-        return sum(value * (self.won[x] - self.lost[x]) for x, value in _VALUES.items())
+        return sum(value * (self.won[x] - self.lost[x]) for x, value in VALUES.items())
 
     def loss(self) -> str:
         return _for(self.lost, self.won)
@@ -67,18 +119,16 @@ class Trade(NamedTuple):
 
 
 def _for(greater: Counter[chess.PieceType], lesser: Counter[chess.PieceType]) -> str:
-    if greater == {chess.ROOK: 1} and lesser.total() == 1 and lesser.keys() <= set(_MINORS):
-        return "the exchange"
+    pieces = [sorted(x for x in side.elements() if x != chess.PAWN) for side in (greater, lesser)]
+    if pieces[0] == [chess.ROOK] and pieces[1] in ([chess.KNIGHT], [chess.BISHOP]):
+        more, fewer = greater[chess.PAWN], lesser[chess.PAWN]
+        joined = f" {'and' if more else 'for'} {counted(more or fewer, 'pawn')}"
+        return "the exchange" + joined * bool(more or fewer)
     named = _listed(greater)
-    if greater.total() == 1 and chess.PAWN not in greater:
+    if len(pieces[0]) == 1:
         named = named.replace("a ", "the ", 1)
     return f"{named} for {_listed(lesser)}" if lesser else named
 
 
 def _listed(pieces: Counter[chess.PieceType]) -> str:
-    *others, last = (
-        f"{_NUMBERS[count] if count < len(_NUMBERS) else count} "
-        f"{chess.piece_name(kind)}{'s' * (count > 1)}"
-        for kind, count in sorted(pieces.items(), reverse=True)
-    )
-    return f"{', '.join(others)} and {last}" if others else last
+    return listed(counted(n, chess.piece_name(x)) for x, n in sorted(pieces.items(), reverse=True))

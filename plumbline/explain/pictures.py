@@ -1,50 +1,86 @@
-"""A board showing what each piece is worth, how well it stands, and the strongest relations."""
+"""A board showing what each piece is worth and how well it stands, above the main reasons."""
 
+import textwrap
+from collections.abc import Iterator
+from typing import Any
 from xml.sax.saxutils import escape
 
 import chess
 import chess.svg
 
-from engine.errors import shortened
-from plumbline.explain import Explanation, Relation
-from plumbline.explain.wording import side
+from plumbline.explain import REST, Explanation, closed
+from plumbline.explain.words import capitalised, side
 
-_SQUARE, _BORDER, _CAPTION = 45, 15, 50
+_SQUARE, _BORDER, _LINE = 45, 15, 14
 _BOARD = 8 * _SQUARE + 2 * _BORDER
-_FONT = 'font-family="sans-serif" text-anchor="middle"'
 # Blue and orange, which those who confuse red with green can tell apart.
-_GOOD, _BAD = "#1a78d6", "#e8590c"
+_GOOD, _BAD, _THREAT = "#1a78d6", "#e8590c", "#b0102099"
 _PLAIN_BOARD = {"square light": "#f2f0ea", "square dark": "#cfcabd"}
 # A piece this far from the usual has the deepest colour.
 _FULL_TINT, _DEEPEST = 60, 0.75
-_RELATIONS, _CAPTION_LETTERS = 4, 70
+_REASONS, _LETTERS, _NUMBER_LETTERS = 5, 68, 8
+_LEGEND = "Numbers are pawns. Blue pieces stand better than usual, orange worse."
 
 
-def board_svg(board: chess.Board, explanation: Explanation, remark: str = "") -> str:
-    tints = {square: _tint(standing) for square, standing in explanation.standing.items()}
-    score = f"Score {explanation.score / 100:+.2f} for White, {side(board.turn)} to move"
-    captions = (
-        shortened(remark, _CAPTION_LETTERS) or score,
-        "Numbers are pawns. Blue pieces stand better than usual, orange worse.",
-        "A line joins two pieces whose placing favours White, or Black.",
+def board_svg(found: Explanation) -> str:
+    tints = {square: _tint(standing) for square, standing in found.standing.items()}
+    # A threat's squares are of the position that was asked about, which may not be the one drawn.
+    threats = () if found.line else found.tactics
+    arrows = [_arrow(*x.squares[:2], color=_THREAT) for x in threats]
+    board = chess.svg.board(
+        found.board, size=_BOARD, fill=tints, arrows=arrows, colors=_PLAIN_BOARD
     )
-    height = _BOARD + _CAPTION
+    labels = [_label(found.board, square, worth) for square, worth in found.pieces.items()]
+    return _framed([board, *labels], list(_captions(found)))
+
+
+def comparison_svg(
+    board: chess.Board, moves: list[chess.Move], better: chess.Move, text: str
+) -> str:
+    arrows = [
+        _arrow(x.from_square, x.to_square, color=f"{_GOOD if x == better else _BAD}cc")
+        for x in moves
+    ]
+    drawn = chess.svg.board(board, size=_BOARD, arrows=arrows, colors=_PLAIN_BOARD)
+    return _framed([drawn], [(line, "") for line in textwrap.wrap(text, _LETTERS)])
+
+
+def _arrow(*squares: chess.Square, color: str) -> Any:
+    """python-chess 2 defines the class elsewhere, and both versions offer it here."""
+    return chess.svg.Arrow(*squares, color=color)  # type: ignore[attr-defined, unused-ignore]
+
+
+def _framed(drawing: list[str], captions: list[tuple[str, str]]) -> str:
+    height = _BOARD + _LINE * len(captions) + 8
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_BOARD} {height}" '
-            f'width="{_BOARD * 3 // 2}" height="{height * 3 // 2}">',
+            f'width="{_BOARD * 3 // 2}" height="{height * 3 // 2}" font-family="sans-serif">',
             f'<rect width="{_BOARD}" height="{height}" fill="#212121"/>',
-            chess.svg.board(board, size=_BOARD, fill=tints, colors=_PLAIN_BOARD),
-            *map(_line, explanation.relations[:_RELATIONS]),
-            *(_label(board, square, worth) for square, worth in explanation.pieces.items()),
-            *(
-                f'<text x="{_BOARD / 2}" y="{_BOARD + 12 + 15 * row}" {_FONT} font-size="10" '
-                f'fill="#eee">{escape(caption)}</text>'
-                for row, caption in enumerate(captions)
-            ),
+            *drawing,
+            *(_caption(row, *caption) for row, caption in enumerate(captions)),
             "</svg>\n",
         ]
     )
+
+
+def _captions(found: Explanation) -> Iterator[tuple[str, str]]:
+    """Each line of text, with the number at its end."""
+    sentences = [*(f"{x.text}." for x in found.tactics), found.remark]
+    yield from ((line, "") for line in textwrap.wrap(" ".join(sentences), _LETTERS))
+    if not found.is_final:
+        yield f"Score for White, with {side(found.board.turn)} to move", f"{found.score / 100:+.2f}"
+        for reason in closed([x for x in found.reasons if x.kind != REST][:_REASONS], found.score):
+            first, *rest = textwrap.wrap(capitalised(reason.text), _LETTERS - _NUMBER_LETTERS)
+            yield f"• {first}", f"{reason.cp / 100:+.2f}"
+            yield from ((line, "") for line in rest)
+    yield _LEGEND, ""
+
+
+def _caption(row: int, text: str, number: str) -> str:
+    style = f'y="{_BOARD + _LINE * (row + 1) - 2}" font-size="10" fill="#eee"'
+    figure = f'<text x="{_BOARD - _BORDER}" {style} text-anchor="end">{number}</text>'
+    return f'<text x="{_BORDER}" {style}>{escape(text)}</text>' + figure * bool(number)
 
 
 def _tint(standing: int) -> str:
@@ -52,27 +88,13 @@ def _tint(standing: int) -> str:
     return f"{_GOOD if standing > 0 else _BAD}{opacity:02x}"
 
 
-def _centre(square: chess.Square) -> tuple[float, float]:
-    file, rank = chess.square_file(square), chess.square_rank(square)
-    return _BORDER + _SQUARE * (file + 0.5), _BORDER + _SQUARE * (7.5 - rank)
-
-
-def _line(relation: Relation) -> str:
-    """In the colour of the side that it favours, edged with the other."""
-    (x1, y1), (x2, y2) = map(_centre, relation.squares)
-    inner, outer = ("#fff", "#333") if relation.cp > 0 else ("#111", "#eee")
-    return "".join(
-        f'<line x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}" stroke="{color}" stroke-width="{width}" '
-        'stroke-linecap="round" opacity="0.8"/>'
-        for color, width in ((outer, 4), (inner, 2.4))
-    )
-
-
 def _label(board: chess.Board, square: chess.Square, centipawns: int) -> str:
     """A king has no price, so its number is only how it stands."""
-    (x, y), sign = _centre(square), "+" * (board.piece_type_at(square) == chess.KING)
-    y += _SQUARE / 2
+    x = _BORDER + _SQUARE * (chess.square_file(square) + 0.5)
+    y = _BORDER + _SQUARE * (8 - chess.square_rank(square))
+    sign = "+" * (board.piece_type_at(square) == chess.KING)
     return (
         f'<rect x="{x - 14}" y="{y - 11}" width="28" height="10.5" rx="3" fill="#fff"/>'
-        f'<text x="{x}" y="{y - 2.5}" {_FONT} font-size="8.5">{centipawns / 100:{sign}.2f}</text>'
+        f'<text x="{x}" y="{y - 2.5}" text-anchor="middle" font-size="8.5">'
+        f"{centipawns / 100:{sign}.2f}</text>"
     )

@@ -1,59 +1,114 @@
-"""Where a position settles. A static score says nothing of one in which pieces are being taken."""
+"""Where a position settles. A static score says little of one in which material is being won."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import chess
 
-from engine.core import Engine
-from engine.driver.limits import Limits
 from engine.driver.report import Variation
-from plumbline.explain import Explanation, Reason, explain
-from plumbline.explain.material import Trade, settle
-from plumbline.explain.wording import side
+from plumbline.explain.lines import Play, is_proven
+from plumbline.explain.material import lead
+from plumbline.explain.mates import mating_in
+from plumbline.explain.tactics import Win, win_in
+from plumbline.explain.words import side, spoken
 
-_LOOK = Limits(depth=8, nodes=200_000)
+# Two scores disagree if they differ by this much, and by this share of the lesser besides.
+_LEAST_GAP, _GAP_SHARE = 80, 0.4
+# Beyond this a game is decided, and by how much is no matter of dispute.
+_DECIDED = 700
+_FURTHEST = 12
+
+# The static score of a position, for White.
+Evaluate = Callable[[chess.Board], int]
 
 
 class Settled(NamedTuple):
-    board: chess.Board  # its move stack leads there
-    remark: str  # empty for a position that is quiet as it stands
-    final_score: int | None = None  # for White, if the game is over or a mate is forced
+    play: Play
+    ply: int  # that of the position to be explained
+    remark: str
 
 
-def explain_settled(engine: Engine, board: chess.Board) -> tuple[Settled, Explanation]:
-    """A game that is over, or a forced mate, is its own reason."""
-    end = _settled(engine, board)
-    explanation = explain(engine, end.board)
-    if end.final_score is not None:
-        verdict = [Reason(end.remark, end.final_score, [])]
-        explanation = explanation._replace(score=end.final_score, reasons=verdict, themes={})
-    return end, explanation
+def outcome_of(board: chess.Board, line: Variation) -> tuple[str, str, int] | None:
+    """The kind, the sentence and White's score, if the game is over or a mate is forced."""
+    score = line.score if board.turn == chess.WHITE else -line.score
+    if board.is_checkmate():
+        return "checkmate", f"{side(board.turn)} is checkmated.", score
+    if board.is_stalemate():
+        return "draw", f"{side(board.turn)} is stalemated: the game is drawn.", 0
+    if board.is_insufficient_material():
+        return "draw", "Neither side has the material to mate: the game is drawn.", 0
+    if not line.mate:
+        return None
+    winner = score > 0
+    how = mating_in(Play(board, line.moves), winner, first=0).how
+    return "mate", f"{side(winner)} mates in {abs(line.mate)}{how}.", score
 
 
-def _settled(engine: Engine, board: chess.Board) -> Settled:
-    board = board.copy(stack=False)
-    engine.new_game()
-    line = engine.search(board, _LOOK).best
-    if outcome := _outcome(board, line):
-        return outcome
-    end = settle(board, line.moves, 0)
-    if not (board.is_check() or Trade.between(board, end, board.turn).balance > 0):
-        return Settled(board, "")
-    state = f"{side(board.turn)} is in check" if board.is_check() else "Material is being taken"
-    return Settled(
-        end, f"{state}. This is the position after {board.variation_san(end.move_stack)}."
+def disagree(one: int, other: int) -> bool:
+    one, other = (max(-_DECIDED, min(x, _DECIDED)) for x in (one, other))
+    return abs(one - other) > _LEAST_GAP + _GAP_SHARE * min(abs(one), abs(other)) * (
+        one * other > 0
     )
 
 
-def _outcome(board: chess.Board, line: Variation) -> Settled | None:
-    score = line.score if board.turn == chess.WHITE else -line.score
-    if board.is_checkmate():
-        return Settled(board, f"{side(board.turn)} is checkmated.", score)
-    if board.is_stalemate():
-        return Settled(board, f"{side(board.turn)} is stalemated: the game is drawn.", 0)
-    if board.is_insufficient_material():
-        return Settled(board, "Neither side has the material to mate: the game is drawn.", 0)
-    if line.mate:
-        moves = board.variation_san(line.moves)
-        return Settled(board, f"{side(score > 0)} mates in {abs(line.mate)}: {moves}.", score)
-    return None
+def settle(board: chess.Board, line: Variation, evaluate: Evaluate) -> Settled:
+    play, searched = Play(board, line.moves), line.score * (1 if board.turn else -1)
+    ply, sentences = _tactical(play, searched, evaluate)
+    if board.is_check():
+        sentences.insert(0, f"{side(board.turn)} is in check.")
+        ply = ply or play.settles(1)
+    if disagree(static := evaluate(play.boards[ply]), searched):
+        draw = play.draw() if searched == 0 else None
+        sentences.append(_disagreement(searched, static, draw and draw[0]))
+        later = (x for x in play.quiet_plies if ply < x <= _FURTHEST and not draw)
+        agreed = next((x for x in later if not disagree(evaluate(play.boards[x]), searched)), None)
+        if agreed is None and play.moves[ply:]:
+            shown = play.moves[: draw[1] if draw else max(ply + 2, _FURTHEST // 2)]
+            sentences.append(f"Its line is {board.variation_san(shown)}.")
+        ply = agreed or ply
+    if ply:
+        moves = board.variation_san(play.moves[:ply])
+        sentences.append(f"The reasons are for the position after {moves}.")
+    return Settled(play, ply, " ".join(sentences))
+
+
+def _disagreement(searched: int, static: int, draw: str | None) -> str:
+    if draw:
+        found = f"a draw by {draw}"
+    else:
+        found = (
+            f"a win for {side(searched > 0)}" if is_proven(searched) else f"{searched / 100:+.2f}"
+        )
+    return f"A search finds {found}, where the static score is {static / 100:+.2f}."
+
+
+def _tactical(play: Play, searched: int, evaluate: Evaluate) -> tuple[int, list[str]]:
+    """Material that changes hands is the story only if the search's score bears it out."""
+    board, static = play.boards[0], evaluate(play.boards[0])
+    for color in (board.turn, not board.turn):
+        if not (win := win_in(play, color)):
+            continue
+        gap_after = abs(evaluate(play.boards[win.end]) - searched)
+        is_at_hand = color == board.turn and (win.pawns > 1 or win.pattern.last == 0)
+        is_seen = disagree(static, searched) and (searched > static) == color
+        if (is_at_hand or is_seen) and gap_after <= abs(
+            static - searched
+        ) + _LEAST_GAP * is_at_hand:
+            return win.end, [_winning(play, color, win)]
+    return 0, []
+
+
+def _winning(play: Play, color: chess.Color, win: Win) -> str:
+    board = play.boards[0]
+    if color != board.turn:
+        return (
+            f"After {spoken(board, play.moves[:1])}, the best try, {side(color)} {win.to_win('s')}."
+        )
+    if (
+        win.prize
+        and win.pattern.last == 0
+        and play.takes(0)
+        and lead(board, color) + win.pawns <= 0
+    ):
+        return f"{side(color)} wins material back with {spoken(board, play.moves[:1])}."
+    return f"{side(color)} {win.to_win('s')}."

@@ -34,7 +34,7 @@ def page_for(games: Sequence[GameRecord], summary: Summary, explain: Explainer) 
 
 def _with_reasons(game: dict[str, Any], explain: Explainer) -> dict[str, Any]:
     for position in (game["start"], *game["moves"]):
-        reasons = explain(chess.Board(position["fen"], chess960=True))[:_MOST_REASONS]
+        reasons = explain.reasons(chess.Board(position["fen"], chess960=True))[:_MOST_REASONS]
         position["reasons"] = [
             {"text": x.text, "cp": x.cp, "squares": list(map(chess.square_name, x.squares))}
             for x in reasons

@@ -1,0 +1,84 @@
+"""The one path to an explanation, for the command, `play`, a review and Python alike."""
+
+import chess
+
+from engine.core import Engine
+from engine.driver.limits import Limits
+from engine.driver.report import Variation
+from engine.weights import WeightSet
+from plumbline.explain import Explanation, Reason
+from plumbline.explain.comparison import Candidate, Comparison, changes_between, sentence_for
+from plumbline.explain.facts import CATALOGUE
+from plumbline.explain.facts.declaration import OTHER, THREATS, Role
+from plumbline.explain.fitting import prices_for
+from plumbline.explain.material import after
+from plumbline.explain.reasons import explain_static
+from plumbline.explain.settling import outcome_of, settle
+from plumbline.explain.threats import Threat, threat_in
+from plumbline.explain.words import side
+
+_LOOK = Limits(depth=12, nodes=150_000)
+_VERDICTS = {kind for kind, x in CATALOGUE.items() if x.role is Role.VERDICT}
+
+
+class Explainer:
+    """It has an engine of its own, so it disturbs no search and always answers alike."""
+
+    def __init__(self, weights: WeightSet) -> None:
+        self._engine, self.prices = Engine(weights, hash_megabytes=1), prices_for(weights)
+
+    def static(self, board: chess.Board) -> Explanation:
+        """The board as it stands, with no search."""
+        return explain_static(self._engine, self.prices, board)
+
+    def reasons(self, board: chess.Board) -> list[Reason]:
+        return self.static(board).reasons
+
+    def explain(self, board: chess.Board, line: Variation | None = None) -> Explanation:
+        """Tactics, and then the position where it settles. `line` is a search of `board`."""
+        board = board.copy()
+        if line is None:
+            self._engine.new_game()
+            line = self._engine.search(board, _LOOK).best
+        search = line._replace(score=line.score if board.turn == chess.WHITE else -line.score)
+        found = self.static(board)._replace(search=search)
+        if outcome := outcome_of(board, line):
+            kind, remark, score = outcome
+            reasons = [Reason(remark, score, (), kind, OTHER)]
+            return found._replace(score=score, reasons=reasons, remark=remark, is_final=True)
+        if any(reason.kind in _VERDICTS for reason in found.reasons):
+            return found
+        play, ply, remark = settle(board, line, self._evaluate)
+        if ply:
+            found = self.static(play.boards[ply])._replace(search=search)
+        return found._replace(
+            line=tuple(play.moves[:ply]), remark=remark, tactics=self._tactics(board, line)
+        )
+
+    def purpose(self, board: chess.Board, line: Variation) -> str:
+        """What the line's first move achieves, as in "takes the open c-file"; perhaps nothing."""
+        return self._candidate(board, line).purpose()
+
+    def compare(self, board: chess.Board, first: Variation, second: Variation) -> Comparison:
+        """Each line is a search of `board` that begins with one of the moves."""
+        both = self._candidate(board, first), self._candidate(board, second)
+        sentence, is_forced = sentence_for(self.prices, *both)
+        one, other = (x.settled for x in both)
+        ends = after(board, *one), after(board, *other)
+        changes = [] if is_forced else changes_between(*map(self.reasons, ends))
+        return Comparison(board.copy(), (first, second), sentence, changes, (one, other))
+
+    def _candidate(self, board: chess.Board, line: Variation) -> Candidate:
+        return Candidate(self.prices, self._threat, board, line)
+
+    def _threat(self, board: chess.Board, line: Variation) -> Threat | None:
+        return threat_in(self._engine, board, line)
+
+    def _tactics(self, board: chess.Board, line: Variation) -> tuple[Reason, ...]:
+        if not (threat := self._threat(board, line)):
+            return ()
+        text = f"{side(not board.turn)} threatens {threat.words}"
+        return (Reason(text, 0, threat.squares, "threat", THREATS),)
+
+    def _evaluate(self, board: chess.Board) -> int:
+        return self._engine.evaluate(board) * (1 if board.turn == chess.WHITE else -1)

@@ -1,0 +1,121 @@
+"""How a fact is declared: its kind, theme, definition and words, once, above its test."""
+
+import enum
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import chess
+
+from plumbline.explain.facts.survey import Side
+from plumbline.explain.words import listed, piece_name, side
+
+MATERIAL, ACTIVITY, PAWNS, PASSERS = "Material", "Piece activity", "Pawn structure", "Passed pawns"
+KINGS, THREATS, SPACE, ENDINGS = "Kings", "Threats", "Space and development", "Endings"
+OTHER = "Everything else"
+THEMES = (MATERIAL, ACTIVITY, PAWNS, PASSERS, KINGS, THREATS, SPACE, ENDINGS, OTHER)
+# Whether a fact is good or bad for the side that it is about.
+ASSET, WEAKNESS = 1, -1
+
+
+class Role(enum.Enum):
+    """Where a fact's number comes from. All but the first are said however small that is."""
+
+    PRICED = enum.auto()  # its usual price, corrected by how its pieces stand here
+    HEADLINE = enum.auto()  # likewise
+    DRAWISH = enum.auto()  # what the evaluation takes off in a drawish ending
+    VERDICT = enum.auto()  # all beyond the material, since the position is nothing else
+
+
+class Instance(NamedTuple):
+    squares: Sequence[chess.Square]
+    degree: float = 1.0  # how much of it there is: its usual worth is this times its price
+    detail: str = ""
+    others: Sequence[chess.Square] = ()  # to be marked too, but not its subject
+
+
+Finder = Callable[[Side], Iterable[Instance]]
+
+
+class Definition(NamedTuple):
+    kind: str
+    theme: str
+    sign: int
+    meaning: str
+    says: str
+    makes: str  # what a move does that brings it about; empty if no coach would say so
+    mends: str  # what a move does that ends it
+    name: str  # follows "gives up"; empty if no coach would say so
+    role: Role
+    find: Finder
+
+
+CATALOGUE: dict[str, Definition] = {}
+
+
+def fact(
+    theme: str,
+    sign: int,
+    says: str,
+    makes: str = "",
+    mends: str = "",
+    name: str = "",
+    role: Role = Role.PRICED,
+) -> Callable[[Finder], Finder]:
+    """The function's name is the kind, and its docstring the definition that the manual gives.
+
+    The words may hold `{side}` and `{enemy}`; `{pieces}` ("pawns on a2 and c3"), `{it}` (the same
+    with "White's") and `{piece}` ("pawn"); `{is}`, `{has}` and a verb's `{s}`, which agree with
+    them; `{squares}`; the first square's `{file}`; and the instance's `{detail}`.
+    """
+
+    def declare(find: Finder) -> Finder:
+        kind, meaning = find.__name__, " ".join((find.__doc__ or "").split())
+        CATALOGUE[kind] = Definition(
+            kind, theme, sign, meaning, says, makes, mends, name, role, find
+        )
+        return find
+
+    return declare
+
+
+class Fact(NamedTuple):
+    """An instance of a definition, about one side of a position."""
+
+    definition: Definition
+    color: chess.Color
+    instance: Instance
+    board: chess.Board
+
+    @property
+    def favours(self) -> chess.Color:
+        return self.color == (self.definition.sign == ASSET)
+
+    @property
+    def squares(self) -> tuple[chess.Square, ...]:
+        return (*self.instance.squares, *self.instance.others)
+
+    def worded(self, template: str) -> str:
+        squares = self.instance.squares
+        is_one, pieces = len(squares) == 1, self._pieces() if squares else ""
+        return template.format_map(
+            {
+                "side": side(self.color),
+                "enemy": side(not self.color),
+                "pieces": pieces,
+                "it": f"{side(self.color)}'s {pieces}",
+                "piece": squares and piece_name(self.board, squares[0]),
+                "squares": squares and listed(map(chess.square_name, squares)),
+                "file": squares and chess.FILE_NAMES[squares[0] & 7],
+                "is": "is" if is_one else "are",
+                "has": "has" if is_one else "have",
+                "s": "s" * is_one,
+                "detail": self.instance.detail,
+            }
+        )
+
+    def _pieces(self) -> str:
+        groups: dict[str, list[str]] = {}
+        for square in self.instance.squares:
+            groups.setdefault(piece_name(self.board, square), []).append(chess.square_name(square))
+        named = [f"{name}{'s' * (len(at) > 1)} on {listed(at)}" for name, at in groups.items()]
+        return listed(named)

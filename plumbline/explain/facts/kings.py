@@ -1,0 +1,260 @@
+"""Facts about the kings: their shelter and attackers, and their activity in the ending."""
+
+from collections.abc import Iterator
+
+import chess
+
+from plumbline.explain.facts.declaration import (
+    ASSET,
+    KINGS,
+    WEAKNESS,
+    Instance,
+    Role,
+    fact,
+)
+from plumbline.explain.facts.survey import Side
+from plumbline.explain.geometry import (
+    ahead_of,
+    beside,
+    file_of,
+    files,
+    forward,
+    rank_for,
+    ranks_for,
+    squares_in,
+)
+from plumbline.explain.words import listed, piece_name
+
+_CENTRE_FILES = files("de")
+
+
+def _front(us: Side, ranks: int) -> chess.Bitboard:
+    """So many ranks ahead of the king, on three files: its own, or the next from the edge, and both
+    neighbours."""
+    file, rank = chess.BB_FILES[min(max(us.king & 7, 1), 6)], rank_for(us.color, us.king)
+    return (file | beside(file)) & ranks_for(us.color, rank, min(rank + ranks, 8))
+
+
+def _is_on_wing(us: Side) -> bool:
+    return rank_for(us.color, us.king) <= 2 and not _CENTRE_FILES >> us.king & 1
+
+
+@fact(KINGS, WEAKNESS, "{it} is in check", role=Role.HEADLINE)
+def in_check(us: Side) -> Iterator[Instance]:
+    """An enemy piece attacks it."""
+    if us.enemy.attacks >> us.king & 1:
+        yield Instance([us.king], others=squares_in(us.board.checkers_mask()))
+
+
+@fact(
+    KINGS,
+    WEAKNESS,
+    "{it} has no pawn cover on the {detail}",
+    makes="strips {side}'s king of its pawn cover on the {detail}",
+)
+def broken_shelter(us: Side) -> Iterator[Instance]:
+    """The king is on a wing, on its first two ranks, and the enemy can attack. On its own file, or
+    on two of the three nearest, it has no pawn level with it or up to two ranks ahead."""
+    if _is_on_wing(us) and us.enemy.can_attack:
+        front = _front(us, 2)
+        bare = [x for x in range(8) if front & file_of(x) and not us.pawns & front & file_of(x)]
+        if len(bare) > 1 or us.king & 7 in bare:
+            names = listed(f"{chess.FILE_NAMES[x]}-" for x in bare) + "file" + "s" * (len(bare) > 1)
+            yield Instance([us.king], len(bare) ** 1.5, names)
+
+
+@fact(
+    KINGS,
+    WEAKNESS,
+    "{it} faces the {detail}",
+    makes="opens a line against {side}'s king",
+)
+def file_to_king(us: Side) -> Iterator[Instance]:
+    """The enemy can attack, and has a rook or queen ahead of the king on one of the three nearest
+    files, with no pawn of its own there. The king is on a wing, on its first two ranks."""
+    if _is_on_wing(us) and us.enemy.can_attack:
+        heavy = (us.enemy.rooks | us.enemy.queens) & _front(us, 7) & ahead_of(us.color, us.king)
+        if found := [x for x in squares_in(heavy) if not us.enemy.pawns & file_of(x)]:
+            piece = min(found, key=lambda x: abs((x & 7) - (us.king & 7)))
+            detail = f"{piece_name(us.board, piece)} on the {chess.FILE_NAMES[piece & 7]}-file"
+            yield Instance([us.king], len(found), detail, [piece])
+
+
+@fact(
+    KINGS,
+    WEAKNESS,
+    "the {detail} squares around {it} are weak",
+    makes="weakens the {detail} squares around {side}'s king",
+)
+def weak_colour(us: Side) -> Iterator[Instance]:
+    """The king is on a wing, on its first two ranks, and the enemy has a queen and a bishop that it
+    cannot oppose. Of that bishop's colour, on the second and third ranks of the king's three files,
+    three squares are neither held nor defended by a pawn."""
+    if _is_on_wing(us) and us.enemy.queens:
+        near = _front(us, 2) & ranks_for(us.color, 2, 3) & ~(us.pawns | us.pawn_attacks)
+        for name, shade in (("dark", chess.BB_DARK_SQUARES), ("light", chess.BB_LIGHT_SQUARES)):
+            if (
+                us.enemy.bishops & shade
+                and not us.bishops & shade
+                and (near & shade).bit_count() >= 3
+            ):
+                yield Instance([us.king], 1, name, squares_in(near & shade))
+
+
+@fact(
+    KINGS,
+    WEAKNESS,
+    "{it} is in the centre, and cannot castle",
+    makes="keeps {side}'s king in the centre",
+    mends="takes the king out of the centre",
+)
+def king_in_centre(us: Side) -> Iterator[Instance]:
+    """It is on the d- or e-file, on its first two ranks, with no right to castle, and the enemy can
+    attack."""
+    is_central = _CENTRE_FILES >> us.king & 1 and rank_for(us.color, us.king) <= 2
+    if is_central and us.enemy.can_attack and not us.board.has_castling_rights(us.color):
+        yield Instance([us.king], 1 + sum(not us.pawns & files(x) for x in "de") / 2)
+
+
+@fact(KINGS, WEAKNESS, "{it} has not yet castled", mends="takes the king out of the centre")
+def uncastled(us: Side) -> Iterator[Instance]:
+    """It is on the d- or e-file with the right to castle, the enemy can attack, and the enemy's
+    king is on a wing."""
+    if (
+        _CENTRE_FILES >> us.king & 1
+        and us.board.has_castling_rights(us.color)
+        and us.enemy.can_attack
+        and _is_on_wing(us.enemy)
+    ):
+        yield Instance([us.king], 1 + sum(not us.pawns & files(x) for x in "de") / 2)
+
+
+@fact(KINGS, WEAKNESS, "{it} is out in the open", makes="draws {side}'s king into the open")
+def exposed_king(us: Side) -> Iterator[Instance]:
+    """It is beyond its second rank with at most one pawn of its own next to it, and the enemy can
+    attack."""
+    cover = us.pawns & chess.BB_KING_ATTACKS[us.king]
+    if rank_for(us.color, us.king) > 2 and cover.bit_count() <= 1 and us.enemy.can_attack:
+        yield Instance([us.king])
+
+
+@fact(
+    KINGS,
+    ASSET,
+    "{it} bear down on {enemy}'s king",
+    makes="builds up an attack on {enemy}'s king",
+    mends="eases the attack on the king",
+    name="the attack",
+)
+def king_attack(us: Side) -> Iterator[Instance]:
+    """Two or more pieces attack squares next to the enemy king, and their side has a queen or at
+    least a rook and two other pieces."""
+    ring = chess.BB_KING_ATTACKS[us.enemy.king]
+    attackers = [x for x, mask in us.attacks_from.items() if mask & ring]
+    if len(attackers) >= 2 and (us.queens or us.rooks and us.pieces.bit_count() >= 3):
+        enemy = us.enemy
+        weak = ring & us.attacks & ~(enemy.pawn_attacks | enemy.attacks_of(enemy.pieces))
+        has_queen = any(us.queens >> x & 1 for x in attackers)
+        degree = (len(attackers) - 1 + weak.bit_count() / 2) * (1 + has_queen)
+        yield Instance(attackers, degree, others=[enemy.king])
+
+
+@fact(KINGS, WEAKNESS, "{it} is open to checks from the {detail}")
+def open_to_checks(us: Side) -> Iterator[Instance]:
+    """The enemy has a queen. Its pieces can check from two or more empty squares that the king's
+    side does not guard."""
+    board, enemy = us.board, us.enemy
+    if not enemy.queens or board.is_check():
+        return
+    checks = {}
+    for square in enemy.attacks_from:
+        if (reach := enemy.safe_squares(square) & ~(us.attacks | board.occupied)) and (
+            found := reach & _checking_squares(board, square, us.king)
+        ):
+            checks[square] = found.bit_count()
+    if sum(checks.values()) >= 2:
+        names = listed(dict.fromkeys(piece_name(board, x) for x in checks))
+        yield Instance([us.king], len(checks), names, list(checks))
+
+
+def _checking_squares(board: chess.Board, piece: chess.Square, king: chess.Square) -> int:
+    stand_in = chess.BaseBoard(None)
+    stand_in.set_piece_at(king, board.piece_at(piece))
+    stand_in.occupied = board.occupied
+    return stand_in.attacks_mask(king)
+
+
+@fact(
+    KINGS,
+    ASSET,
+    "{it} {is} advancing on {enemy}'s king",
+    makes="advances the pawn storm against {enemy}'s king",
+)
+def pawn_storm(us: Side) -> Iterator[Instance]:
+    """Pawns on the three files nearest the enemy king, which is on a wing. They have reached their
+    fourth rank, two of them or one beyond it, and no pawn blocks them. Their side can attack, and
+    its own king is three or more files from the enemy's."""
+    enemy = us.enemy
+    if us.can_attack and _is_on_wing(enemy) and abs((us.king & 7) - (enemy.king & 7)) >= 3:
+        free = us.pawns & _front(enemy, 7) & ~forward(enemy.color, us.board.pawns)
+        pawns = squares_in(free & ranks_for(us.color, 4, 6))
+        if (degree := sum(rank_for(us.color, x) - 3 for x in pawns)) >= 2:
+            yield Instance(pawns, degree, others=[enemy.king])
+
+
+@fact(KINGS, WEAKNESS, "{it} has no way off the back rank", mends="gives the king an escape square")
+def weak_back_rank(us: Side) -> Iterator[Instance]:
+    """The king is on its first rank, with no rook or queen there, and every square in front of it
+    is attacked or holds a pawn of its own. The enemy has a rook or queen on a file without
+    pawns."""
+    first, enemy = ranks_for(us.color, 1, 1), us.enemy
+    exits = chess.BB_KING_ATTACKS[us.king] & ~(first | us.pawns | enemy.attacks)
+    if (
+        first >> us.king & 1
+        and not exits
+        and not first & (us.rooks | us.queens)
+        and any(not us.board.pawns & file_of(x) for x in squares_in(enemy.rooks | enemy.queens))
+    ):
+        yield Instance([us.king])
+
+
+def _reach(us: Side) -> int:
+    """Ranks advanced, up to the sixth, and files from the edge, up to the c- or f-file."""
+    file = us.king & 7
+    return min(rank_for(us.color, us.king), 6) + min(file, 7 - file, 2)
+
+
+@fact(
+    KINGS,
+    ASSET,
+    "{it} is more active than {enemy}'s on {detail}",
+    makes="activates the king",
+)
+def active_king(us: Side) -> Iterator[Instance]:
+    """In an ending with pawns, it is off its first rank and two or more steps further into play
+    than the enemy's. Each rank up to the sixth is a step, and each file from the edge up to the c-
+    or f-file."""
+    if (
+        us.is_in_ending
+        and us.board.pawns
+        and rank_for(us.color, us.king) > 1
+        and (lead := _reach(us) - _reach(us.enemy)) >= 2
+    ):
+        yield Instance([us.king], lead, chess.square_name(us.enemy.king), [us.enemy.king])
+
+
+@fact(
+    KINGS,
+    ASSET,
+    "{it} cuts {enemy}'s king off from the passed pawn on {detail}",
+    makes="cuts the king off from the passed pawn",
+)
+def king_cut_off(us: Side) -> Iterator[Instance]:
+    """In an ending, a rook that is not attacked holds an otherwise empty file between the enemy
+    king and a passed pawn of its own."""
+    king = us.enemy.king
+    for rook in squares_in(us.rooks & ~us.enemy.attacks if us.is_in_ending else 0):
+        for pawn in us.passers if us.board.occupied & file_of(rook) == 1 << rook else ():
+            if min(king & 7, pawn & 7) < rook & 7 < max(king & 7, pawn & 7):
+                yield Instance([rook], 1, chess.square_name(pawn), [king, pawn])
+                return

@@ -1,0 +1,141 @@
+"""Facts about passed pawns."""
+
+from collections.abc import Iterator
+
+import chess
+
+from plumbline.explain.facts.declaration import (
+    ASSET,
+    PASSERS,
+    Instance,
+    fact,
+)
+from plumbline.explain.facts.survey import Side
+from plumbline.explain.geometry import (
+    ahead_of,
+    beside,
+    file_of,
+    forward,
+    queening_square,
+    rank_for,
+    squares_in,
+)
+from plumbline.explain.words import number
+
+
+def _passer(us: Side, pawns: list[chess.Square]) -> Instance:
+    """A passed pawn's worth about doubles with each step beyond the middle of the board."""
+    degree = sum(0.2 + 2.0 ** (rank_for(us.color, x) - 5) for x in pawns)
+    steps = 8 - rank_for(us.color, pawns[0])
+    near = f", {number(steps)} step{'s' * (steps > 1)} from queening" * (steps <= 2)
+    return Instance(pawns, degree, near)
+
+
+def _is_unstoppable(us: Side, pawn: chess.Square) -> bool:
+    steps = min(8 - rank_for(us.color, pawn), 5)
+    way = chess.square_distance(us.enemy.king, queening_square(us.color, pawn))
+    is_clear = not us.board.occupied & file_of(pawn) & ahead_of(us.color, pawn)
+    return not us.enemy.pieces and is_clear and way - (us.board.turn != us.color) > steps
+
+
+def _sort_of_passer(us: Side, pawn: chess.Square) -> str:
+    if _is_unstoppable(us, pawn):
+        return "unstoppable"
+    if any(abs((x & 7) - (pawn & 7)) == 1 and abs((x >> 3) - (pawn >> 3)) <= 1 for x in us.passers):
+        return "connected"
+    if forward(us.color, 1 << pawn) & us.enemy.all:
+        return "blockaded"
+    return "protected" if us.pawn_attacks >> pawn & 1 else "plain"
+
+
+def _passers(us: Side, sort: str) -> list[chess.Square]:
+    return [x for x in us.passers if _sort_of_passer(us, x) == sort]
+
+
+@fact(PASSERS, ASSET, "{it} is passed, and {enemy}'s king is outside its square")
+def runaway_pawn(us: Side) -> Iterator[Instance]:
+    """A passed pawn with a clear path, which the enemy king is too far off to catch, counting who
+    is to move. The enemy has only king and pawns."""
+    return (_passer(us, [x]) for x in _passers(us, "unstoppable"))
+
+
+@fact(
+    PASSERS,
+    ASSET,
+    "{it} {is} passed and connected",
+    makes="gives {side} connected passed pawns",
+    mends="breaks up the connected passed pawns",
+)
+def connected_passers(us: Side) -> Iterator[Instance]:
+    """A passed pawn with another on the next file, at most one rank away."""
+    if pawns := _passers(us, "connected"):
+        yield _passer(us, pawns)
+
+
+@fact(PASSERS, ASSET, "{it} is passed, though blockaded")
+def blockaded_passer(us: Side) -> Iterator[Instance]:
+    """A passed pawn with an enemy piece on the square in front of it."""
+    return (_passer(us, [x]) for x in _passers(us, "blockaded"))
+
+
+@fact(
+    PASSERS,
+    ASSET,
+    "{side} has a protected passed pawn on {squares}{detail}",
+    makes="gives {side} a protected passed pawn on {squares}",
+)
+def protected_passer(us: Side) -> Iterator[Instance]:
+    """A passed pawn that another pawn defends."""
+    return (_passer(us, [x]) for x in _passers(us, "protected"))
+
+
+@fact(
+    PASSERS,
+    ASSET,
+    "{side} has a passed pawn on {squares}{detail}",
+    makes="gives {side} a passed pawn on {squares}",
+    mends="eliminates the passed pawn on {squares}",
+    name="the passed pawn",
+)
+def passed_pawn(us: Side) -> Iterator[Instance]:
+    """No pawn stands ahead of it on its file, and no enemy pawn ahead on the files next to it. A
+    pawn is named by the first of these five kinds that fits."""
+    return (_passer(us, [x]) for x in _passers(us, "plain"))
+
+
+@fact(
+    PASSERS,
+    ASSET,
+    "{it} stands behind the passed pawn on {detail}",
+    makes="puts the rook behind the passed pawn on {detail}",
+)
+def rook_behind_passer(us: Side) -> Iterator[Instance]:
+    """A rook sees either side's passed pawn from behind, and the pawn has reached its fourth
+    rank."""
+    for owner in (us, us.enemy):
+        for pawn in owner.passers:
+            rear = us.rooks & file_of(pawn) & ~ahead_of(owner.color, pawn)
+            for rook in squares_in(rear if rank_for(owner.color, pawn) >= 4 else 0):
+                if us.attacks_from[rook] >> pawn & 1:
+                    yield Instance([rook], 1, chess.square_name(pawn), [pawn])
+
+
+@fact(
+    PASSERS,
+    ASSET,
+    "{it} escorts the passed pawn on {detail}",
+    makes="brings the king up to the passed pawn on {detail}",
+)
+def escorted_passer(us: Side) -> Iterator[Instance]:
+    """In an ending the king is next to its passed pawn, which has reached its fourth rank, and the
+    enemy king is not on the pawn's path or next to it."""
+    for pawn in us.passers if us.is_in_ending else ():
+        path = file_of(pawn) & ahead_of(us.color, pawn)
+        is_held = (path | beside(path)) >> us.enemy.king & 1
+        if (
+            chess.square_distance(us.king, pawn) == 1
+            and rank_for(us.color, pawn) >= 4
+            and not is_held
+        ):
+            degree = _passer(us, [pawn]).degree
+            yield Instance([us.king], degree, chess.square_name(pawn), [pawn])

@@ -1,0 +1,144 @@
+"""Facts about the pawn structure."""
+
+from collections.abc import Iterator
+
+import chess
+
+from plumbline.explain.facts.declaration import (
+    ASSET,
+    PAWNS,
+    WEAKNESS,
+    Instance,
+    Role,
+    fact,
+)
+from plumbline.explain.facts.survey import Side
+from plumbline.explain.geometry import (
+    ahead_of,
+    beside,
+    file_of,
+    files,
+    forward,
+    rank_for,
+    ranks_for,
+    squares_in,
+)
+from plumbline.explain.words import number
+
+_WINGS = {"queenside": files("abcd"), "kingside": files("efgh")}
+
+
+def _is_opposed(us: Side, pawn: chess.Square) -> bool:
+    return bool(us.enemy.pawns & file_of(pawn) & ahead_of(us.color, pawn))
+
+
+def _isolanis(us: Side) -> list[chess.Square]:
+    on_file = squares_in(us.board.pawns & chess.BB_FILE_D)
+    is_lone = len(on_file) == 1 and on_file[0] in us.isolated and on_file[0] not in us.passers
+    return on_file if is_lone and rank_for(us.color, on_file[0]) == 4 else []
+
+
+@fact(
+    PAWNS,
+    WEAKNESS,
+    "{side} has an isolated queen's pawn on {squares}",
+    makes="leaves {side} with an isolated queen's pawn",
+    mends="dissolves the isolated queen's pawn",
+    role=Role.HEADLINE,
+)
+def isolated_queens_pawn(us: Side) -> Iterator[Instance]:
+    """An isolated pawn on its fourth rank, not passed, that is the only pawn on the d-file."""
+    if pawns := _isolanis(us):
+        yield Instance(pawns)
+
+
+@fact(
+    PAWNS,
+    WEAKNESS,
+    "{it} {is} isolated",
+    makes="isolates {it}",
+    mends="gets rid of the isolated {pieces}",
+)
+def isolated_pawn(us: Side) -> Iterator[Instance]:
+    """No pawn of its side is on a file next to it. It is not passed or doubled, and its side has
+    other pawns."""
+    others = (*us.passers, *_isolanis(us))
+    pawns = [x for x in us.isolated if x not in others and (us.pawns & file_of(x)).bit_count() == 1]
+    if pawns and len(us.pawn_squares) > 1:
+        yield Instance(pawns, sum(1 if _is_opposed(us, x) else 1.5 for x in pawns))
+
+
+@fact(
+    PAWNS,
+    WEAKNESS,
+    "{it} are {detail}",
+    makes="doubles {side}'s pawns on the {file}-file",
+    mends="undoubles the pawns on the {file}-file",
+)
+def doubled_pawns(us: Side) -> Iterator[Instance]:
+    """Two or more of a side's pawns are on one file. The sentence says if they are isolated too."""
+    for file in chess.BB_FILES:
+        if (us.pawns & file).bit_count() > 1:
+            pawns = squares_in(us.pawns & file)
+            is_isolated = pawns[0] in us.isolated
+            how = {2: "doubled", 3: "tripled"}.get(len(pawns), "on one file")
+            degree = (len(pawns) - 1) * (1 + is_isolated)
+            yield Instance(pawns, degree, how + " and isolated" * is_isolated)
+
+
+@fact(
+    PAWNS,
+    WEAKNESS,
+    "{it} {is} backward",
+    makes="leaves {it} backward",
+    mends="gets rid of the backward {pieces}",
+)
+def backward_pawn(us: Side) -> Iterator[Instance]:
+    """The pawns next to it have all gone further, an enemy pawn guards the square in front of it,
+    and no pawn stands ahead on its file."""
+    pawns = [
+        x
+        for x in squares_in(us.pawns & forward(not us.color, us.enemy.pawn_attacks))
+        if x not in us.isolated
+        and not us.pawns & beside(file_of(x)) & ~ahead_of(us.color, x)
+        and not us.board.pawns & file_of(x) & ahead_of(us.color, x)
+    ]
+    if pawns:
+        yield Instance(pawns, len(pawns))
+
+
+@fact(PAWNS, WEAKNESS, "{side} has hanging pawns on {squares}", role=Role.HEADLINE)
+def hanging_pawns(us: Side) -> Iterator[Instance]:
+    """Its c- and d-pawns stand abreast on the fourth rank, with no other pawn on those files and
+    none of its own on the b- and e-files. Neither is passed."""
+    pair = files("cd") & ranks_for(us.color, 4, 4)
+    if us.pawns & files("bcde") == pair == us.board.pawns & files("cd") and not set(
+        us.passers
+    ) & set(pawns := squares_in(pair)):
+        yield Instance(pawns)
+
+
+def _islands(us: Side) -> int:
+    held = sum(1 << file for file in {x & 7 for x in us.pawn_squares})
+    return (held & ~(held << 1)).bit_count()
+
+
+@fact(PAWNS, WEAKNESS, "{side}'s pawns are split into {detail}")
+def pawn_islands(us: Side) -> Iterator[Instance]:
+    """Its pawns form three or more groups on adjoining files, and the enemy's form fewer."""
+    ours, theirs = _islands(us), _islands(us.enemy)
+    if ours >= 3 and ours > theirs > 0:
+        detail = f"{number(ours)} islands, against {number(theirs)}"
+        yield Instance(us.pawn_squares, ours - theirs, detail)
+
+
+@fact(PAWNS, ASSET, "{side} has a {detail}", makes="gives {side} a {detail}")
+def pawn_majority(us: Side) -> Iterator[Instance]:
+    """On files a to d, or e to h, it has more pawns than the enemy, who has some. None of them is
+    isolated, doubled or passed yet."""
+    for name, wing in _WINGS.items():
+        pawns, theirs = squares_in(us.pawns & wing), (us.enemy.pawns & wing).bit_count()
+        is_healthy = len({x & 7 for x in pawns}) == len(pawns)
+        if len(pawns) > theirs > 0 and is_healthy and not {*us.isolated, *us.passers} & {*pawns}:
+            detail = f"{name} pawn majority, {number(len(pawns))} against {number(theirs)}"
+            yield Instance(pawns, 1, detail)

@@ -1,0 +1,268 @@
+"""Facts about how the knights, bishops, rooks and queens stand."""
+
+from collections.abc import Iterator
+
+import chess
+
+from plumbline.explain.facts.declaration import (
+    ACTIVITY,
+    ASSET,
+    MATERIAL,
+    WEAKNESS,
+    Instance,
+    fact,
+)
+from plumbline.explain.facts.survey import Side
+from plumbline.explain.geometry import (
+    ahead_of,
+    beside,
+    file_of,
+    files,
+    forward,
+    rank_for,
+    ranks_for,
+    shade_of,
+    squares_in,
+)
+from plumbline.explain.words import listed, number
+
+# The most safe squares of a piece that is short of them, and the fewest of one that is free.
+_ROOM = {chess.KNIGHT: (1, 7), chess.BISHOP: (2, 8), chess.ROOK: (2, 10), chess.QUEEN: (3, 15)}
+_LONG_DIAGONALS = (chess.ray(chess.A1, chess.H8), chess.ray(chess.A8, chess.H1))
+_PAWNS_FOR_ACTIVITY = 6
+
+
+def _outposts(us: Side) -> list[chess.Square]:
+    held = us.minors & us.pawn_attacks & ranks_for(us.color, 4, 6) & files("bcdefg")
+    return [
+        x
+        for x in squares_in(held if us.enemy.pawns.bit_count() >= 3 else 0)
+        if not us.enemy.pawns & beside(file_of(x)) & ahead_of(us.color, x)
+    ]
+
+
+@fact(
+    ACTIVITY,
+    ASSET,
+    "{it} has an outpost",
+    makes="gives the {piece} an outpost on {squares}",
+    mends="removes the {piece} from its outpost on {squares}",
+    name="the outpost on {squares}",
+)
+def outpost(us: Side) -> Iterator[Instance]:
+    """A knight or bishop on its fourth to sixth rank, off the edge, which a pawn defends and no
+    enemy pawn can come to attack. The enemy has three pawns or more."""
+    for square in _outposts(us):
+        degree = (1 + (us.knights >> square & 1)) * (1 + (rank_for(us.color, square) > 4))
+        yield Instance([square], degree)
+
+
+@fact(
+    ACTIVITY,
+    ASSET,
+    "{it} can reach the outpost on {detail}",
+    makes="heads for the outpost on {detail}",
+)
+def outpost_in_reach(us: Side) -> Iterator[Instance]:
+    """A knight that has no outpost attacks an empty square on its fifth or sixth rank that would
+    be one."""
+    free = us.pawn_attacks & ranks_for(us.color, 5, 6) & files("bcdefg") & ~us.board.occupied
+    for knight in squares_in(us.knights if us.enemy.pawns.bit_count() >= 3 else 0):
+        for square in squares_in(us.safe_squares(knight) & free):
+            if not us.enemy.pawns & beside(file_of(square)) & ahead_of(
+                us.color, square
+            ) and knight not in _outposts(us):
+                yield Instance([knight], 1, chess.square_name(square), [square])
+                return
+
+
+@fact(
+    ACTIVITY,
+    ASSET,
+    "{it} is centralised",
+    makes="centralises the {piece}",
+    mends="removes the {piece} from the centre",
+    name="the {piece}'s place in the centre",
+)
+def centralised(us: Side) -> Iterator[Instance]:
+    """A knight or queen on d4, e4, d5 or e5, with no outpost, that no lesser piece attacks."""
+    central = us.knights | us.queens & ~us.enemy.attacks_of(us.enemy.minors | us.enemy.rooks)
+    squares = squares_in(central & chess.BB_CENTER & ~us.enemy.pawn_attacks)
+    return (Instance([x]) for x in squares if x not in _outposts(us))
+
+
+@fact(
+    ACTIVITY,
+    WEAKNESS,
+    "{it} is on the rim",
+    makes="drives the knight to the rim",
+    mends="brings the knight back from the rim",
+)
+def knight_on_rim(us: Side) -> Iterator[Instance]:
+    """A knight on the a- or h-file that attacks no square next to the enemy king."""
+    ring = chess.BB_KING_ATTACKS[us.enemy.king]
+    return (
+        Instance([x]) for x in squares_in(us.knights & files("ah")) if not us.attacks_from[x] & ring
+    )
+
+
+def _is_bad(us: Side, bishop: chess.Square) -> bool:
+    pawns = us.pawns & shade_of(bishop)
+    fixed = pawns & forward(not us.color, us.board.pawns) & files("cdef")
+    is_behind = (fixed & ahead_of(us.color, bishop)).bit_count() >= 2
+    return is_behind and 2 * pawns.bit_count() > us.pawns.bit_count()
+
+
+@fact(
+    ACTIVITY,
+    WEAKNESS,
+    "{it} is a bad bishop, behind its own pawns on {detail}",
+    makes="leaves {side} with a bad bishop on {squares}",
+    mends="solves the problem of the bad bishop",
+)
+def bad_bishop(us: Side) -> Iterator[Instance]:
+    """Most of its side's pawns are on its colour. Two or more of those, on files c to f and on
+    ranks ahead of it, are blocked by pawns."""
+    for bishop in (x for x in squares_in(us.bishops) if _is_bad(us, x)):
+        pawns = us.pawns & shade_of(bishop)
+        fixed = squares_in(
+            pawns & forward(not us.color, us.board.pawns) & ahead_of(us.color, bishop)
+        )
+        detail = listed(map(chess.square_name, fixed))
+        yield Instance([bishop], pawns.bit_count() + len(fixed) - 3, detail, fixed)
+
+
+@fact(ACTIVITY, ASSET, "{it} is a good bishop, with its pawns mostly on the other colour")
+def good_bishop(us: Side) -> Iterator[Instance]:
+    """A side's only bishop, with four safe squares or more. The side has at least four pawns, at
+    most a third of them on its colour, and none of those on the d- or e-file."""
+    if us.bishops.bit_count() == 1 and len(us.pawn_squares) >= 4:
+        pawns = us.pawns & shade_of(bishop := chess.msb(us.bishops))
+        is_few = 3 * pawns.bit_count() <= len(us.pawn_squares) and not pawns & files("de")
+        if is_few and us.safe_squares(bishop).bit_count() >= 4:
+            yield Instance([bishop], len(us.pawn_squares) - 2 * pawns.bit_count())
+
+
+@fact(
+    ACTIVITY,
+    ASSET,
+    "{it} has the {detail} squares to itself",
+    makes="leaves the {detail} squares to {side}'s bishop",
+)
+def unopposed_bishop(us: Side) -> Iterator[Instance]:
+    """A side's only bishop, with no enemy bishop on its colour. The enemy has five pawns or more,
+    at most a third of them on that colour, and none of those on the d- or e-file."""
+    if us.bishops.bit_count() == 1 and (count := len(us.enemy.pawn_squares)) >= 5:
+        shade = shade_of(bishop := chess.msb(us.bishops))
+        pawns = us.enemy.pawns & shade
+        if 3 * pawns.bit_count() <= count and not (us.enemy.bishops & shade or pawns & files("de")):
+            yield Instance([bishop], 1, "dark" if shade == chess.BB_DARK_SQUARES else "light")
+
+
+@fact(
+    ACTIVITY,
+    ASSET,
+    "{it} commands the long diagonal",
+    makes="gives the bishop the long diagonal",
+    mends="takes the long diagonal from the bishop on {squares}",
+    name="the long diagonal",
+)
+def long_diagonal(us: Side) -> Iterator[Instance]:
+    """A bishop on a long diagonal attacks five or more of its squares, and there are still
+    pawns."""
+    for diagonal in _LONG_DIAGONALS if us.board.pawns else ():
+        for bishop in squares_in(us.bishops & diagonal):
+            if (us.attacks_from[bishop] & diagonal).bit_count() >= 5:
+                yield Instance([bishop])
+
+
+def _shut_in(us: Side) -> list[chess.Square]:
+    first, file = ranks_for(us.color, 1, 1), us.king & 7
+    if not first >> us.king & 1 or us.board.has_castling_rights(us.color):
+        return []
+    return [
+        x
+        for x in squares_in(us.rooks & first)
+        if (4 <= file < x & 7 or x & 7 < file <= 3)
+        and us.pawns & file_of(x)
+        and us.safe_squares(x).bit_count() <= 3
+    ]
+
+
+@fact(ACTIVITY, WEAKNESS, "{it} is shut in by its own king", mends="frees the rook on {squares}")
+def rook_shut_in(us: Side) -> Iterator[Instance]:
+    """A rook on the first rank between its king and the nearer corner, with a pawn of its own on
+    its file and at most three safe squares. The king cannot castle."""
+    return (Instance([x]) for x in _shut_in(us))
+
+
+@fact(
+    ACTIVITY,
+    WEAKNESS,
+    "{it} has {detail}",
+    makes="restricts {it}",
+    mends="gives the {piece} more room",
+)
+def restricted_piece(us: Side) -> Iterator[Instance]:
+    """A knight with at most one safe square, a bishop or rook with two, or a queen with three.
+    Pieces on the first rank count only after move 15, and a rook there only with one or none. A
+    pinned piece, a bad bishop and a rook that is shut in are named as such instead."""
+    board = us.board
+    for square in us.attacks_from:
+        count, most = (
+            us.safe_squares(square).bit_count(),
+            _ROOM[board.piece_type_at(square) or 0][0],
+        )
+        if count > most or board.is_pinned(us.color, square) or square in _shut_in(us):
+            continue
+        if rank_for(us.color, square) == 1 and (
+            board.fullmove_number <= 15 or us.rooks >> square & 1 and count > 1
+        ):
+            continue
+        if not (us.bishops >> square & 1 and _is_bad(us, square)):
+            detail = f"{'only ' * (count > 0)}{number(count)} safe square{'s' * (count > 1)}"
+            yield Instance([square], most + 2 - count, detail)
+
+
+@fact(ACTIVITY, ASSET, "{it} is active, reaching {detail} squares", makes="activates the {piece}")
+def active_piece(us: Side) -> Iterator[Instance]:
+    """A knight with seven safe squares or more, a bishop with eight, a rook with ten or a queen
+    with fifteen, two or more of them in the enemy's half. There are six or more pawns on the
+    board."""
+    for square in us.attacks_from if us.board.pawns.bit_count() >= _PAWNS_FOR_ACTIVITY else ():
+        safe, least = us.safe_squares(square), _ROOM[us.board.piece_type_at(square) or 0][1]
+        if safe.bit_count() >= least and (safe & ranks_for(us.color, 5, 8)).bit_count() >= 2:
+            yield Instance([square], 1 + (safe.bit_count() - least) / 4, str(safe.bit_count()))
+
+
+def _mobility(us: Side) -> int:
+    return sum(us.safe_squares(x).bit_count() for x in us.attacks_from)
+
+
+@fact(ACTIVITY, ASSET, "{side}'s pieces are more mobile: {detail}")
+def mobility(us: Side) -> Iterator[Instance]:
+    """It has two pieces or more, and no more than the enemy, yet they have at least six more safe
+    squares between them."""
+    if 2 <= us.pieces.bit_count() <= us.enemy.pieces.bit_count():
+        ours, theirs = _mobility(us), _mobility(us.enemy)
+        if ours - theirs >= 6:
+            detail = f"{ours} safe moves against {theirs}"
+            yield Instance(squares_in(us.pieces), ours - theirs, detail)
+
+
+@fact(
+    MATERIAL,
+    ASSET,
+    "{side} has the bishop pair",
+    makes="leaves {side} with the bishop pair",
+    mends="takes away {side}'s bishop pair",
+    name="the bishop pair",
+)
+def bishop_pair(us: Side) -> Iterator[Instance]:
+    """It has bishops on both colours, and the enemy has not."""
+
+    def has_pair(side: Side) -> bool:
+        return all(side.bishops & x for x in (chess.BB_DARK_SQUARES, chess.BB_LIGHT_SQUARES))
+
+    if has_pair(us) and not has_pair(us.enemy):
+        yield Instance(squares_in(us.bishops))

@@ -1,0 +1,124 @@
+"""Facts about the centre, space and development."""
+
+from collections.abc import Iterator
+
+import chess
+
+from plumbline.explain.facts.declaration import (
+    ASSET,
+    SPACE,
+    WEAKNESS,
+    Instance,
+    fact,
+)
+from plumbline.explain.facts.survey import Side
+from plumbline.explain.geometry import (
+    files,
+    ranks_for,
+    squares_in,
+)
+
+_HOMES = {chess.KNIGHT: files("bg"), chess.BISHOP: files("cf")}
+_LAST_OPENING_MOVE, _FEWEST_IN_OPENING = 15, 24
+
+
+def is_undeveloped(us: Side, square: chess.Square) -> bool:
+    board, first = us.board, ranks_for(us.color, 1, 1)
+    is_opening = board.occupied.bit_count() >= _FEWEST_IN_OPENING
+    if not (is_opening and board.fullmove_number <= _LAST_OPENING_MOVE):
+        return False
+    if not (us.minors & first) >> square & 1 or any(
+        x.to_square == square for x in board.move_stack
+    ):
+        return False
+    # A king cannot have castled past a piece that had not moved.
+    passed_by = chess.between(us.king, chess.msb(files("e") & first))
+    return board.chess960 or bool(
+        (_HOMES[board.piece_type_at(square) or 0] & ~passed_by) >> square & 1
+    )
+
+
+def _undeveloped(us: Side) -> list[chess.Square]:
+    return [x for x in squares_in(us.minors) if is_undeveloped(us, x)]
+
+
+@fact(SPACE, WEAKNESS, "{it} {is} not yet developed")
+def undeveloped(us: Side) -> Iterator[Instance]:
+    """Up to move 15, with 24 or more pieces and pawns on the board, a side has more knights and
+    bishops on their starting squares than the enemy. One that is known to have come back does not
+    count. In Chess960 the whole first rank counts."""
+    ours, theirs = _undeveloped(us), _undeveloped(us.enemy)
+    if len(ours) > len(theirs):
+        yield Instance(ours, len(ours) - len(theirs))
+
+
+def _centre_pawns(us: Side) -> chess.Bitboard:
+    return us.pawns & files("de") & ranks_for(us.color, 4, 5)
+
+
+@fact(
+    SPACE,
+    ASSET,
+    "{it} hold{s} the centre",
+    makes="takes the centre with the {pieces}",
+    mends="breaks up {side}'s pawn centre",
+    name="the centre",
+)
+def pawn_centre(us: Side) -> Iterator[Instance]:
+    """Before the ending, it has more pawns on d4, e4, d5 and e5 than the enemy, not counting
+    isolated or passed ones."""
+    ours = [x for x in squares_in(_centre_pawns(us)) if x not in (*us.isolated, *us.passers)]
+    lead = len(ours) - _centre_pawns(us.enemy).bit_count()
+    if lead > 0 and not us.is_in_ending:
+        yield Instance(ours, lead)
+
+
+def _hold_on_centre(us: Side) -> int:
+    return sum(
+        us.board.attackers_mask(us.color, x).bit_count() for x in squares_in(chess.BB_CENTER)
+    )
+
+
+@fact(
+    SPACE,
+    ASSET,
+    "{side} has more control of the centre",
+    makes="adds to {side}'s control of the centre",
+    mends="contests the centre",
+)
+def centre_control(us: Side) -> Iterator[Instance]:
+    """Before the ending, its attacks on d4, e4, d5 and e5 outnumber the enemy's by three or
+    more."""
+    if not us.is_in_ending and (lead := _hold_on_centre(us) - _hold_on_centre(us.enemy)) >= 3:
+        yield Instance([], lead - 1, others=squares_in(chess.BB_CENTER))
+
+
+def _territory(us: Side) -> int:
+    return ((us.pawns | us.pawn_attacks) & ranks_for(us.color, 5, 8)).bit_count()
+
+
+@fact(SPACE, ASSET, "{side} has more space, with the {pieces}", makes="gains space")
+def space(us: Side) -> Iterator[Instance]:
+    """Its pawns hold or attack at least three more squares in the enemy's half than the enemy's do
+    in its own. One that is not passed has crossed the middle, and the enemy has two pieces or
+    more."""
+    pawns = [x for x in squares_in(us.pawns & ranks_for(us.color, 5, 7)) if x not in us.passers]
+    if (
+        pawns
+        and us.enemy.pieces.bit_count() >= 2
+        and (lead := _territory(us) - _territory(us.enemy)) >= 3
+    ):
+        yield Instance(pawns, lead - 1)
+
+
+@fact(
+    SPACE,
+    ASSET,
+    "{it} {is} wedged deep in {enemy}'s position",
+    makes="drives a wedge into {enemy}'s position on {squares}",
+)
+def pawn_wedge(us: Side) -> Iterator[Instance]:
+    """A pawn on its sixth rank, not passed, that no enemy pawn attacks."""
+    deep = us.pawns & ranks_for(us.color, 6, 6) & ~us.enemy.pawn_attacks
+    if pawns := [x for x in squares_in(deep) if x not in us.passers]:
+        yield Instance(pawns, len(pawns))

@@ -1,0 +1,102 @@
+"""Facts about pieces that are attacked, pinned or loose."""
+
+from collections.abc import Iterator
+
+import chess
+
+from plumbline.explain.facts.declaration import (
+    THREATS,
+    WEAKNESS,
+    Instance,
+    Role,
+    fact,
+)
+from plumbline.explain.facts.survey import Side
+from plumbline.explain.geometry import (
+    lined_up,
+    ranks_for,
+    squares_in,
+)
+from plumbline.explain.material import at_stake, is_trapped, value_at
+from plumbline.explain.words import listed, number, piece_name, piece_on
+
+
+def _under_threat(us: Side) -> list[chess.Square]:
+    attacked = (us.pieces | us.pawns) & us.enemy.attacks
+    return [] if us.board.is_check() else [x for x in squares_in(attacked) if at_stake(us.board, x)]
+
+
+@fact(THREATS, WEAKNESS, "{it} is trapped", makes="traps {it}", role=Role.HEADLINE)
+def trapped_piece(us: Side) -> Iterator[Instance]:
+    """The enemy wins two pawns' worth or more by taking it, and each of its moves loses material
+    too. It is not pinned to its king, and no king is in check."""
+    attacked = squares_in(us.pieces & us.enemy.attacks)
+    return (Instance([x]) for x in attacked if is_trapped(us.board, x))
+
+
+@fact(THREATS, WEAKNESS, "{it} is {detail}")
+def attacked_piece(us: Side) -> Iterator[Instance]:
+    """The enemy, given the move, wins material by the captures on its square. It is not trapped,
+    and no king is in check."""
+    board = us.board
+    for square in _under_threat(us):
+        attackers = squares_in(board.attackers_mask(not us.color, square))
+        least = min(attackers, key=lambda x: value_at(board, x))
+        if not us.attacks >> square & 1:
+            detail = "attacked and undefended"
+        elif value_at(board, least) < value_at(board, square):
+            detail = f"attacked by the {piece_on(board, least)}"
+        else:
+            detail = "attacked more often than it is defended"
+        if not is_trapped(board, square):
+            # Its own side, if it has the move, can usually save it.
+            degree = 1 if board.turn == us.color else 1 + min(at_stake(board, square), 3)
+            yield Instance([square], degree, detail, [least])
+
+
+@fact(
+    THREATS,
+    WEAKNESS,
+    "{it} is pinned to the {detail}",
+    makes="pins the {pieces} to the {detail}",
+    mends="breaks the pin on the {piece}",
+)
+def pinned_piece(us: Side) -> Iterator[Instance]:
+    """A piece alone stands between an enemy piece and its own king, or between a bishop or rook
+    and its own queen, and it cannot take the pinning piece."""
+    board = us.board
+    for square in squares_in(us.pieces & us.enemy.attacks):
+        for slider, rear in lined_up(board, square):
+            is_greater = rear == us.king or us.queens >> rear & 1 and not board.queens >> slider & 1
+            if is_greater and not us.attacks_from[square] >> slider & 1:
+                yield Instance([square], 1, piece_name(board, rear), [slider, rear])
+
+
+@fact(THREATS, WEAKNESS, "{it} {is} loose, with no defender")
+def loose_piece(us: Side) -> Iterator[Instance]:
+    """A knight or bishop off its first rank that nothing defends or attacks, while the enemy has a
+    queen."""
+    loose = us.minors & ~(us.attacks | us.enemy.attacks | ranks_for(us.color, 1, 1))
+    if loose and us.enemy.queens:
+        yield Instance(squares_in(loose), loose.bit_count())
+
+
+@fact(
+    THREATS,
+    WEAKNESS,
+    "{it} {is} under pressure, tying down {detail}",
+    makes="puts pressure on the {pieces}",
+)
+def pawn_under_pressure(us: Side) -> Iterator[Instance]:
+    """Enemy pieces or the king attack it, but no pawn does. No pawn defends it, and it has just as
+    many defenders as attackers, which keep it from being won."""
+    board = us.board
+    bare = us.pawns & us.enemy.attacks & ~(us.pawn_attacks | us.enemy.pawn_attacks)
+    for pawn in squares_in(0 if board.is_check() else bare):
+        guards, attackers = (board.attackers_mask(x, pawn) for x in (us.color, not us.color))
+        if guards.bit_count() == attackers.bit_count() and not at_stake(board, pawn):
+            detail = "the " + listed(sorted({piece_name(board, x) for x in squares_in(guards)}))
+            detail = (
+                detail if guards.bit_count() == 1 else f"{number(guards.bit_count())} defenders"
+            )
+            yield Instance([pawn], guards.bit_count(), detail, squares_in(guards))

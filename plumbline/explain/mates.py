@@ -1,0 +1,69 @@
+"""Naming the pattern of a mate."""
+
+from typing import NamedTuple
+
+import chess
+
+from plumbline.explain.geometry import king_of, lined_up, rank_for, ranks_for, squares_in
+from plumbline.explain.lines import Play
+from plumbline.explain.material import after
+from plumbline.explain.words import piece_on, spoken
+
+_PLIES_SPOKEN = 7
+
+
+class Mating(NamedTuple):
+    kind: str
+    how: str  # can follow "mate in 2"
+    shown: int  # the ply of the position that the squares belong to
+    squares: tuple[chess.Square, ...]
+
+
+def is_back_rank_mate(board: chess.Board) -> bool:
+    """By a rook or queen along the king's first rank, with its own pieces barring the way up."""
+    color = board.turn
+    king, checkers = king_of(board, color), board.checkers_mask()
+    exits = chess.BB_KING_ATTACKS[king] & ranks_for(color, 2, 2)
+    is_along = checkers & ranks_for(color, 1, 1) & (board.rooks | board.queens)
+    is_barred = 2 * (exits & board.occupied_co[color]).bit_count() >= exits.bit_count()
+    return rank_for(color, king) == 1 and bool(is_along) and is_barred and board.is_checkmate()
+
+
+def mates_in_one(board: chess.Board) -> list[chess.Board]:
+    """The positions after each. Only moves to a line or a leap from the king are tried."""
+    king = king_of(board, not board.turn)
+    near = chess.BB_KNIGHT_ATTACKS[king] | sum(1 << x for x in chess.SQUARES if chess.ray(king, x))
+    tried = (after(board, move) for move in board.generate_legal_moves(to_mask=near))
+    return [x for x in tried if x.is_checkmate()]
+
+
+def mating_in(play: Play, color: chess.Color, first: int) -> Mating:
+    """The line is that of a mate by this side, though it may stop short. It is spoken from
+    `first`."""
+    end, own_first = play.boards[-1], int(play.boards[0].turn != color)
+    is_shown = end.is_checkmate() and len(play.moves) - first <= _PLIES_SPOKEN
+    shown = len(play.moves) if is_shown else min(first + 1, len(play.moves))
+    moves = f" with {spoken(play.boards[first], play.moves[first:shown])}" * (shown > first)
+    board = play.boards[shown]
+    squares = (king_of(board, not color), *squares_in(board.checkers_mask()))
+    if not is_shown:
+        return Mating("mate", moves, shown, squares)
+    if is_back_rank_mate(end):
+        return Mating("back_rank", f" on the back rank{moves}", shown, squares)
+    return Mating("mate", moves + _remark(play, own_first), shown, squares)
+
+
+def _remark(play: Play, first: int) -> str:
+    end = play.boards[-1]
+    king, checkers = king_of(end, end.turn), end.checkers_mask()
+    if checkers & end.knights and not chess.BB_KING_ATTACKS[king] & ~end.occupied_co[end.turn]:
+        return ", a smothered mate"
+    for ply in range(first, len(play.moves), 2):
+        board, move = play.boards[ply + 1], play.moves[ply]
+        is_uncovered = board.checkers_mask() & ~chess.BB_SQUARES[move.to_square]
+        if is_uncovered and not play.boards[ply].is_castling(move):
+            return ", using a discovered check"
+    for guard in squares_in(end.attackers_mask(end.turn, chess.msb(checkers)) & ~end.kings):
+        if any(rear == king for _, rear in lined_up(end, guard)):
+            return f", as the {piece_on(end, guard)} is pinned"
+    return ""

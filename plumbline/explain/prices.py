@@ -1,0 +1,91 @@
+"""What each kind of fact, and of piece, is usually worth to a set of weights."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+import chess
+import numpy as np
+
+from engine.weights.wdl import phase_of
+from plumbline.explain.facts import Fact
+from plumbline.explain.facts.declaration import KINGS
+from plumbline.explain.ledger import KING_SAFETY, Ledger
+from plumbline.explain.material import VALUES, lead
+
+# Among the usual accounts, that of a king's safety follows those of the six types of piece.
+SAFETY = len(chess.PIECE_TYPES)
+# A lead in material is worth less for each pawn the greater it is, so its price bends at these.
+_BENDS = (1, 3, 6, 12)
+
+
+class Prices(NamedTuple):
+    """Each list holds the coefficients of a linear fit, in centipawns."""
+
+    usual: list[list[float]]  # the account of each type of piece, by `makeup`
+    values: list[list[float]]  # what losing one of each type costs, in the middlegame and ending
+    material: list[float]  # by `material_terms`
+    whole: dict[str, list[float]]  # all that a fact is usually worth, by `fact_terms`
+    beyond: dict[str, list[float]]  # the part of that which is not booked to its own pieces
+
+    def of(self, fact: Fact, phase: float) -> float:
+        """For the side that it favours."""
+        return weighed(self.whole[fact.definition.kind], fact_terms(fact, phase))
+
+    def value(self, piece_type: chess.PieceType, phase: float) -> float:
+        return weighed(self.values[piece_type - 1], (phase, 1 - phase))
+
+
+def weighed(coefficients: list[float], terms: tuple[float, ...]) -> float:
+    return sum(x * y for x, y in zip(coefficients, terms, strict=True))
+
+
+def fact_terms(fact: Fact, phase: float) -> tuple[float, ...]:
+    return fact.instance.degree * phase, fact.instance.degree * (1 - phase), 1.0
+
+
+def _counts(board: chess.Board, color: chess.Color) -> list[int]:
+    return [board.pieces_mask(x, color).bit_count() for x in VALUES]
+
+
+def makeup(board: chess.Board, color: chess.Color) -> list[int]:
+    """A piece makes a pair with every other, so its usual account depends on what those are."""
+    return [1, board.turn == color, *_counts(board, color), *_counts(board, not color)]
+
+
+def material_terms(board: chess.Board) -> tuple[float, ...]:
+    phase, points = phase_of(board), lead(board, chess.WHITE)
+    white, black = (_counts(board, x) for x in chess.COLORS)
+    by_type = [
+        (x - y) * share for x, y in zip(white, black, strict=True) for share in (phase, 1 - phase)
+    ]
+    return *by_type, *(max(-x, min(points, x)) for x in _BENDS)
+
+
+def departures(board: chess.Board, ledger: Ledger, usual: list[list[float]]) -> Any:
+    """The accounts, less what is usual for each.
+
+    Terms that go together share their weight arbitrarily, so an account alone may have any size
+    and either sign. What means something is how far it is from the usual.
+    """
+    accounts = ledger.accounts.copy()
+    for color, sign in zip(chess.COLORS, (1, -1), strict=True):
+        expected = sign * (np.array(usual) @ makeup(board, color))
+        accounts[KING_SAFETY[color]] -= expected[SAFETY]
+        for square in chess.scan_forward(board.occupied_co[color]):
+            accounts[square] -= expected[(board.piece_type_at(square) or 0) - 1]
+    return accounts
+
+
+def _accounts_of(fact: Fact) -> list[int]:
+    is_of_safety = fact.definition.theme == KINGS and fact.definition.kind != "active_king"
+    return [KING_SAFETY[not fact.favours]] if is_of_safety else list(fact.instance.squares)
+
+
+def shares(facts: list[Fact], accounts: Any) -> list[float]:
+    """Each fact's part of the accounts of its pieces, for the side that it favours."""
+    claims = [_accounts_of(fact) for fact in facts]
+    claimants = Counter(account for claim in claims for account in claim)
+    return [
+        sum(accounts[x] / claimants[x] for x in claim) * (1 if fact.favours else -1)
+        for fact, claim in zip(facts, claims, strict=True)
+    ]

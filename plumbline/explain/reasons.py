@@ -1,0 +1,126 @@
+"""The facts of a position as it stands, with numbers that add up to its static score."""
+
+from typing import Any
+
+import chess
+
+from engine.core import Engine
+from engine.weights.wdl import phase_of
+from plumbline.explain import Explanation, Reason, closed
+from plumbline.explain.facts import Fact, facts_of
+from plumbline.explain.facts.declaration import ENDINGS, MATERIAL, Role
+from plumbline.explain.geometry import squares_in
+from plumbline.explain.ledger import Ledger, book
+from plumbline.explain.material import Trade, lead
+from plumbline.explain.prices import Prices, departures, fact_terms, material_terms, shares, weighed
+from plumbline.explain.words import side
+
+# A piece's account holds much that no fact names, so it may move a fact's number only so far from
+# the usual price: down to a third, and up to three times. Material may be halved or doubled.
+_FACT_RANGE, _MATERIAL_RANGE = 3, 2
+# The least that a price counts as when it sets the top of that range, and that is worth saying.
+_LEAST_PRICE, _LEAST_REASON = 8, 3
+_LEAST_FOR_A_PAWN = 20
+_NO_PIECES = chess.Board(None)
+
+
+def explain_static(engine: Engine, prices: Prices, board: chess.Board) -> Explanation:
+    ledger, phase = book(engine, board), phase_of(board)
+    accounts = departures(board, ledger, prices.usual)
+    facts = facts_of(board)
+    if any(x.definition.role is Role.VERDICT for x in facts):
+        reasons = _known_ending(board, facts, prices, ledger.score)
+    else:
+        reasons = _weighed(board, facts, prices, ledger, accounts)
+    standing, pieces = {}, {}
+    for square, piece in board.piece_map().items():
+        standing[square] = round(accounts[square] * ledger.scale) * (1 if piece.color else -1)
+        pieces[square] = round(prices.value(piece.piece_type, phase)) + standing[square]
+    return Explanation(board, ledger.score, closed(reasons, ledger.score), pieces, standing)
+
+
+def _sign(fact: Fact) -> int:
+    return 1 if fact.favours == chess.WHITE else -1
+
+
+def reason_for(fact: Fact, centipawns: float) -> Reason:
+    """They are for the side that the fact favours, and never go against it."""
+    definition, cp = fact.definition, _sign(fact) * round(max(centipawns, 0))
+    return Reason(fact.worded(definition.says), cp, fact.squares, definition.kind, definition.theme)
+
+
+def _weighed(
+    board: chess.Board, facts: list[Fact], prices: Prices, ledger: Ledger, accounts: Any
+) -> list[Reason]:
+    phase, whole = phase_of(board), ledger.score / ledger.scale
+    discount = ledger.score - whole
+    drawish = [x for x in facts if x.definition.role is Role.DRAWISH and _sign(x) * discount > 0][
+        :1
+    ]
+    # With no fact to name the discount of a drawish ending, every number bears its share of it.
+    scale = 1.0 if drawish else ledger.scale
+    headlines, others = [], _material(board, prices, whole - accounts.sum(), scale)
+    for fact, share in zip(facts, shares(facts, accounts), strict=True):
+        if fact.definition.role is Role.DRAWISH:
+            headlines.append(reason_for(fact, abs(discount) * (fact in drawish)))
+            continue
+        price = prices.of(fact, phase)
+        found = share + weighed(prices.beyond[fact.definition.kind], fact_terms(fact, phase))
+        most = _FACT_RANGE * max(price, _LEAST_PRICE)
+        number = scale * min(max(found, price / _FACT_RANGE), most)
+        if fact.definition.role is Role.HEADLINE:
+            headlines.append(reason_for(fact, number))
+        elif number >= _LEAST_REASON:
+            others.append(reason_for(fact, number))
+    return [x for part in (headlines, others) for x in sorted(part, key=lambda x: -abs(x.cp))]
+
+
+def _known_ending(
+    board: chess.Board, facts: list[Fact], prices: Prices, score: int
+) -> list[Reason]:
+    verdict, *others = sorted(
+        (x for x in facts if x.definition.theme == ENDINGS),
+        key=lambda x: x.definition.role is not Role.VERDICT,
+    )
+    material = _material(board, prices, None, 1.0)
+    beyond = _sign(verdict) * (score - sum(x.cp for x in material))
+    if material and beyond < 0 < score * material[0].cp:
+        material = [material[0]._replace(cp=score)]
+    return [reason_for(verdict, beyond), *(reason_for(x, 0) for x in others), *material]
+
+
+def _material(
+    board: chess.Board, prices: Prices, found: float | None, scale: float
+) -> list[Reason]:
+    """`found` is what the accounts leave of the score. There is no reason if the pieces are
+    alike."""
+    trade, points = Trade.between(_NO_PIECES, board, chess.WHITE), lead(board, chess.WHITE)
+    price = weighed(prices.material, material_terms(board))
+    if points and (abs(points) > 1 or not (trade.won and trade.lost)):
+        sign = 1 if points > 0 else -1
+        price = sign * max(sign * price, _LEAST_FOR_A_PAWN * abs(points))
+    low, high = sorted((price / _MATERIAL_RANGE, price * _MATERIAL_RANGE))
+    cp = round(scale * (price if found is None else min(max(found, low), high)))
+    color = cp > 0 if cp else points > 0
+    if trade.won or trade.lost:
+        words = trade.gain() if color == chess.WHITE else trade.loss()
+        words = words if words.startswith("the exchange") else words.replace("the ", "a ")
+        text = f"has {words}" if " for " in words else f"is {words} up"
+        kind = "imbalance" if trade.won and trade.lost else "material"
+        return [Reason(f"{side(color)} {text}", cp, _surplus(board, trade), kind, MATERIAL)]
+    if abs(cp) < _LEAST_REASON or (board.knights | board.bishops).bit_count() != 2:
+        return []
+    own, enemy = (
+        chess.msb((board.knights | board.bishops) & board.occupied_co[x])
+        for x in (color, not color)
+    )
+    names = [chess.piece_name(board.piece_type_at(x) or 0) for x in (own, enemy)]
+    text = f"{side(color)} has {names[0]} against {names[1]}"
+    return [Reason(text, cp, (own, enemy), "imbalance", MATERIAL)]
+
+
+def _surplus(board: chess.Board, trade: Trade) -> tuple[chess.Square, ...]:
+    """The pieces of each type that a side has more of; its pawns, only if there is nothing else."""
+    extra = [(x, chess.WHITE) for x in trade.won] + [(x, chess.BLACK) for x in trade.lost]
+    extra = [x for x in extra if x[0] != chess.PAWN] or extra
+    return tuple(squares_in(sum(board.pieces_mask(*x) for x in extra)))

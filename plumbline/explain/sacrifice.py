@@ -1,0 +1,79 @@
+"""Whether a move gives up material on purpose."""
+
+from typing import NamedTuple
+
+import chess
+
+from engine.driver.report import Variation
+from plumbline.explain.geometry import squares_in
+from plumbline.explain.lines import Play
+from plumbline.explain.material import Trade, after, at_stake, cheapest_capture, move_gain
+
+# Material that comes back within so many plies was only traded.
+_PLIES_TO_REGAIN = 6
+
+
+class Sacrifice(NamedTuple):
+    given: str  # "the exchange"
+    pawns: int
+    square: chess.Square  # where it is offered
+    taken: list[chess.Move]  # from the move to the position in which it has been accepted
+
+
+def sacrifice_in(board: chess.Board, line: Variation) -> Sacrifice | None:
+    """The line begins with the move. Whether the sacrifice is sound is for its score to say."""
+    if not line.moves or (line.mate or 0) < 0 or board.is_check():
+        return None
+    move, play = line.moves[0], Play(board, line.moves)
+    if not (play.takes(1) and play.gained(2, board.turn) < 0):
+        return _declined(board, move, line)
+    square, end = play.moves[1].to_square, play.settles(2)
+    if line.mate:
+        end = next(x for x in range(2, len(play.moves) + 2) if not _takes_on(play, x, square))
+    elif _comes_back(play):
+        return None
+    return None if _was_lost(board, move, square) else _priced(play, end, square)
+
+
+def _comes_back(play: Play) -> bool:
+    """Soon; or later, if the next move forks two pieces and the line only puts off taking one."""
+    color = play.boards[0].turn
+    board = play.boards[min(3, len(play.moves))]
+    pieces = squares_in(board.occupied_co[not color] & ~(board.pawns | board.kings))
+    is_fork = not board.is_check() and sum(at_stake(board, x) > 1 for x in pieces) > 1
+    last = len(play.moves) if is_fork else play.settles(_PLIES_TO_REGAIN)
+    return any(play.gained(ply, color) >= 0 for ply in play.quiet_plies if 2 <= ply <= last)
+
+
+def _takes_on(play: Play, ply: int, square: chess.Square) -> bool:
+    return play.takes(ply) and play.moves[ply].to_square == square
+
+
+def _declined(board: chess.Board, move: chess.Move, line: Variation) -> Sacrifice | None:
+    """A piece is put where it can be won, and no capture would then win the material back."""
+    capture = cheapest_capture(after(board, move), move.to_square)
+    if move_gain(board, move) > -2 or not capture or _was_lost(board, move, move.to_square):
+        return None
+    offered, play = after(board, move, capture), Play(board, [move, capture])
+    regained = max((move_gain(offered, x) for x in offered.generate_legal_captures()), default=0)
+    if not line.mate and play.gained(2, board.turn) + regained >= 0:
+        return None
+    return _priced(play, len(play.moves), move.to_square)
+
+
+def _was_lost(board: chess.Board, move: chess.Move, square: chess.Square) -> bool:
+    """The piece was attacked and could not be saved, or not without losing another."""
+    origin = move.from_square if square == move.to_square else square
+    if not board.piece_at(origin) or not at_stake(board, origin):
+        return False
+    others = board.occupied_co[board.turn] & ~(board.pawns | board.kings | 1 << origin)
+    escapes = board.generate_legal_moves(chess.BB_SQUARES[origin])
+    is_forked = any(at_stake(board, x) > 1 for x in squares_in(others))
+    return is_forked or all(move_gain(board, x) < 0 for x in escapes)
+
+
+def _priced(play: Play, end: int, square: chess.Square) -> Sacrifice | None:
+    trade = Trade.between(play.boards[0], play.boards[end], play.boards[0].turn)
+    if trade.balance >= 0:
+        return None
+    return Sacrifice(trade.loss(), -trade.balance, square, play.moves[:end])

@@ -1,0 +1,59 @@
+"""Sides, pieces, squares and moves as a player says them."""
+
+from collections.abc import Iterable, Sequence
+
+import chess
+
+from engine.driver.report import Variation
+
+_NUMBERS = "no one two three four five six seven eight".split()
+
+
+def side(color: chess.Color) -> str:
+    return chess.COLOR_NAMES[color].capitalize()
+
+
+def number(count: int) -> str:
+    return _NUMBERS[count] if count < len(_NUMBERS) else str(count)
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "a pawn" and "two pawns"."""
+    return f"a {noun}" if count == 1 else f"{number(count)} {noun}s"
+
+
+def listed(items: Iterable[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def piece_name(board: chess.Board, square: chess.Square) -> str:
+    return chess.piece_name(board.piece_type_at(square) or chess.PAWN)
+
+
+def piece_on(board: chess.Board, square: chess.Square) -> str:
+    """As in "knight on d5"."""
+    return f"{piece_name(board, square)} on {chess.square_name(square)}"
+
+
+def spoken(board: chess.Board, moves: Sequence[chess.Move]) -> str:
+    """Without move numbers, as in "...Rxd1+ Rxd1 Ne2+"."""
+    dots, board = "..." * (board.turn == chess.BLACK), board.copy(stack=False)
+    return dots + " ".join(board.san_and_push(move) for move in moves)
+
+
+def scored(line: Variation, turn: chess.Color = chess.WHITE) -> str:
+    """For White, as in "+0.25" or "#-3". The line's own score is for `turn`."""
+    sign = 1 if turn == chess.WHITE else -1
+    return f"{sign * line.score / 100:+.2f}" if line.mate is None else f"#{sign * line.mate}"
+
+
+def score_as_json(line: Variation, turn: chess.Color = chess.WHITE) -> dict[str, int | None]:
+    sign = 1 if turn == chess.WHITE else -1
+    if line.mate is None:
+        return {"score": sign * line.score, "mate": None}
+    return {"score": None, "mate": sign * line.mate}
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
