@@ -9,9 +9,9 @@ from typing import IO, Any, cast
 from engine.files.places import STANDARD_STREAM, STDIN, is_shipped, naming_failures
 
 _CHUNK_BYTES = 1 << 16
-_ZIP = b"PK\3\4"
-# Lichess packs its games with pzstd, whose first frame xopen does not know.
-_PARALLEL_ZSTD = b"\x50\x2a\x4d\x18"
+# xopen tells the packings apart, but knows neither zip, in which The Week in Chess comes, nor the
+# first frame of pzstd, with which Lichess packs its games.
+_ZIP, _PARALLEL_ZSTD = b"PK\3\4", b"\x50\x2a\x4d\x18"
 
 
 class _Joined(io.RawIOBase):

@@ -17,9 +17,9 @@ import chess.pgn
 from engine.files import MAX_LINE_LENGTH, read_lines
 from engine.notation import san
 from engine.notation.epd import Skipped, holds_position
-from engine.notation.pgn_game import Fault, ParsedGame, comments_of, parse_game, set_comments
+from engine.notation.pgn_game import ParsedGame, comments_of, parse_game, set_comments
 from engine.notation.pgn_split import Passage, passages
-from engine.notation.pgn_tokens import FENCE, TAG_START
+from engine.notation.pgn_tokens import FENCE, TAG_START, PgnFault
 from engine.notation.pgn_writer import game_text
 
 __all__ = ["comments_of", "game_text", "set_comments"]
@@ -50,7 +50,7 @@ class PassageReading(NamedTuple):
     passage: Passage
     number: int  # of the game in its file, from 1; text between games has that of the last one
     parsed: ParsedGame | None  # None for a game that cannot be read, and for text between games
-    faults: list[Fault]
+    faults: list[PgnFault]
 
 
 def read_passages(
@@ -65,7 +65,7 @@ def read_passages(
             try:
                 parsed = parse_game(passage, alphabet)
                 found, faults = True, parsed.flaws
-            except Fault as fault:
+            except PgnFault as fault:
                 faults = [fault]
         elif passage.holds_moves():
             skipped.add(f"{path}:{passage.line}", "there are moves in the text between games")
@@ -103,7 +103,7 @@ def sample_games(
         chosen = list(_games_after_random_lines(itertools.chain(head, lines), path, size, rng))
     parsed = []
     for passage in chosen:
-        with contextlib.suppress(Fault):
+        with contextlib.suppress(PgnFault):
             parsed.append(parse_game(passage))
     if not parsed:
         raise Skipped().nothing_usable(path, "game")

@@ -6,42 +6,23 @@ from typing import Any, NamedTuple
 import chess
 import chess.pgn
 
-from engine.errors import PlumblineError, quoted
 from engine.notation import san
-from engine.notation.fen import parse_fen, why_unplayable
-from engine.notation.pgn_split import Passage, tag_of
-from engine.notation.pgn_tokens import Kind, Token, nag_of, result_of, text_of
+from engine.notation.pgn_split import Passage
+from engine.notation.pgn_tags import declare_english, declared_alphabet, set_up
+from engine.notation.pgn_tokens import Kind, PgnFault, Token, nag_of, result_of, text_of
 
 MAX_NESTING = 100
-# A game that was read in another language is written in English, and this tag says so. It outranks
-# `--pieces`, or the same command would next read the rook of `Rf1` as a French king.
-LETTERS_TAG = "PieceLetters"
-# The letters and digits of a Variant tag, by the name that python-chess and other readers know.
-_VARIANTS = {
-    "Chess960": r"d?960|9lx|(double)?fis?cher+andom(960)?|d?frc?|wild(fr|22)|freestyle",
-    "Standard": r"\w*odds(game)?|handicap|classic(al)?|orthodox|normal|standard|regular|thematic"
-    r"|(from|custom)position|setup",
-}
-# How tournament software writes a game that was not played. Two of them are also NAGs.
-_FORFEIT = re.compile(r"[-+][-/:]?[-+]|[01]F-[01]F|0-0")
 _CENTRE = ("d4", "e4", "d5", "e5")
-_DECISIVE_TAGS = ("FEN", "Variant", "Result")
 
 
-class Fault(PlumblineError):
-    def __init__(self, token: Token, cause: str, names_token: bool = True) -> None:
-        super().__init__(f"{quoted(token.text, 40)} {cause}" if names_token else cause)
-        self.token = token
-
-
-class IllegalMove(Fault):
+class IllegalMove(PgnFault):
     pass
 
 
 class ParsedGame(NamedTuple):
     game: chess.pgn.Game
     end: chess.Board  # with the main line on its stack
-    flaws: list[Fault]  # what could only be kept as a comment
+    flaws: list[PgnFault]  # what could only be kept as a comment
 
 
 def comments_of(node: Any) -> list[str]:
@@ -64,10 +45,10 @@ def parse_game(passage: Passage, pieces: san.Alphabet | None = None) -> ParsedGa
     words = _main_line(tokens)
     spellings = [x for word in words if (x := san.spelling_of(word.text))]
     readings, faults = [], []
-    for alphabet in san.alphabets_for(spellings, _declared_alphabet(tags) or pieces):
+    for alphabet in san.alphabets_for(spellings, declared_alphabet(tags) or pieces):
         try:
             readings.append(_Builder(tags, tokens, alphabet).build())
-        except Fault as fault:
+        except PgnFault as fault:
             faults.append(fault)
     if not readings:
         raise max(faults, key=lambda fault: [x is fault.token for x in passage.tokens].index(True))
@@ -76,13 +57,8 @@ def parse_game(passage: Passage, pieces: san.Alphabet | None = None) -> ParsedGa
             words, readings[0].end.move_stack, other.end.move_stack, strict=False
         ):
             if one != two:
-                raise Fault(word, "is another move in each of two languages; --pieces names one")
+                raise PgnFault(word, "is another move in each of two languages; --pieces names one")
     return min(readings, key=lambda reading: len(reading.flaws))
-
-
-def _declared_alphabet(tags: list[Token]) -> san.Alphabet | None:
-    is_english = (LETTERS_TAG, "".join(san.ENGLISH.letters)) in map(tag_of, tags)
-    return san.ENGLISH if is_english else None
 
 
 def _main_line(tokens: list[Token]) -> list[Token]:
@@ -92,58 +68,6 @@ def _main_line(tokens: list[Token]) -> list[Token]:
             words.append(token)
         depth += (token.kind is Kind.OPEN) - (token.kind is Kind.CLOSE)
     return words
-
-
-def _set_up(tags: list[Token]) -> tuple[chess.pgn.Game, chess.Board]:
-    game, values, places = chess.pgn.Game(), dict[str, str](), {}
-    for token in tags:
-        name, value = tag_of(token)
-        value = result_of(value) or value if name == "Result" else value
-        if (earlier := values.get(name)) and earlier != value:
-            if name in _DECISIVE_TAGS:
-                raise Fault(token, f"contradicts an earlier {name} tag")
-            value = f"{earlier}, {value}"
-        values[name], places[name] = value, token
-    if values.get("FEN") in ("", "?", "-"):
-        del values["FEN"]
-        values.pop("SetUp", None)
-    elif "FEN" in values:
-        values["SetUp"] = "1"
-    if values.get("Variant") == "":
-        del values["Variant"]
-    game.headers.update(values)
-    _standardise_variant(game.headers)
-    try:
-        is_chess = game.headers.variant() is chess.Board
-    except ValueError:
-        is_chess = False
-    if not is_chess:
-        raise Fault(places["Variant"], "is not chess or Chess960")
-    try:
-        return game, _first_position(game)
-    except PlumblineError as error:
-        raise Fault(places["FEN"], str(error), names_token=False) from None
-
-
-def _standardise_variant(tags: chess.pgn.Headers) -> None:
-    given = tags.get("Variant", "Standard")
-    if tags.is_chess960() or given.lower() in map(str.lower, chess.Board.aliases):
-        return
-    key = re.sub(r"[\W_]", "", given.lower())
-    for name, pattern in _VARIANTS.items():
-        if re.fullmatch(f"(chess)?({pattern})(chess)?", key):
-            tags.update(Variant=name, OriginalVariant=given)
-
-
-def _first_position(game: chess.pgn.Game) -> chess.Board:
-    try:
-        board = game.board()
-    except (ValueError, IndexError):
-        game.headers["FEN"] = parse_fen(game.headers["FEN"], game.headers.is_chess960()).fen()
-        board = game.board()
-    if cause := why_unplayable(board):
-        raise PlumblineError(cause)
-    return board
 
 
 def _as_comment(text: str) -> str:
@@ -163,7 +87,7 @@ class _Numbering:
 
     def __init__(self, offset: int | None) -> None:
         self.offset = offset  # a game from a FEN may count from anywhere
-        self.doubt: Fault | None = None
+        self.doubt: PgnFault | None = None
 
     def check(self, token: Token, board: chess.Board) -> None:
         if not (digits := token.text.rstrip(". …")):
@@ -176,15 +100,15 @@ class _Numbering:
             raise self.doubt
         else:
             side = chess.COLOR_NAMES[board.turn].capitalize()
-            self.doubt = Fault(token, f"comes where {side}'s move {due} is due")
+            self.doubt = PgnFault(token, f"comes where {side}'s move {due} is due")
 
 
 class _Builder:
     def __init__(self, tags: list[Token], tokens: list[Token], alphabet: san.Alphabet) -> None:
-        self._game, self._board = _set_up(tags)
+        self._game, self._board = set_up(tags)
         self._tokens, self._alphabet, self._at = tokens, alphabet, 0
         self._has_tags = bool(tags)
-        self._flaws: list[Fault] = []
+        self._flaws: list[PgnFault] = []
 
     def build(self) -> ParsedGame:
         numbering = _Numbering(None if "FEN" in self._game.headers else 0)
@@ -192,7 +116,7 @@ class _Builder:
         if numbering.doubt and not self._has_tags:
             raise numbering.doubt  # It may be the tail of a game that a stray result cut off.
         if self._alphabet.letters != san.ENGLISH.letters:
-            self._game.headers[LETTERS_TAG] = "".join(san.ENGLISH.letters)
+            declare_english(self._game)
         return ParsedGame(self._game, self._board, self._flaws)
 
     def _line(
@@ -203,9 +127,7 @@ class _Builder:
         while self._at < len(self._tokens):
             token = self._tokens[self._at]
             kind, self._at = token.kind, self._at + 1
-            if not depth and self._is_forfeit(token, node):
-                self._settle(token)
-            elif kind is Kind.MOVE:
+            if kind is Kind.MOVE:
                 try:
                     node = self._play(node, board, token, numbering)
                 except IllegalMove as fault:
@@ -233,21 +155,12 @@ class _Builder:
             elif kind is Kind.RESULT:
                 self._settle(token)
             elif kind is Kind.UNCLOSED and not depth:
-                self._flaws.append(Fault(token, "opens a comment that is never closed"))
+                self._flaws.append(PgnFault(token, "opens a comment that is never closed"))
                 _keep(node, _as_comment(text_of(self._tokens[self._at - 1 :])[1:]))
                 self._at = len(self._tokens)
             elif kind is not Kind.ASIDE:
-                raise Fault(token, _COMPLAINTS[kind])
+                raise PgnFault(token, _COMPLAINTS[kind])
         return False
-
-    def _is_forfeit(self, token: Token, node: chess.pgn.GameNode) -> bool:
-        """After a move, `+/-` is a judgement and `0-0` castles, unless the Result tag agrees."""
-        if self._at < len(self._tokens) or token.kind is Kind.RESULT:
-            return False
-        if token.text == self._game.headers["Result"]:
-            return True
-        is_unplayed = node is self._game and token.kind is not Kind.MOVE
-        return is_unplayed and _FORFEIT.fullmatch(token.text) is not None
 
     def _is_noise_at_the_end(self) -> bool:
         """An electronic board records moves when the kings are put in the centre to end a game."""
@@ -256,7 +169,7 @@ class _Builder:
             x and self._alphabet.english(x.piece) == "K" and x.body[-2:] in _CENTRE for x in later
         )
 
-    def _keep_rest(self, node: chess.pgn.GameNode, fault: Fault) -> None:
+    def _keep_rest(self, node: chess.pgn.GameNode, fault: PgnFault) -> None:
         """From the move just read, with its number, to the result."""
         first = self._at - 1 - (self._tokens[self._at - 2].kind is Kind.NUMBER)
         results = (at for at, x in enumerate(self._tokens) if x.kind is Kind.RESULT and at > first)
@@ -272,7 +185,7 @@ class _Builder:
         try:
             move = san.move_spelt(board, spelling, self._alphabet)
         except ValueError as error:
-            kind = IllegalMove if isinstance(error, san.Illegal) else Fault
+            kind = IllegalMove if isinstance(error, san.Illegal) else PgnFault
             raise numbering.doubt or kind(token, str(error)) from None
         board.push(move)
         nags = _judgement(token, spelling.signs, board) if spelling.signs else ()
@@ -291,21 +204,21 @@ class _Builder:
         opening, siblings = self._tokens[first], len(parent.variations) if parent else 0
         try:
             if not follows_a_move or parent is None:
-                raise Fault(opening, "follows no move")
+                raise PgnFault(opening, "follows no move")
             if depth > MAX_NESTING:
-                raise Fault(opening, f"is over {MAX_NESTING} deep")
+                raise PgnFault(opening, f"is over {MAX_NESTING} deep")
             move = board.pop()
             before = board.copy(stack=False)
             board.push(move)
             if not self._line(parent, before, _Numbering(numbering.offset), depth):
                 is_closed = self._tokens[self._at - 1].kind is Kind.CLOSE
-                raise Fault(opening, "holds no move" if is_closed else "is never closed")
-        except Fault as fault:
+                raise PgnFault(opening, "holds no move" if is_closed else "is never closed")
+        except PgnFault as fault:
             if parent:
                 del parent.variations[siblings:]
             self._at = self._end_of_parenthesis(first)
             self._flaws[flaws:] = [
-                Fault(fault.token, f"in a side line, {fault}", names_token=False)
+                PgnFault(fault.token, f"in a side line, {fault}", names_token=False)
             ]
             _keep(node, _as_comment(text_of(self._tokens[first : self._at])))
 
@@ -322,7 +235,7 @@ class _Builder:
         if tagged in ("*", "?", ""):
             self._game.headers["Result"] = result
         elif result not in ("*", tagged) and result_of(tagged) and result_of(result):
-            raise Fault(token, f"contradicts the Result tag, {tagged}")
+            raise PgnFault(token, f"contradicts the Result tag, {tagged}")
 
 
 _COMPLAINTS = {
@@ -349,4 +262,4 @@ def _judgement(token: Token, signs: str, board: chess.Board) -> tuple[int, ...]:
             return ()
         if nag := nag_of(symbol):
             return (nag,)
-    raise Fault(token, "ends in signs that mean nothing")
+    raise PgnFault(token, "ends in signs that mean nothing")

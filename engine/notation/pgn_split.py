@@ -20,6 +20,8 @@ _ONCE_A_GAME = ("Event", "White", "Black")
 _PLAY = (Kind.MOVE, Kind.NUMBER)
 _ANNOTATIONS = (Kind.COMMENT, Kind.NAG, Kind.OPEN)
 _LOOKAHEAD = 8
+# How tournament software writes a game that was not played. Some of these are also NAGs.
+_FORFEIT = re.compile(r"[-+][-/:]?[-+]|[01]F-[01]F")
 
 
 class Passage(NamedTuple):
@@ -67,7 +69,9 @@ def passages(lines: Iterator[str], path: Path) -> Iterator[Passage]:
     for token, ahead in _with_lookahead(iter(Scanner(lines, path))):
         if done := splitter.ended_by(token, ahead):
             yield from done
-        splitter.add(token)
+        splitter.add(
+            token._replace(kind=Kind.RESULT) if splitter.is_forfeit(token, ahead) else token
+        )
         if splitter.size > MAX_GAME_CHARACTERS:
             raise too_long(path, splitter.tokens[0].line)
     yield from splitter.cut(len(splitter.tokens))
@@ -89,6 +93,7 @@ class _Splitter:
     def _begin(self, tokens: list[Token], is_game: bool = False) -> None:
         self.tokens: list[Token] = []
         self._tags: dict[str, int] = {}  # where each is among the tokens
+        self._tagged_result = ""
         self._is_game, self._has_moves, self._has_result = is_game, False, False
         self.size = self._depth = 0
         for token in tokens:
@@ -97,7 +102,10 @@ class _Splitter:
     def add(self, token: Token) -> None:
         kind = token.kind
         if kind is Kind.TAG:
-            self._tags.setdefault(tag_of(token)[0], len(self.tokens))
+            name, value = tag_of(token)
+            self._tags.setdefault(name, len(self.tokens))
+            if name == "Result":
+                self._tagged_result = value
         elif self._is_game:
             if kind is Kind.MOVE:
                 # In prose after a game without moves, a word may look like one.
@@ -112,6 +120,16 @@ class _Splitter:
                 self._depth = 0
         self.tokens.append(token)
         self.size += len(token.lead) + len(token.text)
+
+    def is_forfeit(self, token: Token, ahead: Iterable[Token]) -> bool:
+        """After a move, `+/-` is a judgement and `0-0` castles, unless the Result tag agrees."""
+        if token.text != self._tagged_result and (
+            self._has_moves or not self._tags or not _FORFEIT.fullmatch(token.text)
+        ):
+            return False
+        following = next((x.kind for x in ahead if x.kind not in _ANNOTATIONS), None)
+        is_last = following not in (*_PLAY, Kind.RESULT)
+        return is_last and not (self._depth or self._has_result)
 
     def ended_by(self, token: Token, ahead: Iterable[Token]) -> list[Passage]:
         end = len(self.tokens)
@@ -176,7 +194,7 @@ def _opens_play(token: Token, ahead: Iterable[Token]) -> bool:
         return False
     if not (following := next((x for x in ahead if x.kind not in _ANNOTATIONS), None)):
         return False
-    if token.kind is Kind.MOVE and following.kind in (Kind.RESULT, Kind.FENCE):
+    if token.kind is Kind.MOVE and following.kind is Kind.RESULT:
         return True
     is_counted = token.kind is Kind.NUMBER and not token.text.isdecimal()
     if is_counted and following.kind is Kind.WORD:  # perhaps a move that cannot be read

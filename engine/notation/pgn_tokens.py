@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.errors import PlumblineError
+from engine.errors import PlumblineError, quoted
 from engine.notation.san import DASHES, spelling_of
 
 MAX_GAME_CHARACTERS = 4 << 20
@@ -115,6 +115,12 @@ class Token(NamedTuple):
     @property
     def starts_paragraph(self) -> bool:
         return self.lead.count("\n") > 1
+
+
+class PgnFault(PlumblineError):
+    def __init__(self, token: Token, cause: str, names_token: bool = True) -> None:
+        super().__init__(f"{quoted(token.text, 40)} {cause}" if names_token else cause)
+        self.token = token
 
 
 def text_of(tokens: list[Token]) -> str:

@@ -82,12 +82,14 @@ def _score_text(text: str) -> str:
 
 
 def _result_text(text: str) -> str:
-    if found := _number(text) or result_of(text):
-        return found
+    if number := _number(text):
+        return number
+    if (spelt := result_of(text)) in RESULTS:
+        return spelt
     raise PlumblineError(f"{quoted(text)} is not a result such as 1-0, 1/2-1/2 or 0.5")
 
 
-class Meaning(NamedTuple):
+class LabelMeaning(NamedTuple):
     """Empty where it is still to be decided."""
 
     unit: str = ""
@@ -96,7 +98,7 @@ class Meaning(NamedTuple):
     skips_fractions: bool = False
 
     @classmethod
-    def named(cls, words: str | None) -> "Meaning":
+    def named(cls, words: str | None) -> "LabelMeaning":
         given = re.findall(r"[^,\s]+", (words or "").lower())
         units = [word for word in given if word in _CENTIPAWNS_IN]
         scales = [word for word in given if word in (*_SCALES, _PROBABILITIES)]
@@ -168,7 +170,7 @@ class _Column:
         return sum(self.counts[value] for value in _RESULT_VALUES)
 
 
-class Census:
+class LabelSurvey:
     """Sees every line of a file, and then says what its labels mean, or why it cannot."""
 
     def __init__(self, path: Path) -> None:
@@ -182,17 +184,17 @@ class Census:
             elif text:
                 column.add(text, line)
 
-    def meaning(self, given: Meaning) -> Meaning:
+    def meaning(self, given: LabelMeaning) -> LabelMeaning:
         lone_is_result = self._lone_is_result(given)
         (self._results if lone_is_result else self._scores).absorb(self._lone)
         scale, unit = given.scale or self._scale(), given.unit or self._unit()
-        return Meaning(unit, scale, lone_is_result, unit == "centipawns" and not given.unit)
+        return LabelMeaning(unit, scale, lone_is_result, unit == "centipawns" and not given.unit)
 
     def _doubt(self, column: _Column, trait: object, cause: str, choices: str) -> PlumblineError:
         line, text = column.firsts[trait]
         return PlumblineError(f"{self._path}:{line}: {text} {cause}; say --labels {choices}")
 
-    def _lone_is_result(self, given: Meaning) -> bool:
+    def _lone_is_result(self, given: LabelMeaning) -> bool:
         counts = self._lone.counts
         if not counts or bool(given.unit) != bool(given.scale):
             return bool(given.scale)

@@ -7,7 +7,7 @@ from engine.files import lines_of, reading
 from engine.notation.epd import Skipped
 from engine.notation.pgn import tell_pgn
 from tuning.data import store, text
-from tuning.data.labels import Meaning
+from tuning.data.labels import LabelMeaning
 
 
 class Source:
@@ -23,7 +23,7 @@ class Source:
         pieces: str | None = None,
     ) -> None:
         self.path, self._skipped, self._side_to_move = path, skipped, side_to_move
-        self._meaning, self._encoding, self._pieces = Meaning.named(labels), encoding, pieces
+        self._meaning, self._encoding, self._pieces = LabelMeaning.named(labels), encoding, pieces
         self.commands: list[str] = []  # that made the data, where the file records them
 
     def __iter__(self) -> Iterator[bytes]:

@@ -13,7 +13,7 @@ from engine.notation.epd import EpdLine, Skipped, records_in
 from engine.notation.pgn import comments_of, games_in
 from engine.search.adjudication import WHITE_WON
 from tuning.data import samples
-from tuning.data.labels import RESULTS, Census, Labels, Meaning, labels_of
+from tuning.data.labels import RESULTS, LabelMeaning, Labels, LabelSurvey, labels_of
 from tuning.data.samples import NO_RESULT, UNSCORED, Sample
 
 _MATCH_COMMENT = re.compile(r"(?:^|\s)([+-]?[0-9]{1,4}\.[0-9]+)/[0-9]+")
@@ -32,18 +32,18 @@ _SPOOLED_BYTES = 16 << 20
 
 
 def read_positions(
-    lines: Iterator[str], path: Path, skipped: Skipped, side_to_move: bool, given: Meaning
+    lines: Iterator[str], path: Path, skipped: Skipped, side_to_move: bool, given: LabelMeaning
 ) -> Iterator[bytes]:
     """With `side_to_move`, labels are taken to be the mover's rather than White's.
 
     The positions wait in a temporary file until all of the labels have been seen.
     """
-    census, found = Census(path), False
+    survey, found = LabelSurvey(path), False
     with tempfile.SpooledTemporaryFile(_SPOOLED_BYTES, "w+") as spool:
         for line, (record, labels) in records_in(lines, path, _unlabelled, skipped):
-            census.add(labels, line)
+            survey.add(labels, line)
             spool.write(f"{line}|{record.hex()}|{'|'.join(labels)}\n")
-        meaning = census.meaning(given)
+        meaning = survey.meaning(given)
         spool.seek(0)
         for number, digits, *fields in (entry[:-1].split("|") for entry in spool):
             try:

@@ -247,6 +247,8 @@ def test_a_flaw_costs_no_more_than_itself(text, line, kept):
         ("1. e4 ½ - 0", "1/2-0", set()),
         ('[Result "0-½"] 1. e4 *', "0-1/2", set()),
         ('[Result "+/-"] 1. e4 +/-', "+/-", set()),
+        ('[Result "-/+"] 1. e4 -/+ {came late}', "-/+", set()),
+        ('[Result "+--"] +--', "+--", set()),
         ('[Result "-:+"] -:+', "-:+", set()),
         ('[White "A"] -/-', "-/-", set()),
         ('[Result "1-0"] +/-', "1-0", set()),

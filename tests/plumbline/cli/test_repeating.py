@@ -43,7 +43,7 @@ def write_inputs(folder, seed):
         f'[White "Таль"]\n\n{chess.Board().variation_san(x.move_stack).translate(french)} {{ход}} *'
         for x in boards
     )
-    (folder / "games.pgn").write_text("\n\nТур\n\n".join(games) + "\n\n1. e5 e4 *", "cp1251")
+    (folder / "games.pgn").write_text("\n\n Финал \n\n".join(games) + "\n\n1. e5 e4 *", "cp1251")
     (folder / "fens.txt").write_text("\n".join(board.fen() for board in boards))
 
 

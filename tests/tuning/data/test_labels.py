@@ -82,6 +82,10 @@ def test_results_before_scores_are_refused(read):
         read([",1,135", ",0,1", ",0,-20"])
 
 
+def test_a_result_that_shares_out_no_whole_point_is_no_label(read):
+    assert read([" | 20 | 0-1/2", " | 1/2-0", " | 30 | 1-0"]) == [(30, 2)]
+
+
 def test_an_eval_comment_is_whites_and_belongs_to_the_position_after_its_move(read):
     game = "1. e4 {[%eval 0.3]} e5 {[%clk 0:01:00] [%eval -0.25,20]} 2. f4 {[%eval #-9]} d6 *"
     assert read(game) == [(30, NO_RESULT), (-25, NO_RESULT)]

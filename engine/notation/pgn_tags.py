@@ -1,0 +1,84 @@
+"""What a game's tags say of its variant, its first position and its language."""
+
+import re
+
+import chess
+import chess.pgn
+
+from engine.errors import PlumblineError
+from engine.notation import san
+from engine.notation.fen import parse_fen, why_unplayable
+from engine.notation.pgn_split import tag_of
+from engine.notation.pgn_tokens import PgnFault, Token, result_of
+
+# A game that was read in another language is written in English, and this tag says so. It outranks
+# `--pieces`, or the same command would next read the rook of `Rf1` as a French king.
+_ENGLISH_TAG = ("PieceLetters", "KQRBN")
+# The letters and digits of a Variant tag, by the name that python-chess and other readers know.
+_VARIANTS = {
+    "Chess960": r"d?960|9lx|(double)?fis?cher+andom((chess)?960)?|d?frc?|wild(fr|22)|freestyle",
+    "Standard": r"\w*odds(game)?|handicap|classic(al)?|orthodox|normal|standard|regular|thematic"
+    r"|(from|custom)position|setup",
+}
+_DECISIVE_TAGS = ("FEN", "Variant", "Result")
+
+
+def declared_alphabet(tags: list[Token]) -> san.Alphabet | None:
+    return san.ENGLISH if _ENGLISH_TAG in map(tag_of, tags) else None
+
+
+def declare_english(game: chess.pgn.Game) -> None:
+    game.headers.update([_ENGLISH_TAG])
+
+
+def set_up(tags: list[Token]) -> tuple[chess.pgn.Game, chess.Board]:
+    """A game without moves, and its first position."""
+    game, values, places = chess.pgn.Game(), dict[str, str](), {}
+    for token in tags:
+        name, value = tag_of(token)
+        value = result_of(value) or value if name == "Result" else value
+        if (earlier := values.get(name)) and earlier != value:
+            if name in _DECISIVE_TAGS:
+                raise PgnFault(token, f"contradicts an earlier {name} tag")
+            value = f"{earlier}, {value}"
+        values[name], places[name] = value, token
+    if values.get("FEN") in ("", "?", "-"):
+        del values["FEN"]
+        values.pop("SetUp", None)
+    elif "FEN" in values:
+        values["SetUp"] = "1"
+    if values.get("Variant") == "":
+        del values["Variant"]
+    game.headers.update(values)
+    _standardise_variant(game.headers)
+    try:
+        is_chess = game.headers.variant() is chess.Board
+    except ValueError:
+        is_chess = False
+    if not is_chess:
+        raise PgnFault(places["Variant"], "is not chess or Chess960")
+    try:
+        return game, _first_position(game)
+    except PlumblineError as error:
+        raise PgnFault(places["FEN"], str(error), names_token=False) from None
+
+
+def _standardise_variant(tags: chess.pgn.Headers) -> None:
+    given = tags.get("Variant", "Standard")
+    if tags.is_chess960() or given.lower() in map(str.lower, chess.Board.aliases):
+        return
+    key = re.sub(r"[\W_]", "", given.lower())
+    for name, pattern in _VARIANTS.items():
+        if re.fullmatch(f"(chess)?({pattern})(chess)?", key):
+            tags.update(Variant=name, OriginalVariant=given)
+
+
+def _first_position(game: chess.pgn.Game) -> chess.Board:
+    try:
+        board = game.board()
+    except (ValueError, IndexError):
+        game.headers["FEN"] = parse_fen(game.headers["FEN"], game.headers.is_chess960()).fen()
+        board = game.board()
+    if cause := why_unplayable(board):
+        raise PlumblineError(cause)
+    return board
