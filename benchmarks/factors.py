@@ -14,13 +14,13 @@ from pathlib import Path
 import numpy as np
 
 from engine.notation.epd import Skipped
-from tuning.games.openings import Book, read_openings
+from tuning.games.openings import OpeningBook, read_openings
+from tuning.games.pace import parse_time_control
 from tuning.games.players import parse_player
-from tuning.match.pace import parse_time_control
-from tuning.match.referee import Adjudication, Fixture
-from tuning.runs.identity import fingerprint
+from tuning.games.referee import Adjudication, Pairing
+from tuning.runs.identity import Identity
 from tuning.runs.jobs import workers
-from tuning.runs.journal import Journal
+from tuning.runs.journal import Journal, journal_for
 from tuning.spsa.short_games import play_hasty_pair
 
 # A lead is the first player's share of the points, less a half.
@@ -55,19 +55,19 @@ def main() -> None:
     changes = list(filter(str.strip, options.changes.read_text("utf-8-sig").splitlines()))
     if options.games <= 4 * len(changes):
         parser.error(f"{len(changes)} changes need over {4 * len(changes)} games")
-    book = Book(read_openings(options.openings, False, Skipped()), False, options.seed)
-    journal = Journal(options.journal, fingerprint(changes, book.identity, options.tc))
+    book = OpeningBook(read_openings(options.openings, False, Skipped()), False, options.seed)
+    identity = book.identity() | Identity({"changes": changes, "pace": options.tc._asdict()}, {})
 
-    def pair(number: int) -> Fixture:
+    def pair(number: int) -> Pairing:
         settings: dict[int, list[str]] = {side: ["Move Overhead=1"] for side in (1, -1)}
         for side, change in zip(holders(options.seed, number, len(changes)), changes, strict=True):
             settings[side] += change.split()
         players = parse_player("self", settings[1]), parse_player("self", settings[-1])
         paces = options.tc, options.tc
-        return Fixture(2 * number, players, book.opening(number), paces, Adjudication())
+        return Pairing(2 * number, players, book.opening(number), paces, Adjudication())
 
-    done = {entry["pair"] for entry in journal.entries}
-    with workers(None, None) as pool:
+    with journal_for(identity, options.journal) as journal, workers(None, None) as pool:
+        done = {entry["pair"] for entry in journal.entries}
         pairs = (pair(number) for number in range(options.games // 2) if number not in done)
         for played, lead in pool.run(play_hasty_pair, pairs):
             journal.add({"pair": played.number // 2, "lead": lead / 4})

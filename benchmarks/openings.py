@@ -11,8 +11,7 @@ import time
 from pathlib import Path
 
 from engine.notation.epd import Skipped
-from tuning.games.openings import Book, read_openings
-from tuning.runs.identity import fingerprint
+from tuning.games.openings import OpeningBook, read_openings
 
 
 def main() -> None:
@@ -24,7 +23,7 @@ def main() -> None:
         os.environ["PLUMBLINE_CACHE"] = folder
         for turn in ("first", "second"):
             start = time.process_time()
-            fingerprint(Book(read_openings(path, False, Skipped()), False, 1).identity)
+            OpeningBook(read_openings(path, False, Skipped()), False, 1).identity()
             seconds = time.process_time() - start
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
             print(f"{turn} reading of {path.stat().st_size:,} bytes: {seconds:.1f} s, {peak} MB")

@@ -3,6 +3,7 @@
 Each command that it hears is added to the file named after that, if there is one.
 """
 
+import itertools
 import random
 import sys
 import time
@@ -15,6 +16,7 @@ option name Blunder Rate type spin default 90 min 0 max 100
 option name Style type combo default Solid var Solid var All Out
 option name Clear Hash type button"""
 values = {"Blunder Rate": "90"}
+searches = itertools.count(1)
 
 
 def choose(board):
@@ -26,6 +28,10 @@ def choose(board):
 def go(board, words):
     if FAULT == "crash":
         sys.exit(3)
+    if FAULT == "crash-later" and next(searches) == 5:
+        sys.exit("\x1b[2Jassertion failed: ply < MAX_PLY")
+    if FAULT == "bad-info":
+        print("info depth 1 score 17\ninfo depth 1 nodes 9 score cp 17 pv a1a1")
     time.sleep({"hang": 3600, "slow": 0.3}.get(FAULT, 0))
     if FAULT.startswith("bound"):
         print("info depth 1 score cp 17" if FAULT == "bound-last" else "")

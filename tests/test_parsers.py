@@ -26,9 +26,9 @@ from tests.positions import KIWIPETE, MATE_IN_ONE
 from tuning.data import samples
 from tuning.data.sources import Source
 from tuning.fit.checkpoint import load_state
+from tuning.games.pace import parse_time_control
 from tuning.games.parameter_file import read_parameters
 from tuning.games.players import parse_player
-from tuning.match.pace import parse_time_control
 from tuning.runs.journal import Journal
 from uci.options import find_option
 from uci.parsing import PositionReader, parse_go, parse_setoption
@@ -71,7 +71,7 @@ def test_the_undamaged_inputs_below_are_accepted(saved):
     problem = read_problem(parse_line(f"{MATE_IN_ONE} bm Ra8#; am Kf1;"))
     assert [x.uci() for x in (*problem.best, *problem.avoid)] == ["a1a8", "e1f1"]
     assert any(load_weights(saved(fixture("weights-1.json"))).column("material", "endgame"))
-    assert Journal(saved(fixture("journal-1.jsonl")), "fixture").entries
+    assert Journal(saved(fixture("journal-1.jsonl"))).entries
     assert load_state(None, saved(fixture("fit-1.checkpoint")), "", "fixture").best.any()
 
 
@@ -177,7 +177,7 @@ def test_a_slip_in_an_edited_parameter_file_is_named_by_its_line(tmp_path, as_se
 def test_a_journal_loses_at_most_its_half_written_line(saved, contents):
     path = saved(contents)
     with or_a_sentence():
-        Journal(path, "fixture")
+        Journal(path)
     assert path.read_bytes().startswith(contents[: contents.rfind(b"\n") + 1])
 
 

@@ -1,4 +1,5 @@
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,17 +9,17 @@ from engine.errors import PlumblineError
 from engine.files import check_outputs, replacing
 from engine.notation.epd import Skipped
 from plumbline.cli import common
-from plumbline.cli.progress import await_build, progress
-from tuning.data import kernels, samples, text
+from plumbline.cli.games import choose_book
+from plumbline.cli.progress import await_build, note, progress
+from tuning.data import kernels, samples, store, text
 from tuning.data.sources import Source
 from tuning.datagen.games import Method, Recipe, Sampling
 from tuning.datagen.rules import MAX_PLIES
-from tuning.datagen.run import Run
-from tuning.datagen.starts import Variety
-from tuning.games.openings import Book, read_openings
+from tuning.datagen.run import DataCount, Datagen
 from tuning.games.players import PlayerSpec, parse_player, words_of
-from tuning.runs.identity import fingerprint
-from tuning.runs.jobs import workers
+from tuning.migration.runs import past_numbers
+from tuning.runs.appending import exclusive, set_aside
+from tuning.runs.jobs import Workers, workers
 
 _DEFAULT_NODES = 5000
 _MOST_GAMES = 50_000_000
@@ -80,6 +81,9 @@ def datagen(
     seed: common.Seed = 1,
     concurrency: common.Concurrency = None,
     scheduler: common.Scheduler = None,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Set the data file aside, and begin a new one.")
+    ] = False,
 ) -> None:
     """Make labelled positions for `tune`. The same command resumes; another seed adds new games."""
     check_outputs([out], [score, export, openings, *words_of(engine or weights, settings or [])])
@@ -88,34 +92,52 @@ def datagen(
         _export(_read_groups(export, *reading), out)
         return
     player = parse_player(engine, settings or []) if engine else _own(weights, settings or [])
-    recipe = Recipe(
-        player, seed, chess960_share, nodes or (None if depth else _DEFAULT_NODES), depth
-    )
     if static and not (player.command and (sample or score)):
         raise PlumblineError("--static needs --engine, and either --sample or --score")
     if score and (sample or openings or ending_share):
         raise PlumblineError("--score plays no games, so it takes no --sample and no starts")
     if chess960_share + ending_share > 1:
         raise PlumblineError("--chess960-share and --ending-share add up to more than 1")
-    book = _read_book(openings, seed, encoding, pieces) if openings else None
+    book = choose_book(openings, False, seed, encoding, pieces) if openings else None
     sampling = (
         Sampling(_own(weights, ["Hash=1"]), sample_nodes, sample, sample_plies) if sample else None
     )
-    method = Method(
-        Variety(ending_share, fingerprint(book.identity) if book else ""), sampling, static
-    )
-    originals = _read_groups(score, *reading) if score else [b""] * games
+    originals = list(_read_groups(score, *reading)) if score else [b""] * games
     if sample or not player.command:
         await_build()
     if sample or (score and player.command):
         await_build(kernels.PROGRAM)
-    run = Run(recipe, method, originals, book)
+    nodes = nodes or (None if depth else _DEFAULT_NODES)
+    with exclusive(out), workers(concurrency, scheduler) as pool:
+        recipe = Recipe(player.with_files(pool), seed, chess960_share, nodes, depth)
+        if fresh and store.is_data_file(out):
+            note(f"Starting afresh. The old data is now in {set_aside(out)}.")
+        _generate(
+            Datagen(recipe, Method(ending_share, sampling, static), originals, book), out, pool
+        )
+
+
+def _generate(run: Datagen, out: Path, pool: Workers) -> None:
     start = time.perf_counter()
-    with workers(concurrency, scheduler) as pool, progress("Playing", len(originals)) as advance:
-        for standing in run.generate(out, common.command_line(), pool):
-            advance(standing.games, f"{standing.positions:,} positions")
-    speed = f", {standing.nodes / (time.perf_counter() - start):.0f} nps" if standing.nodes else ""
-    print(f"{standing.games} games, {standing.positions} positions{speed}")
+    counts = run.generate(out, common.command_line(), pool, past_numbers(run))
+    _say_what_resumes(count := next(counts), out)
+    with progress("Playing", len(run.originals)) as advance:
+        for count in counts:
+            advance(count.games, f"{count.positions:,} positions")
+    if count.repeats:
+        note(f"Left out {count.repeats} positions that {out} held already.")
+    speed = f", {count.nodes / (time.perf_counter() - start):.0f} nps" if count.nodes else ""
+    print(f"{count.games} games, {count.positions} positions{speed}")
+
+
+def _say_what_resumes(count: DataCount, out: Path) -> None:
+    if count.games:
+        note(f"Resuming after {count.games} games, kept in {out}. --fresh starts again.")
+    if count.other_games:
+        note(
+            f"{out} also holds {count.other_games} games made with other settings or programs. "
+            "They stay; --fresh begins a new file."
+        )
 
 
 def _own(weights: str, settings: list[str]) -> PlayerSpec:
@@ -124,24 +146,20 @@ def _own(weights: str, settings: list[str]) -> PlayerSpec:
     return player
 
 
-def _read_book(path: Path, seed: int, encoding: str | None, pieces: str | None) -> Book:
-    skipped = Skipped()
-    openings = read_openings(path, False, skipped, encoding, pieces)
+def _read_groups(path: Path, *reading: Any) -> Iterator[bytes]:
+    skipped, is_empty = Skipped(), True
+    for group in Source(path, skipped, *reading):
+        is_empty = False
+        yield group
     common.report_skipped(skipped)
-    return Book(openings, False, seed)
-
-
-def _read_groups(path: Path, *reading: Any) -> list[bytes]:
-    skipped = Skipped()
-    groups = list(Source(path, skipped, *reading))
-    common.report_skipped(skipped)
-    if not groups:
+    if is_empty:
         raise PlumblineError(f"{path} holds no positions")
-    return groups
 
 
-def _export(groups: list[bytes], out: Path) -> None:
-    with replacing(out) as file, progress("Exporting", len(groups)) as advance:
-        for done, group in enumerate(groups, 1):
+def _export(groups: Iterator[bytes], out: Path) -> None:
+    with replacing(out) as file, progress("Exporting", None) as advance:
+        positions = 0
+        for group in groups:
             file.writelines(f"{text.format_sample(x)}\n".encode() for x in samples.split(group))
-            advance(done, "")
+            positions += len(group) // samples.SAMPLE_BYTES
+            advance(positions, f"{positions:,} positions")

@@ -1,4 +1,7 @@
 import enum
+import functools
+import json
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -6,19 +9,22 @@ import typer
 
 from engine.errors import PlumblineError
 from engine.files import check_outputs
+from engine.files.places import is_standard_output
 from plumbline.cli import common
-from plumbline.cli.games import choose_book
+from plumbline.cli.games import Affinity, Fresh, choose_book, say_what_resumes
 from plumbline.cli.progress import await_build, note, progress
 from tuning.games.loop import open_tablebases
+from tuning.games.pace import DEFAULT_PACE, choose_pace
 from tuning.games.players import PlayerSpec, parse_player, words_of
-from tuning.match.pace import DEFAULT_PACE, choose_pace
-from tuning.match.referee import Adjudication
+from tuning.games.referee import Adjudication
+from tuning.match.outputs import MatchOutputs
 from tuning.match.run import Match
+from tuning.match.standing import Standing
 from tuning.match.statistics import Sprt
-from tuning.match.summary import brief_summary, summary
-from tuning.runs.extras import require
-from tuning.runs.jobs import workers
-from tuning.runs.journal import as_begun, journal_for
+from tuning.match.summary import brief_summary, summary, summary_data
+from tuning.migration.runs import as_begun, upgrade_match
+from tuning.runs.jobs import Workers, workers
+from tuning.runs.journal import Journal, journal_for
 
 _PLAYER = "'self', 'material', a weights or parameter file, or a UCI engine's command."
 _DEFAULT_GAMES, _DEFAULT_SPRT_GAMES = 100, 100_000
@@ -29,11 +35,14 @@ Settings = Annotated[
     typer.Option(metavar="NAME=VALUE", help="A UCI option, or a parameter file. May be repeated."),
 ]
 Name = Annotated[str | None, typer.Option(help="This side's name in the results.")]
+Folder = Annotated[
+    str, typer.Option(metavar="FOLDER", show_default=False, help="This engine's working directory.")
+]
 SideClock = Annotated[str | None, typer.Option(help="--tc for this side alone.")]
 SideLimit = Annotated[int | None, typer.Option(min=1, help="For this side alone.")]
 
 
-class Model(enum.StrEnum):
+class SprtModel(enum.StrEnum):
     LOGISTIC = "logistic"
     NORMALISED = "normalised"
     NORMALIZED = "normalized"
@@ -53,6 +62,8 @@ def match(
     set_b: Settings = None,
     name_a: Name = None,
     name_b: Name = None,
+    dir_a: Folder = "",
+    dir_b: Folder = "",
     tc_a: SideClock = None,
     tc_b: SideClock = None,
     movetime_a: SideLimit = None,
@@ -62,6 +73,9 @@ def match(
     depth_a: SideLimit = None,
     depth_b: SideLimit = None,
     openings: common.Openings = None,
+    in_order: Annotated[
+        bool, typer.Option("--in-order", help="Play the openings in the file's order, unshuffled.")
+    ] = False,
     encoding: common.Encoding = None,
     pieces: common.Pieces = None,
     chess960: common.Chess960 = False,
@@ -70,8 +84,9 @@ def match(
         typer.Option(metavar="ELO0 ELO1", help="Stop once it is clear which of these A's lead is."),
     ] = None,
     sprt_model: Annotated[
-        Model, typer.Option(case_sensitive=False, help="The kind of Elo that --sprt is given in.")
-    ] = Model.LOGISTIC,
+        SprtModel,
+        typer.Option(case_sensitive=False, help="The kind of Elo that --sprt is given in."),
+    ] = SprtModel.LOGISTIC,
     risk: Annotated[
         float, typer.Option(min=0.001, max=0.4, help="SPRT's chance of each wrong answer.")
     ] = 0.05,
@@ -81,6 +96,10 @@ def match(
     draw_score: Annotated[
         int, typer.Option(min=0, help="Call a late draw after 16 plies within this; 0 never does.")
     ] = Adjudication().draw_score,
+    max_moves: Annotated[
+        int,
+        typer.Option(min=0, help="Call a draw this many moves after the opening; 0 never does."),
+    ] = 0,
     syzygy: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="Tablebases for both players.")
     ] = None,
@@ -89,19 +108,37 @@ def match(
     ] = None,
     margin: Annotated[int, typer.Option(min=0, metavar="MS", help="Time overstep allowed.")] = 100,
     pgn: Annotated[Path | None, typer.Option(help="Add the games to this file.")] = None,
+    log: Annotated[
+        Path | None, typer.Option(help="Add all that outside engines hear and say to this file.")
+    ] = None,
+    faults: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="Save the commands behind a fault here. [default: in the cache]"
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     seed: common.Seed = 1,
     concurrency: common.Concurrency = None,
+    affinity: Affinity = False,
     scheduler: common.Scheduler = None,
     checkpoint: common.Checkpoint = None,
+    fresh: Fresh = False,
 ) -> None:
     """Play a match between two engines or two settings.
 
     Prints A's lead in Elo, with its 95% margin. If interrupted, the same command resumes.
     """
-    inputs = [openings, *words_of(a, set_a or []), *words_of(b, set_b or [])]
-    check_outputs([pgn, checkpoint], inputs)
-    test = _choose_test(sprt, risk, normalised=sprt_model != Model.LOGISTIC)
-    players = _told_apart(_player(a, set_a, name_a, syzygy), _player(b, set_b, name_b, syzygy))
+    inputs = [openings, *words_of(a, set_a or [], dir_a), *words_of(b, set_b or [], dir_b)]
+    check_outputs([pgn, log, checkpoint], inputs)
+    if as_json and any(map(is_standard_output, filter(None, (pgn, log)))):
+        raise PlumblineError("--json needs standard output to itself")
+    if in_order and not openings:
+        raise PlumblineError("--in-order needs --openings")
+    test = _choose_test(sprt, risk, normalised=sprt_model != SprtModel.LOGISTIC)
+    first, second = _told_apart(
+        _player(a, set_a, name_a, dir_a, syzygy), _player(b, set_b, name_b, dir_b, syzygy)
+    )
     shared = choose_pace(tc, movetime, nodes, depth) or DEFAULT_PACE
     pace_a = choose_pace(tc_a, movetime_a, nodes_a, depth_a, "-a") or shared
     pace_b = choose_pace(tc_b, movetime_b, nodes_b, depth_b, "-b") or shared
@@ -110,28 +147,36 @@ def match(
     if not scheduler:  # Otherwise the folders are those of the workers' machines.
         for folders in filter(None, (syzygy, adjudicate_syzygy)):
             open_tablebases(folders)
+        if missing := [x for x in (dir_a, dir_b) if x and not os.path.isdir(x)]:
+            raise PlumblineError(f"there is no folder {missing[0]}")
     total = games or (_DEFAULT_SPRT_GAMES if test else _DEFAULT_GAMES)
-    book = choose_book(openings, chess960, seed, encoding, pieces)
-    adjudication = Adjudication(win_score, draw_score)
-    contest = Match(players, book, paces, adjudication, total, test, adjudicate_syzygy or "")
-    contest, job = as_begun(contest, checkpoint)
-    threads = max(player.threads for player in players)
-    with journal_for(job, checkpoint) as journal:
-        if journal.entries:
-            note(f"Resuming after {len(journal.entries)} games.")
-        with (
-            workers(concurrency, scheduler, threads) as pool,
-            progress("Playing", total) as advance,
-        ):
-            for standing in contest.play(pool, journal, pgn):
-                advance(len(standing.half_points), brief_summary(contest, standing))
-        print(summary(contest, standing), flush=True)
+    book = choose_book(openings, chess960, seed, encoding, pieces, in_order)
+    rules = Adjudication(win_score, draw_score, max_moves)
+    with workers(concurrency, scheduler, max(first.threads, second.threads), affinity) as pool:
+        players = first.with_files(pool), second.with_files(pool)
+        contest = Match(players, book, paces, rules, total, test, adjudicate_syzygy or "")
+        migrate = functools.partial(upgrade_match, contest)
+        with journal_for(contest.identity(), checkpoint, fresh, migrate=migrate) as journal:
+            standing = _play(contest, pool, journal, MatchOutputs(pgn, log, faults, note))
+            result = contest, standing, journal.plan.get("inherited", 0)
+            print(json.dumps(summary_data(*result)) if as_json else summary(*result), flush=True)
+
+
+def _play(contest: Match, pool: Workers, journal: Journal, outputs: MatchOutputs) -> Standing:
+    say_what_resumes(journal, games_an_entry=1)
+    first, second = (as_begun(player, journal.plan) for player in contest.players)
+    with progress("Playing", contest.games) as advance:
+        for standing in contest._replace(players=(first, second)).play(pool, journal, outputs):
+            advance(len(journal.entries), brief_summary(contest, standing))
+    return standing
 
 
 def _player(
-    text: str, settings: list[str] | None, name: str | None, syzygy: str | None
+    text: str, settings: list[str] | None, name: str | None, folder: str, syzygy: str | None
 ) -> PlayerSpec:
-    player = parse_player(text, settings or []).with_default("SyzygyPath", syzygy)
+    if folder and syzygy:  # The user gave these paths from our working directory, not the engine's.
+        syzygy = os.pathsep.join(map(os.path.abspath, syzygy.split(os.pathsep)))
+    player = parse_player(text, settings or [], folder).with_default("SyzygyPath", syzygy)
     return player._replace(name=name or player.name)
 
 
@@ -146,7 +191,6 @@ def _choose_test(bounds: tuple[float, float] | None, risk: float, normalised: bo
         if normalised:
             raise PlumblineError("--sprt-model needs --sprt")
         return None
-    require("tuning")
     most = _MOST_NORMALISED_ELO if normalised else _MOST_ELO
     if not -most <= bounds[0] < bounds[1] <= most:
         raise PlumblineError(f"--sprt needs two Elo values within {most}, the lower first")

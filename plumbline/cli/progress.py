@@ -25,13 +25,15 @@ def note(text: str) -> None:
 
 
 @contextlib.contextmanager
-def progress(title: str, total: float) -> Iterator[Advance]:
-    with (_bar if sys.stderr.isatty() else _log)(title, max(total, 1e-9)) as advance:
+def progress(title: str, total: float | None) -> Iterator[Advance]:
+    """`total` is `None` where the amount of work is not known beforehand."""
+    total = None if total is None else max(total, 1e-9)
+    with (_bar if sys.stderr.isatty() else _log)(title, total) as advance:
         yield advance
 
 
 @contextlib.contextmanager
-def _bar(title: str, total: float) -> Iterator[Advance]:
+def _bar(title: str, total: float | None) -> Iterator[Advance]:
     from rich.console import Console
     from rich.progress import Progress, TextColumn
 
@@ -43,14 +45,15 @@ def _bar(title: str, total: float) -> Iterator[Advance]:
 
 
 @contextlib.contextmanager
-def _log(title: str, total: float) -> Iterator[Advance]:
+def _log(title: str, total: float | None) -> Iterator[Advance]:
     last = time.monotonic()
 
     def advance(done: float, text: str) -> None:
         nonlocal last
         if time.monotonic() - last >= _LOG_SECONDS:
             last = time.monotonic()
-            note(f"{title}: {done / total:.0%} {text}".strip())
+            share = f" {done / total:.0%}" if total else ""
+            note(f"{title}:{share} {text}".strip())
 
     yield advance
 

@@ -1,3 +1,4 @@
+import functools
 from pathlib import Path
 from typing import Annotated
 
@@ -7,15 +8,21 @@ from engine.errors import PlumblineError
 from engine.files import check_outputs
 from engine.files.places import is_standard_output
 from plumbline.cli import common
-from plumbline.cli.games import choose_book
+from plumbline.cli.games import Affinity, Fresh, choose_book, say_what_resumes
 from plumbline.cli.progress import await_build, note, progress
-from tuning.games.parameter_file import is_parameter_file, save_parameters
+from tuning.games.pace import DEFAULT_PACE, choose_pace
+from tuning.games.parameter_file import in_present_terms, is_parameter_file, save_parameters
 from tuning.games.players import PlayerSpec, is_own, parse_player, parse_settings, words_of
-from tuning.match.pace import DEFAULT_PACE, choose_pace
-from tuning.runs.jobs import workers
-from tuning.runs.journal import as_begun, journal_for
-from tuning.spsa.parameters import choose_dials, openbench_line, spin_options
-from tuning.spsa.run import Spsa
+from tuning.migration.runs import as_begun, upgrade_spsa
+from tuning.runs.jobs import Workers, workers
+from tuning.runs.journal import Journal, journal_for
+from tuning.spsa.parameters import (
+    choose_parameters,
+    declared_parameters,
+    openbench_line,
+    values_set,
+)
+from tuning.spsa.run import Spsa, SpsaState
 
 
 def spsa(
@@ -61,8 +68,10 @@ def spsa(
     chess960: common.Chess960 = False,
     seed: common.Seed = 1,
     concurrency: common.Concurrency = None,
+    affinity: Affinity = False,
     scheduler: common.Scheduler = None,
     checkpoint: common.Checkpoint = None,
+    fresh: Fresh = False,
 ) -> None:
     """Tune the parameters of Plumbline or another engine by playing games.
 
@@ -76,29 +85,36 @@ def spsa(
     if out is None and not openbench:
         raise PlumblineError("spsa needs --out, or --openbench")
     base = _base_player(start, engine, settings)
-    spins = spin_options(base)
-    dials = choose_dials(base, spins, names or [], parse_settings(steps or []))
+    declared, names, sizes = declared_parameters(base), names or [], parse_settings(steps or [])
+    # Not called for a run that resumes, which goes on with the parameters in its journal.
+    choose = functools.partial(choose_parameters, base, declared, names, sizes)
     if out is None or openbench:
-        print(*(openbench_line(name, dial, stride) for name, dial in dials.items()), sep="\n")
+        print(*(openbench_line(name, x, stride) for name, x in choose().items()), sep="\n")
         return
     pace = choose_pace(tc, movetime, nodes, depth) or DEFAULT_PACE
     await_build()
     book = choose_book(openings, chess960, seed, encoding, pieces)
-    planned = Spsa(base, dials, book, pace, games // 2, rate, seed, stride, hasty)
-    run, job = as_begun(planned, checkpoint)
-    with journal_for(job, checkpoint) as journal:
-        if journal.entries:
-            note(f"Resuming after {2 * len(journal.entries)} games.")
-        pool = workers(concurrency, scheduler, base.threads)
-        with pool as players, progress("Tuning", run.pairs) as advance:
-            for pairs, climber in run.tune(players, journal):
-                advance(pairs, f"{2 * pairs} games")
-                tuned = climber.rounded()
-        given = {name: x.parse(text) for name, x in spins.items() if (text := base.setting(name))}
-        save_parameters(given | tuned, common.command_line(), out)
+    with workers(concurrency, scheduler, base.threads, affinity) as pool:
+        player = base.with_files(pool)
+        run = Spsa(player, names, sizes, book, pace, games // 2, rate, seed, stride, hasty)
+        migrate = functools.partial(upgrade_spsa, run)
+        with journal_for(
+            run.identity(), checkpoint, fresh, lambda: run.plan(choose(), pool), migrate
+        ) as journal:
+            state = _tune(run, pool, journal)
+            tuned = in_present_terms(state.rounded(), declared)
+            given = base._replace(options=in_present_terms(base.options, declared))
+            save_parameters(values_set(given, declared) | tuned, common.command_line(), out)
     report = note if is_standard_output(out) else print
-    for name, value in tuned.items():
-        report(f"{name}: {run.dials[name].start} -> {value}")
+    for name, parameter in in_present_terms(state.parameters, declared).items():
+        report(f"{name}: {parameter.start} -> {tuned[name]}")
+
+
+def _tune(run: Spsa, pool: Workers, journal: Journal) -> SpsaState:
+    say_what_resumes(journal, games_an_entry=2)
+    run = run._replace(base=as_begun(run.base, journal.plan))
+    with progress("Tuning", run.pairs) as advance:
+        return run.tune(pool, journal, lambda pairs: advance(pairs, f"{2 * pairs} games"))
 
 
 def _base_player(start: str, engine: str | None, settings: list[str]) -> PlayerSpec:

@@ -13,7 +13,8 @@ from engine.measuring.suite import Problem, read_problem
 from engine.notation.epd import Skipped, read_records
 from plumbline.cli import common, searcher
 from plumbline.cli.progress import await_build, note, progress
-from tuning.games.players import PlayerSpec, is_own, parse_player, seat_outside, seat_player
+from tuning.games.players import PlayerSpec, is_own, parse_player
+from tuning.games.seats import seat_outside, seat_player
 from uci.client.engine import Client, Reply
 from uci.client.process import Fault
 

@@ -3,7 +3,7 @@
 import struct
 import tempfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -95,30 +95,50 @@ def games_in_order(
             yield spool.read(size)
 
 
+def is_data_file(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with naming_failures("read", path), open(path, "rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
 class Appender:
     """Adds the games of one run to a file, which may hold some of them, and other runs, already."""
 
-    def __init__(self, path: Path, run: int, command: str, aliases: Collection[int] = ()) -> None:
-        """`aliases` are the numbers that earlier releases gave the same run."""
-        self._path, self._run = path, run
+    def __init__(
+        self,
+        path: Path,
+        run: int,
+        command: str,
+        aliases: Collection[int] = (),
+        on_game: Callable[[bytes, bool], None] = lambda records, is_own: None,
+    ) -> None:
+        """`aliases` are the numbers that earlier releases gave the same run.
+
+        `on_game` is shown each game that the file holds, and whether it is of this run.
+        """
+        self._path, self._run, self.other_games = path, run, 0
         self.positions_by_game: dict[int, int] = {}
         if not (path.exists() and path.stat().st_size):
             append(path, HEADER)
         note, is_noted = Block(NOTE, run, 0, command.encode()), False
+        if not is_data_file(path):
+            raise PlumblineError(f"{path} exists, and is not an uncompressed Plumbline data file")
         with naming_failures("read", path), open(path, "rb") as file:
-            if not file.peek().startswith(MAGIC):
-                raise PlumblineError(
-                    f"{path} exists, and is not an uncompressed Plumbline data file"
-                )
             for block in (reader := Reader(file, path)):
                 is_noted |= block == note
-                if block.kind == GAME and (block.run == run or block.run in aliases):
+                if block.kind != GAME:
+                    continue
+                on_game(block.payload, is_own := block.run == run or block.run in aliases)
+                if is_own:
                     self.positions_by_game[block.number] = len(block.payload) // SAMPLE_BYTES
+                else:
+                    self.other_games += 1
         cut_to(path, reader.whole_bytes)
-        if not is_noted:
-            append(path, note.encode())
+        self._note = b"" if is_noted else note.encode()  # It goes in with the first games.
 
     def add(self, games: dict[int, bytes]) -> None:
         blocks = (Block(GAME, self._run, number, records) for number, records in games.items())
-        append(self._path, b"".join(block.encode() for block in blocks))
+        append(self._path, self._note + b"".join(block.encode() for block in blocks))
+        self._note = b""
         self.positions_by_game |= {n: len(records) // SAMPLE_BYTES for n, records in games.items()}

@@ -9,10 +9,11 @@ from engine.errors import PlumblineError
 from tuning.data import bulk
 from tuning.data.samples import MAX_PIECES, UNSCORED
 from tuning.datagen import labels, rules
-from tuning.datagen.starts import Variety, start_of
+from tuning.datagen.starts import start_of
 from tuning.datagen.teacher import Teacher
 from tuning.games.loop import play_out
-from tuning.games.players import Player, PlayerSpec, seat_outside, seat_own
+from tuning.games.players import PlayerSpec
+from tuning.games.seats import Player, seat_outside, seat_own
 from uci.client.engine import Reply
 
 
@@ -38,7 +39,7 @@ class Sampling(NamedTuple):
 class Method(NamedTuple):
     """With the recipe, all that decides what is in a game."""
 
-    variety: Variety = Variety()
+    ending_share: float = 0.0  # of the games, which begin as random endings
     sampling: Sampling | None = None
     is_static: bool = False  # labels come from the teacher's `eval`
 
@@ -50,22 +51,22 @@ class Batch(NamedTuple):
     book_fens: dict[int, str]
 
 
-class Harvest(NamedTuple):
+class BatchResult(NamedTuple):
     games: dict[int, bytes]
     nodes: int  # known only for self-play
 
 
-def run_batch(batch: Batch) -> Harvest:
+def run_batch(batch: Batch) -> BatchResult:
     games = {
         number: (_label(batch, records), 0) if records else _new_game(batch, number)
         for number, records in batch.games.items()
     }
-    return Harvest({n: game[0] for n, game in games.items()}, sum(x[1] for x in games.values()))
+    return BatchResult({n: game[0] for n, game in games.items()}, sum(x[1] for x in games.values()))
 
 
 def _new_game(batch: Batch, number: int) -> tuple[bytes, int]:
     recipe, method, spec = batch.recipe, batch.method, batch.recipe.player
-    shares = recipe.chess960_share, method.variety.ending_share
+    shares = recipe.chess960_share, method.ending_share
     start = start_of(recipe.seed, number, *shares, batch.book_fens.get(number, ""))
     if start.occupied.bit_count() > MAX_PIECES:
         raise PlumblineError(f"the opening {start.fen()} has over {MAX_PIECES} pieces")

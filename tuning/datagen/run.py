@@ -1,18 +1,17 @@
 """A whole run of data generation, which adds to a file the games that it still lacks."""
 
-import functools
+import hashlib
 import itertools
-import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from tuning.data.samples import SAMPLE_BYTES
 from tuning.data.store import Appender
 from tuning.datagen.games import Batch, Method, Recipe, run_batch
-from tuning.games.openings import Book
-from tuning.runs import identity
-from tuning.runs.appending import exclusive
+from tuning.datagen.repeats import RepeatFilter
+from tuning.games.openings import OpeningBook
+from tuning.runs.identity import Identity, digest
 from tuning.runs.jobs import Workers
 
 # About a second's work: little to lose to a kill, and enough to hide the cost of a job.
@@ -20,45 +19,55 @@ _SAMPLES_PER_BATCH, _SAMPLES_PER_GAME = 400, 100
 _STATIC_SAMPLES_PER_BATCH, _SAMPLES_PER_SAMPLED_GAME = 8000, 100
 
 
-class Standing(NamedTuple):
+class DataCount(NamedTuple):
     games: int
     positions: int
-    nodes: int  # searched since this command began
+    other_games: int  # that the file holds of other runs
+    nodes: int = 0  # searched since this command began
+    repeats: int = 0  # positions that it has left out, as the file held them already
 
 
-class Run(NamedTuple):
+class Datagen(NamedTuple):
     recipe: Recipe
     method: Method
     originals: Sequence[bytes]  # for each game: its records to score anew, or none to play it
-    book: Book | None = None
+    book: OpeningBook | None = None
 
-    def generate(self, out: Path, command: str, workers: Workers) -> Iterator[Standing]:
-        with exclusive(out):
-            file = Appender(out, self._job(identity.fingerprint), command, self._first_jobs())
-            done = file.positions_by_game
-            missing = [number for number in range(len(self.originals)) if number not in done]
-            positions, nodes = sum(done.values()), 0
-            yield Standing(len(done), positions, nodes)
-            for _, harvest in workers.run(run_batch, self._batches(missing)):
-                file.add(harvest.games)
-                positions += sum(map(len, harvest.games.values())) // SAMPLE_BYTES
-                nodes += harvest.nodes
-                yield Standing(len(done), positions, nodes)
+    def identity(self) -> Identity:
+        """Only what can change a game, so that changing anything else resumes the run."""
+        recipe, method = self.recipe, self.method
+        identity = recipe.player.identity("scorer", is_timed=False)
+        limit = "static" if method.is_static else (recipe.nodes, recipe.depth)
+        identity |= Identity({"limit": limit}, {})
+        if any(self.originals):
+            positions = hashlib.sha256()
+            for game in self.originals:
+                positions.update(game)
+            return identity | Identity({}, {"the positions": positions.hexdigest()})
+        shares = {"chess960 share": recipe.chess960_share, "ending share": method.ending_share}
+        identity |= Identity({"seed": recipe.seed, **shares}, {})
+        if sampling := method.sampling:
+            sizes = sampling.nodes, sampling.spacing, sampling.max_plies
+            identity |= Identity({"sampling": sizes}, {}) | sampling.player.identity("player")
+        return identity | self.book.identity() if self.book else identity
 
-    def _job(self, fingerprint: Callable[..., str]) -> int:
-        checksum = functools.reduce(lambda crc, game: zlib.crc32(game, crc), self.originals, 0)
-        # The runs of release 1.2 have no method.
-        return int(
-            fingerprint(self.recipe, checksum, *[self.method] * (self.method != Method())), 16
-        )
-
-    def _first_jobs(self) -> list[int]:
-        """As release 1.2 numbered this run, whose games count towards it."""
-        player = self.recipe.player
-        then = self.recipe._replace(
-            player=player._replace(weights=identity.past_weights(player.weights))
-        )
-        return [run._job(identity.first_fingerprint) for run in (self, self._replace(recipe=then))]
+    def generate(
+        self, out: Path, command: str, workers: Workers, past_numbers: Collection[int]
+    ) -> Iterator[DataCount]:
+        """The count at the start, and after each batch. The caller holds the lock on `out`."""
+        identity, repeats = self.identity(), RepeatFilter()
+        number = int(digest(identity.settings, identity.contents), 16)
+        file = Appender(out, number, command, past_numbers, repeats.remember)
+        done = file.positions_by_game
+        missing = [number for number in range(len(self.originals)) if number not in done]
+        positions, nodes = sum(done.values()), 0
+        yield DataCount(len(done), positions, file.other_games)
+        # In order, so that the same command always writes the same file.
+        for result in workers.run_in_order(run_batch, self._batches(missing)):
+            file.add(games := {n: repeats.new_part(x) for n, x in result.games.items()})
+            positions += sum(map(len, games.values())) // SAMPLE_BYTES
+            nodes += result.nodes
+            yield DataCount(len(done), positions, file.other_games, nodes, repeats.dropped)
 
     def _games_per_batch(self) -> int:
         typical = sum(map(len, self.originals)) // (SAMPLE_BYTES * len(self.originals))

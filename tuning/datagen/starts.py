@@ -1,25 +1,17 @@
 """Where a training game starts: a function of its number, so that any worker may play it."""
 
 import random
-from typing import NamedTuple
 
 import chess
 
-from engine.player.openings import random_opening
+from engine.player.openings import after_random_moves, random_opening
 
 OPENING_PLIES, PLIES_AFTER_BOOK = (4, 10), (1, 3)
 _POINTS = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
-_OFFICERS = (chess.KNIGHT, chess.BISHOP, chess.ROOK, chess.ROOK, chess.QUEEN)
-_OFFICER_COUNTS, _PAWN_COUNTS = (0, 1, 1, 1, 2), (0, 0, 1, 1, 1, 2, 2, 3, 4, 5)
+_PIECES = (chess.KNIGHT, chess.BISHOP, chess.ROOK, chess.ROOK, chess.QUEEN)
+_PIECE_COUNTS, _PAWN_COUNTS = (0, 1, 1, 1, 2), (0, 0, 1, 1, 1, 2, 2, 3, 4, 5)
 # An ending further from level than this is seldom in doubt, so few such are played.
 _CLOSE_POINTS, _LOPSIDED_SHARE = 2, 0.1
-
-
-class Variety(NamedTuple):
-    """Starts other than random moves from the first rank."""
-
-    ending_share: float = 0.0
-    book: str = ""  # the identity of a book, whose openings travel with each batch
 
 
 def start_of(
@@ -38,10 +30,9 @@ def _after_book(rng: random.Random, fen: str) -> chess.Board:
     board = chess.Board(fen, chess960=True)
     board.chess960 = board.has_chess960_castling_rights()
     for _ in range(rng.randint(*PLIES_AFTER_BOOK)):
-        board.push(rng.choice(sorted(board.legal_moves, key=chess.Move.uci)))
-        if not any(board.legal_moves):
-            board.pop()
-    return board.copy(stack=False)
+        if any((after := after_random_moves(board, 1, rng)).legal_moves):
+            board = after
+    return board
 
 
 def _random_ending(rng: random.Random) -> chess.Board:
@@ -60,8 +51,8 @@ def _random_ending(rng: random.Random) -> chess.Board:
 
 
 def _random_army(rng: random.Random) -> list[chess.PieceType]:
-    officers = rng.choices(_OFFICERS, k=rng.choice(_OFFICER_COUNTS))
-    return officers + [chess.PAWN] * rng.choice(_PAWN_COUNTS)
+    pieces = rng.choices(_PIECES, k=rng.choice(_PIECE_COUNTS))
+    return pieces + [chess.PAWN] * rng.choice(_PAWN_COUNTS)
 
 
 def _drop(rng: random.Random, board: chess.Board, piece: chess.Piece) -> None:

@@ -60,14 +60,14 @@ def save_state(state: FitState, job: str, path: Path) -> None:
         np.savez(file, header=header, counts=counts, losses=losses, basis=state.basis, **arrays)
 
 
-def load_state(state: FitState, path: Path, job: str, first_job: str) -> FirstFormat | None:
-    """Into `state`, unless the file is of version 1, whose fingerprint is `first_job`."""
+def load_state(state: FitState, path: Path, *jobs: str) -> FirstFormat | None:
+    """Into `state`, unless the file is of version 1. `jobs` are the names of this fit."""
     try:
         with naming_failures("read", path), np.load(path) as saved:
             losses = [(float(training), float(held)) for training, held in saved["losses"]]
-            if list(saved["header"]) == [FORMAT, "1", first_job]:
+            if list(saved["header"]) in ([FORMAT, "1", job] for job in jobs):
                 return FirstFormat(saved["weights"], saved["best"], losses)
-            if list(saved["header"]) != [FORMAT, str(VERSION), job]:
+            if list(saved["header"]) not in ([FORMAT, str(VERSION), job] for job in jobs):
                 raise PlumblineError(f"{path} is of a fit with other data or settings; remove it")
             state.losses = losses
             _restore(state, saved)

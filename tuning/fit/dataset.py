@@ -23,7 +23,7 @@ Indices = NDArray[np.int64]
 _AT_ONCE = 1 << 16
 
 
-class Part:
+class DataSplit:
     """Some runs of the samples, numbered as if they lay end to end."""
 
     def __init__(self, samples: Samples, starts: Indices, ends: Indices) -> None:
@@ -38,7 +38,7 @@ class Part:
         # As plain bytes, which numpy copies far faster than records.
         return self._samples.view(f"V{SAMPLE_BYTES}").take(places).view(bulk.DTYPE)
 
-    def glimpse(self, most: int) -> Samples:
+    def subsample(self, most: int) -> Samples:
         """Evenly spaced."""
         return self.take(np.arange(0, len(self), 1 + len(self) // most))
 
@@ -49,8 +49,8 @@ class Part:
 
 class Dataset(NamedTuple):
     samples: Samples
-    training: Part
-    validation: Part
+    training: DataSplit
+    validation: DataSplit
     origins: list[dict[str, Any]]
 
 
@@ -67,8 +67,8 @@ def load_dataset(sources: Iterable[Source], held_out: float, seed: int) -> Datas
     held = np.sort(np.random.default_rng(seed).permutation(len(sizes))[:count])
     ends = np.cumsum(sizes, dtype=np.int64)[held]
     starts = ends - np.asarray(sizes)[held]
-    training = Part(samples, np.append(0, ends), np.append(starts, len(samples)))
-    return Dataset(samples, training, Part(samples, starts, ends), origins)
+    training = DataSplit(samples, np.append(0, ends), np.append(starts, len(samples)))
+    return Dataset(samples, training, DataSplit(samples, starts, ends), origins)
 
 
 def _spool(source: Source, spool: IO[bytes], sizes: "array.array[int]") -> dict[str, Any]:

@@ -18,11 +18,12 @@ from tuning.fit.dataset import Dataset, Floats, Indices
 from tuning.fit.kernels import FIRST_PAIR_ROW, WIDTH
 from tuning.fit.model import Model
 from tuning.fit.settings import Settings
-from tuning.runs import identity
+from tuning.migration.fingerprints import past_fits, slots_1_2
+from tuning.runs.identity import digest
 
 _BATCHES_PER_EPOCH, _BATCH_RANGE = 300, (64, 2048)
-# The prior touches every weight, so it is applied only once in this many batches: a stretch.
-_STRETCH_BATCHES, _STRETCHES_PER_SAVE = 128, 32
+# The prior touches every weight, so it is applied only once in this many batches: a chunk.
+_CHUNK_BATCHES, _CHUNKS_PER_SAVE = 128, 32
 # As if each weight had been seen a few hundred times, so that its first steps are short.
 _FIRST_VARIANCE = 1.0
 # Makes a regularisation of 1 about right for positions taken from whole games.
@@ -42,7 +43,7 @@ class Fitter:
     def __init__(self, data: Dataset, start: WeightSet, settings: Settings, threads: int) -> None:
         self.data, self.settings, self._start = data, settings, start
         self.model = model = Model(
-            threads, data.training.glimpse(_MOST_FOR_BASIS), len(data.training)
+            threads, data.training.subsample(_MOST_FOR_BASIS), len(data.training)
         )
         weights = _with_fixed(as_rows(start))
         model.learners["pace"], model.learners["family"] = prior.paces(weights), prior.families()
@@ -58,19 +59,20 @@ class Fitter:
     def run(self, checkpoint: Path) -> Iterator[float]:
         """The epochs done, as the fit goes on. It is saved now and then, to resume from."""
         state, count = self.state, len(self.data.training)
-        facts = [x["sha256"] for x in self.data.origins], count, self._start, self.settings
-        job = identity.fingerprint(*facts)
+        data, settings = [x["sha256"] for x in self.data.origins], self.settings._asdict()
+        job = digest(data, count, self._start.digest, settings)
         if checkpoint.exists():
-            self._resume(load_state(state, checkpoint, job, identity.first_fingerprint(*facts)))
+            past = past_fits(data, count, self._start, settings)
+            self._resume(load_state(state, checkpoint, job, *past))
         if not state.losses:
-            glimpse = self.data.training.glimpse(len(self.data.validation))
-            training = self._loss(self.model.scores(glimpse), self._targets(glimpse))
+            some = self.data.training.subsample(len(self.data.validation))
+            training = self._loss(self.model.scores(some), self._targets(some))
             state.losses.append((training, self._best_share()[0]))
         while (epoch := len(state.losses)) <= self.settings.epochs:
             if epoch - state.best_epoch > self.settings.patience:
                 return
-            for stretch in self._train(epoch):
-                if stretch % _STRETCHES_PER_SAVE == 0:
+            for chunk in self._train(epoch):
+                if chunk % _CHUNKS_PER_SAVE == 0:
                     save_state(state, job, checkpoint)
                 yield epoch - 1 + state.seen / count
             self._close_epoch()
@@ -110,9 +112,9 @@ class Fitter:
         return min((self._loss(self._first_scores + x * change, targets), x) for x in _SHARES)
 
     def _train(self, epoch: int) -> Iterator[int]:
-        """The number of stretches done in this call, after each."""
+        """The number of chunks done in this call, after each."""
         state, count, size = self.state, len(self.data.training), self._batch_size
-        starts = range(state.seen, count, size * _STRETCH_BATCHES)
+        starts = range(state.seen, count, size * _CHUNK_BATCHES)
         for done, start in enumerate(starts, 1):
             turns = np.arange(start, min(start + starts.step, count))
             samples = self.data.training.take(shuffled(turns, count, self.settings.seed, epoch))
@@ -132,7 +134,7 @@ class Fitter:
         own -= (step / (1 + 2 * step * self._penalty.diagonal()))[:, None] * (self._penalty @ own)
         self.model.merge()
 
-    def _stretch(self) -> float:
+    def _pawn_factor(self) -> float:
         self.model.set_weights(self.state.best)
         worth = scale.pawn_worth(self.data, self.model) if self.settings.pawn else None
         if worth is not None and not worth >= _LEAST_PAWN_WORTH:
@@ -142,15 +144,15 @@ class Fitter:
         return 1.0 if worth is None else self.settings.pawn / worth
 
     def result(self, origin: dict[str, Any]) -> WeightSet:
-        """The best weights, stretched to make a pawn `settings.pawn`. The model is left at them."""
-        stretch = self._stretch()
-        rows = _with_fixed(self.state.best * np.float32(stretch))
+        """The best weights, scaled to make a pawn `settings.pawn`. The model is left at them."""
+        factor = self._pawn_factor()
+        rows = _with_fixed(self.state.best * np.float32(factor))
         rows[FIRST_PAIR_ROW:] = rows[FIRST_PAIR_ROW:].clip(-MAX_PAIR_WEIGHT, MAX_PAIR_WEIGHT)
         if not np.abs(rows).max() <= MAX_WEIGHT:
             raise PlumblineError(f"the fit has a weight beyond {MAX_WEIGHT}, which could overflow")
         details = {
             "data": self.data.origins,
-            "scale": round(self.scale * stretch, 1),
+            "scale": round(self.scale * factor, 1),
             "epochs": self.state.best_epoch,
             "validation_loss": round(self.state.losses[self.state.best_epoch][1], 6),
         }
@@ -169,7 +171,7 @@ def _widened(tapered: Floats) -> Floats:
     """From the two weights for each slot of release 1.2."""
     rows = np.zeros_like(as_rows(material_only()))
     features = rows[:FIRST_PAIR_ROW].reshape(-1, STAGE_COUNT, LANES)
-    in_every_stage = np.ix_(identity.first_slots(), range(STAGE_COUNT), [MIDDLEGAME, ENDGAME])
+    in_every_stage = np.ix_(slots_1_2(), range(STAGE_COUNT), [MIDDLEGAME, ENDGAME])
     features[in_every_stage] = tapered[:, None]
     return rows
 

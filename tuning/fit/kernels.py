@@ -82,7 +82,7 @@ class Learner(Record):
 
 
 @record
-class Parameters(Record):
+class FitParameters(Record):
     merged: Array[Row] = array(ROWS)  # with the family's, as of the row's last step
     own: Array[Row] = array(ROWS)
     learners: Array[Learner] = array(ROWS)
@@ -108,7 +108,7 @@ class _Sides(Record):
 
 
 @inline
-def _trace(scratch: Scratch, params: Parameters, sample: PackedSample) -> None:
+def _trace(scratch: Scratch, params: FitParameters, sample: PackedSample) -> None:
     trace = scratch.trace
     unpack_sample(sample, scratch.pos)
     trace_features(scratch.pos, trace, params.with_retired)
@@ -129,7 +129,7 @@ def _first_row(trace: Trace, slot: int) -> int:
 
 
 @inline
-def _pairs_worth(scratch: Scratch, params: Parameters, color: int) -> float:
+def _pairs_worth(scratch: Scratch, params: FitParameters, color: int) -> float:
     total, slots = local(Row), scratch.trace.pairs[color]
     clear(total)
     for index in range(scratch.trace.pair_counts[color]):
@@ -139,7 +139,7 @@ def _pairs_worth(scratch: Scratch, params: Parameters, color: int) -> float:
 
 
 @inline
-def _white_score(scratch: Scratch, params: Parameters) -> float:
+def _white_score(scratch: Scratch, params: FitParameters) -> float:
     sums = local(_Sides).sums
     clear(sums)
     for index in range(scratch.trace.length):
@@ -183,7 +183,7 @@ def _spread(scratch: Scratch, slope: float) -> None:
 @exported
 def score_samples(
     scratch: Scratch,
-    params: Parameters,
+    params: FitParameters,
     samples: Array[PackedSample],
     count: int,
     scores: Array[Float32],
@@ -213,7 +213,7 @@ def read_contexts(
 @exported
 def add_gradient(
     scratch: Scratch,
-    params: Parameters,
+    params: FitParameters,
     samples: Array[PackedSample],
     count: int,
     targets: Array[Float32],
@@ -231,7 +231,7 @@ def add_gradient(
 
 
 @inline
-def _step(params: Parameters, row: int, push: Push, rate: float) -> None:
+def _step(params: FitParameters, row: int, push: Push, rate: float) -> None:
     learner, gradient = params.learners[row], local(Row)
     clear(gradient)
     add_lanes(gradient.lanes, push.lanes, 1 / _GRADIENT_STEPS)
@@ -245,7 +245,7 @@ def descend(
     scratches: Array[Scratch],
     threads: int,
     thread: int,
-    params: Parameters,
+    params: FitParameters,
     words: Array[int],
     word_count: int,
     rate: float,

@@ -24,8 +24,8 @@ T = TypeVar("T")
 _POWERS_OF_TEN, _CONTEXT_GAINS = (4, 6.5), (0.1, 0.45)
 # Keeps a context that hardly varies in the data from being magnified.
 _LEAST_VARIANCE = 0.005
-# Threads take turns at stretches of this many words, since some terms are far busier than others.
-_STRETCH = 16
+# Threads take turns at blocks of this many words, since some terms are far busier than others.
+_BLOCK_WORDS = 16
 
 
 class Model:
@@ -37,14 +37,14 @@ class Model:
     def __init__(self, threads: int, typical: Samples, positions: int) -> None:
         build_of(kernels.PROGRAM).wait()
         self._threads, self._pool = threads, ThreadPoolExecutor(threads)
-        self._params = allocate(kernels.Parameters)
+        self._params = allocate(kernels.FitParameters)
         self._scratches = allocate(kernels.Scratch * threads)
         self.own = np.frombuffer(self._params.own, np.float32).reshape(ROWS, WIDTH)
         self.learners = np.frombuffer(self._params.learners, np.dtype(kernels.Learner))
         self.basis = np.frombuffer(self._params.basis, np.float32).reshape(-1, LANES, LANES)
         self._merged = np.frombuffer(self._params.merged, np.float32).reshape(ROWS, WIDTH)
         words = np.arange(MEMBER_WORDS)
-        self._words = [words[words // _STRETCH % threads == n] for n in range(threads)]
+        self._words = [words[words // _BLOCK_WORDS % threads == n] for n in range(threads)]
         self._family_words = np.arange(MEMBER_WORDS, ROWS // 64)
         gain = float(np.interp(np.log10(positions), _POWERS_OF_TEN, _CONTEXT_GAINS))
         self.basis[:] = _bases(*self._contexts(typical), gain)

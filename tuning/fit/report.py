@@ -42,7 +42,7 @@ def _loss_curves(fitter: Fitter) -> Figure:
 
 def _calibration(fitter: Fitter) -> Figure:
     """Against game results where there are any, and otherwise against the scores' expectations."""
-    held = fitter.data.validation.glimpse(_MOST_POSITIONS)
+    held = fitter.data.validation.subsample(_MOST_POSITIONS)
     if len(finished := held[held["result"] != NO_RESULT]):
         held, actual, label = finished, scale.results_of(finished), "White's actual result"
     else:

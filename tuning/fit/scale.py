@@ -32,7 +32,7 @@ def results_of(rows: Samples) -> Floats:
 
 def fit_scale(data: Dataset, model: Model) -> float:
     """The scale at which the data's scores, or else the model's, best predict its results."""
-    rows = data.training.glimpse(_MOST_FOR_SCALE)
+    rows = data.training.subsample(_MOST_FOR_SCALE)
     if len(rows := rows[rows["result"] != samples.NO_RESULT]) == 0:
         return USUAL_SCALE
     if len(scored := rows[rows["score"] != samples.UNSCORED]):
@@ -64,7 +64,7 @@ def pawn_worth(data: Dataset, model: Model) -> float | None:
     The pawn's own weight would not do, since its worth is spread over many terms.
     """
     rng, pairs, signs = random.Random(0), bytearray(), []
-    for board, _, _ in samples.split(data.training.glimpse(_PAWNS_REMOVED).tobytes()):
+    for board, _, _ in samples.split(data.training.subsample(_PAWNS_REMOVED).tobytes()):
         if board.pawns.bit_count() > 1:
             pairs += samples.pack(board)
             square = rng.choice(list(chess.SquareSet(board.pawns)))

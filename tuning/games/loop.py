@@ -11,7 +11,7 @@ from engine.player.outcome import ending_of, loss_for
 from engine.search.adjudication import DRAWN, UNDECIDED, Adjudicator, adjudicate
 from uci.client.engine import Reply
 
-BY_SCORES, BY_TABLEBASES = "adjudication", "tablebases"
+BY_SCORES, BY_TABLEBASES, BY_LENGTH = "adjudication", "tablebases", "move limit"
 
 
 def play_out(
@@ -19,14 +19,17 @@ def play_out(
     choose: Callable[[chess.Board], Reply],
     judge: Adjudicator,
     tablebases: str = "",
+    max_plies: int = 0,
 ) -> tuple[int, str]:
     """Make `choose`'s moves on `board` until the game is over or called: its result and cause."""
-    called = UNDECIDED
+    called, last_ply = UNDECIDED, max_plies and len(board.move_stack) + max_plies
     while not (ending := ending_of(board)):
         if tablebases and (known := open_tablebases(tablebases).result(board)) is not None:
             return loss_for(board.turn ^ (known > 0)) if known else DRAWN, BY_TABLEBASES
         if called != UNDECIDED:
             return called, BY_SCORES
+        if last_ply and len(board.move_stack) >= last_ply:
+            return DRAWN, BY_LENGTH
         move, score, *_ = choose(board)
         if score is None:
             judge.white_winning = judge.black_winning = judge.level = 0

@@ -19,6 +19,7 @@ from engine.player.openings import random_opening
 from engine.player.outcome import ending_of
 from engine.weights import material_only
 from tuning.games import book_cache
+from tuning.runs.identity import Identity, digest
 
 _RANDOM_PLIES = 6
 _FAIRNESS_DEPTH = 4
@@ -91,22 +92,31 @@ def _read(
     return openings
 
 
-class Book:
-    """The given openings in an order set by the seed, over and over; or else generated ones."""
+class OpeningBook:
+    """The given openings, over and over; or else generated ones.
 
-    def __init__(self, openings: list[Opening], chess960: bool, seed: int) -> None:
-        self.identity = (openings, chess960, seed)
-        self._openings = random.Random(seed).sample(openings, len(openings))
-        self._chess960, self._seed = chess960, seed
-        self._judge = None if openings else Engine(material_only(), hash_megabytes=1)
+    Unless they are wanted `in_order`, the seed shuffles them.
+    """
+
+    def __init__(
+        self, given: list[Opening], chess960: bool, seed: int, in_order: bool = False
+    ) -> None:
+        self.given, self.chess960, self.seed, self.in_order = given, chess960, seed, in_order
+        ordered = given if in_order else random.Random(seed).sample(given, len(given))
+        self._openings = list(dict.fromkeys(ordered))
+        self._judge = None if given else Engine(material_only(), hash_megabytes=1)
+
+    def identity(self) -> Identity:
+        settings = {"chess960": self.chess960, "seed": self.seed, "in order": self.in_order}
+        return Identity(settings, {"the openings": digest(self.given)})
 
     def opening(self, pair: int) -> Opening:
         if self._judge is None:
             return self._openings[pair % len(self._openings)]
-        rng = random.Random(f"{self._seed}/{pair}")
+        rng = random.Random(f"{self.seed}/{pair}")
         while True:
             # Judged by material alone, so that a refit does not change the openings.
-            board = random_opening(rng, _RANDOM_PLIES, self._chess960)
+            board = random_opening(rng, _RANDOM_PLIES, self.chess960)
             self._judge.new_game()
             if self._judge.search(board, Limits(depth=_FAIRNESS_DEPTH)).best.score == 0:
                 return Opening.of(board)

@@ -1,8 +1,9 @@
 """A file of search parameter values, as `spsa` writes it and `match` reads it."""
 
 import json
+from collections.abc import Container, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from engine.errors import PlumblineError
 from engine.files import read_text, replace_file
@@ -10,6 +11,24 @@ from engine.weights import MAX_FILE_CHARACTERS
 
 FORMAT, VERSION = "plumbline-parameters", 1
 _MOST_CHARACTERS = 16 << 20
+
+# The search parameters that a release had and this one lacks, each with its new name if it has
+# one. Stored files may still name them.
+FORMER_NAMES: dict[str, str | None] = {
+    "forcing_check_depth": None,
+    "mate_threat_margin": None,
+    "mating_attacks": None,
+}
+
+Value = TypeVar("Value")
+
+
+def in_present_terms(
+    values: Mapping[str, Value], declared: Container[str] = ()
+) -> dict[str, Value]:
+    """With each former name replaced or left out, unless another engine has `declared` it."""
+    names = {name: name if name in declared else FORMER_NAMES.get(name, name) for name in values}
+    return {new: values[old] for old, new in names.items() if new}
 
 
 def _document(path: Path, most_characters: int) -> dict[str, Any]:

@@ -1,92 +1,82 @@
-"""A whole match: which games are still to play, and where it stands."""
+"""A whole match: which games are still to play, and when it is over."""
 
-from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from engine.errors import PlumblineError
-from tuning.games.openings import Book
+from tuning.games.openings import OpeningBook
+from tuning.games.pace import Pace
 from tuning.games.players import PlayerSpec
-from tuning.match.pace import Pace
-from tuning.match.referee import Adjudication, Fixture, GameRecord, play_fixture
+from tuning.games.referee import Adjudication, MatchGame, Pairing, play_pairing
+from tuning.match.outputs import MatchOutputs
+from tuning.match.standing import Standing
 from tuning.match.statistics import Sprt
 from tuning.runs.appending import game_log
+from tuning.runs.identity import Identity, contents_of
 from tuning.runs.jobs import Workers
 from tuning.runs.journal import Journal
 
-
-class Standing:
-    """For the first player."""
-
-    def __init__(self) -> None:
-        self.half_points: dict[int, int] = {}  # by game number
-        self.pairs = [0] * 5
-        self.faults: tuple[Counter[str], Counter[str]] = (Counter(), Counter())
-
-    def add(self, game: GameRecord) -> None:
-        self.half_points[game.number] = game.half_points
-        if (partner := self.half_points.get(game.number ^ 1)) is not None:
-            self.pairs[game.half_points + partner] += 1
-        if game.fault:
-            self.faults[game.culprit][game.fault] += 1
-
-    def wins_draws_losses(self) -> tuple[int, int, int]:
-        counts = Counter(self.half_points.values())
-        return counts[2], counts[1], counts[0]
+# After so many repeated games in a row, the players have nothing new to show in these openings.
+_MOST_REPEATS = 20
 
 
 class Match(NamedTuple):
     players: tuple[PlayerSpec, PlayerSpec]
-    book: Book
+    book: OpeningBook
     paces: tuple[Pace, Pace]
     adjudication: Adjudication
     games: int
     sprt: Sprt | None = None
     tablebases: str = ""
 
-    def settings(self) -> tuple[object, ...]:
-        """What release 1.2 could not set counts only if it is used, so its checkpoints match."""
-        pace = self.paces[0] if self.paces[0] == self.paces[1] else self.paces
-        newer = [self.tablebases] if self.tablebases else []
-        return self.players, self.book.identity, pace, self.adjudication, *newer
+    def identity(self) -> Identity:
+        """The length and the test are left out, so that a match can be extended."""
+        settings = {"adjudication": self.adjudication._asdict(), "tablebases": self.tablebases}
+        identity = Identity(settings, contents_of([], {"tablebases": self.tablebases}))
+        for side, player, pace in zip("AB", self.players, self.paces, strict=True):
+            identity |= player.identity(side)
+            identity |= Identity({f"{side} name": player.name, f"{side} pace": pace._asdict()}, {})
+        return identity | self.book.identity()
 
-    def earlier_meanings(self) -> Iterator["Match"]:
-        first, second = (player.with_past_weights() for player in self.players)
-        yield self._replace(players=(first, second))
-
-    def play(self, workers: Workers, journal: Journal, pgn: Path | None) -> Iterator[Standing]:
+    def play(self, workers: Workers, journal: Journal, outputs: MatchOutputs) -> Iterator[Standing]:
         """The standing at the start, and after each game."""
-        standing, played = _resume(journal)
-        with game_log(pgn, played) as log:
+        standing = Standing()
+        try:
+            finished = {entry["number"]: MatchGame(**entry) for entry in journal.entries}
+            numbers = set(range(self.games + self.games % 2)) - finished.keys()
+            counted = [str(game.pgn) for game in self._count(standing, finished)]
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise PlumblineError(f"{journal.path} holds an entry that is not a game") from None
+        pairings = (self._pairing(x, outputs.log is not None) for x in sorted(numbers))
+        results = workers.run(play_pairing, pairings)
+        with game_log(outputs.pgn, counted) as add_game, outputs.dialogue_log() as add_dialogue:
             yield standing
-            if self._is_decided(standing):
-                return
-            for _, game in workers.run(play_fixture, self._fixtures(standing)):
-                journal.add(game._asdict())
-                log(game.pgn)
-                standing.add(game)
+            while not self.is_cut_short(standing) and (result := next(results, None)):
+                pairing, (record, evidence, dialogue) = result
+                if evidence:
+                    report = outputs.report(record, pairing.players[record.culprit], evidence)
+                    record = record._replace(report=report)
+                journal.add(record._asdict())
+                add_dialogue(dialogue)
+                finished[record.number] = record
+                for game in self._count(standing, finished):
+                    add_game(game.pgn)
                 yield standing
-                if self._is_decided(standing):
-                    return
 
-    def _is_decided(self, standing: Standing) -> bool:
-        return self.sprt is not None and self.sprt.verdict(standing.pairs) is not None
+    def _count(self, standing: Standing, finished: dict[int, MatchGame]) -> Iterator[MatchGame]:
+        """Moves the games whose turn it is into the standing, and gives those that count."""
+        while standing.played in finished and not self.is_cut_short(standing):
+            if standing.add(game := finished.pop(standing.played)):
+                yield game
 
-    def _fixtures(self, standing: Standing) -> Iterator[Fixture]:
-        rules = (self.paces, self.adjudication, self.tablebases)
-        for number in range(self.games + self.games % 2):
-            if number not in standing.half_points:
-                yield Fixture(number, self.players, self.book.opening(number // 2), *rules)
+    def is_cut_short(self, standing: Standing) -> bool:
+        if standing.repeats_in_a_row >= _MOST_REPEATS:
+            return True
+        is_between_pairs = standing.played % 2 == 0
+        return is_between_pairs and bool(
+            self.sprt and self.sprt.verdict(standing.pairs) is not None
+        )
 
-
-def _resume(journal: Journal) -> tuple[Standing, list[str]]:
-    """With the PGN of each game so far."""
-    standing = Standing()
-    try:
-        games = [GameRecord(**entry) for entry in journal.entries]
-        for game in games:
-            standing.add(game)
-    except (TypeError, IndexError):
-        raise PlumblineError(f"{journal.path} holds an entry that is not a game") from None
-    return standing, [str(game.pgn) for game in games]
+    def _pairing(self, number: int, keeps_dialogue: bool) -> Pairing:
+        opening, rules = self.book.opening(number // 2), (self.paces, self.adjudication)
+        return Pairing(number, self.players, opening, *rules, self.tablebases, True, keeps_dialogue)

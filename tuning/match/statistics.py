@@ -18,6 +18,7 @@ _NORMALISED_UNIT = 800 / math.log(10) / math.sqrt(2)
 # An outcome that N pairs never showed may yet have a chance of 3 / N, at 95% confidence.
 _RULE_OF_THREE = 3
 _MOST_ROUNDS, _SETTLED = 50, 1e-10
+_BISECTIONS = 52  # One for each bit of a float.
 
 
 def elo_of(score: float) -> float:
@@ -36,15 +37,28 @@ def _mean_and_deviation(weights: Sequence[float]) -> tuple[float, float]:
     return mean, math.sqrt(sum(weight * (score - mean) ** 2 for weight, score in outcomes) / total)
 
 
-def elo_with_margin(pairs: Sequence[int]) -> tuple[float, float]:
-    """The first player's lead in logistic Elo, and half the width of its 95% interval.
+def _mean_and_reach(pairs: Sequence[int]) -> tuple[float, float]:
+    """The score, and half the width of its 95% interval.
 
     Pairs that all ended alike show no spread, but do not show that there is none.
     """
+    (mean, deviation), total = _mean_and_deviation(pairs), sum(pairs)
+    return mean, max(_Z95 * deviation / math.sqrt(total), _RULE_OF_THREE * _PAIR_SCORES[1] / total)
+
+
+def likelihood_of_superiority(pairs: Sequence[int]) -> float:
+    """The chance that the first player is the stronger, by the same spread as the Elo's margin."""
+    if not any(pairs):
+        return 0.5
+    mean, reach = _mean_and_reach(pairs)
+    return NormalDist().cdf(_Z95 * (mean - 0.5) / reach)
+
+
+def elo_with_margin(pairs: Sequence[int]) -> tuple[float, float]:
+    """The first player's lead in logistic Elo, and half the width of its 95% interval."""
     if (total := sum(pairs)) == 0:
         return 0.0, math.inf
-    mean, deviation = _mean_and_deviation(pairs)
-    reach = max(_Z95 * deviation / math.sqrt(total), _RULE_OF_THREE * _PAIR_SCORES[1] / total)
+    mean, reach = _mean_and_reach(pairs)
     if not 0 < mean < 1 or total < 2:
         return elo_of(mean), math.inf
     return elo_of(mean), (elo_of(mean + reach) - elo_of(mean - reach)) / 2
@@ -108,13 +122,13 @@ def _likeliest(counts: Sequence[float], gaps: Sequence[float]) -> list[float]:
 
     It is the observed one divided by 1 + tilt * gap, for some tilt.
     """
-    from scipy.optimize import brentq
-
-    outcomes, inside = list(zip(counts, gaps, strict=True)), 1 - 1e-12
-    tilt = brentq(
-        lambda t: sum(count * gap / (1 + t * gap) for count, gap in outcomes),
-        -inside / max(gaps),
-        -inside / min(gaps),
-        xtol=1e-15,
-    )
+    outcomes = list(zip(counts, gaps, strict=True))
+    # The mean gap falls as the tilt grows, from infinity to minus infinity between these bounds.
+    low, high = -1 / max(gaps), -1 / min(gaps)
+    for _ in range(_BISECTIONS):
+        tilt = (low + high) / 2
+        if sum(count * gap / (1 + tilt * gap) for count, gap in outcomes) > 0:
+            low = tilt
+        else:
+            high = tilt
     return [count / (1 + tilt * gap) for count, gap in outcomes]

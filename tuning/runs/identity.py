@@ -8,14 +8,12 @@ import json
 import modulefinder
 import os
 import re
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from engine.evaluation.weighing import STEPS_PER_CENTIPAWN
 from engine.files import naming_failures
-from engine.weights import WeightSet, load_weights
-from engine.weights.sets import PHASES, REGIONS
+from uci.client.process import find_program
 
 _DIGEST_LENGTH = 16
 _LONGEST_SCRIPT = 1 << 16
@@ -24,6 +22,33 @@ _WORD, _QUOTED = re.compile(r"""[^\s"'=;|&<>()]+"""), re.compile(r"""["']([^"'\n
 _LOG = re.compile(r"(?<![A-Za-z])(log|LOG|debug)|Log|Debug")
 _SCRIPT_SUFFIXES = (".py", ".sh", ".bat", ".cmd")
 _CODE_SUFFIXES = (*_SCRIPT_SUFFIXES, ".js", ".jar", ".dll", ".nnue", ".weights")
+
+
+class Identity(NamedTuple):
+    """`settings` are by name. `digests` are of contents, each by a file's path or a description."""
+
+    settings: dict[str, Any]
+    digests: dict[str, str]
+
+    def __or__(self, other: "Identity") -> "Identity":
+        return Identity(self.settings | other.settings, self.digests | other.digests)
+
+    @property
+    def contents(self) -> list[str]:
+        """Without the paths, so that a run can move to another folder or machine."""
+        return sorted(self.digests.values())
+
+    def change_from(self, old: "Identity") -> str:
+        """What `old` has that differs, as in "a run with ..."; empty if they are the same run."""
+        if names := _differing(json.loads(json.dumps(self.settings)), old.settings):
+            return f"other settings ({', '.join(names)})"
+        if self.contents != sorted(map(str, old.digests.values())):
+            return f"another version of {', '.join(_differing(self.digests, old.digests))}"
+        return ""
+
+
+def _differing(new: Mapping[str, object], old: Mapping[str, object]) -> list[str]:
+    return sorted(name for name in new.keys() | old.keys() if new.get(name) != old.get(name))
 
 
 def digest(*values: object) -> str:
@@ -72,7 +97,7 @@ def _digest_of_version(path: Path, *version: int) -> str:
 
 def _command_files(command: Sequence[str], home: Path) -> Iterator[Path]:
     for program in command[:1]:
-        if path := shutil.which(os.path.abspath(home / program)) or shutil.which(program):
+        if path := find_program(program, str(home) if home.parts else ""):
             yield Path(path)
     for before, word in itertools.pairwise(command):
         flag, _, value = word.rpartition("=")
@@ -88,7 +113,7 @@ def _command_files(command: Sequence[str], home: Path) -> Iterator[Path]:
 
 def _files_named(word: str, home: Path) -> list[Path]:
     path = home / os.path.expanduser(word)
-    return [path] if os.path.isfile(path) and path.suffix != ".log" else []
+    return [path] if os.path.isfile(path) and "log" not in path.name.lower().split(".") else []
 
 
 def _tablebases(folders: str, home: Path) -> dict[str, str]:
@@ -130,57 +155,11 @@ def _code_named_in(script: str, folders: list[Path]) -> Iterator[Path]:
         # `$(dirname "$0")/engine` and `$HERE/engine` name a file beside the script.
         names = {word, re.sub(r"^(\$[^/]*)?/|^%~dp0", "", word)}
         for path in (x for name in names for folder in folders for x in _files_named(name, folder)):
-            if path.suffix.lower() in _CODE_SUFFIXES or _is_program(path):
+            if is_code(path):
                 yield path
 
 
-def _is_program(path: Path) -> bool:
-    return path.suffix.lower() == ".exe" if os.name == "nt" else os.access(path, os.X_OK)
-
-
-_FIRST_WEIGHTS = Path(__file__).with_name("past_weights") / "1.2.json"
-
-
-def _hashed(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def fingerprint(*settings: object) -> str:
-    """Weights count by their digest, which new terms do not change."""
-    return _hashed(repr(settings))
-
-
-def first_fingerprint(*settings: object) -> str:
-    """As release 1.2 had it, with each set of weights spelt out."""
-    spelt = {repr(weights): _spelt_out(weights) for weights in _weights_in(settings)}
-    return _hashed(re.sub(r"WeightSet\(\w+\)", lambda x: spelt.get(x[0], x[0]), repr(settings)))
-
-
-def past_weights(weights: WeightSet | None) -> WeightSet | None:
-    """What the same words meant to release 1.2: `self` had the weights that it shipped with."""
-    return load_weights(_FIRST_WEIGHTS) if weights == load_weights() else weights
-
-
-@functools.cache
-def _first_terms() -> list[str]:
-    return list(json.loads(_FIRST_WEIGHTS.read_bytes())["terms"])
-
-
-def first_slots() -> list[int]:
-    """Where each slot of release 1.2 is now."""
-    terms = (REGIONS[name].term for name in _first_terms())
-    return [slot for term in terms for slot in range(term.first, term.first + term.size)]
-
-
-def _weights_in(value: object) -> list[WeightSet]:
-    if isinstance(value, tuple | list):
-        return [weights for item in value for weights in _weights_in(item)]
-    return [value] if isinstance(value, WeightSet) else []
-
-
-def _spelt_out(weights: WeightSet) -> str:
-    middlegame, endgame = (
-        [x // STEPS_PER_CENTIPAWN for name in _first_terms() for x in weights.column(name, phase)]
-        for phase in PHASES
-    )
-    return f"WeightSet({middlegame=}, {endgame=}, origin={weights.origin!r})"
+def is_code(path: Path) -> bool:
+    """Whether it is a program, a script or a network, which no engine writes to as it plays."""
+    is_program = path.suffix.lower() == ".exe" if os.name == "nt" else os.access(path, os.X_OK)
+    return os.path.isfile(path) and (is_program or path.suffix.lower() in _CODE_SUFFIXES)

@@ -20,6 +20,7 @@ from typing import Any, TypeVar
 from engine.errors import PlumblineError, describe
 from engine.native.machine import usable_cores
 from engine.native.program import Program
+from tuning.runs.affinity import core_sets, pin
 from tuning.runs.extras import require
 from uci.client.process import dismiss_all
 
@@ -46,22 +47,45 @@ def _run_checked(identity: str, job: Callable[[Task], Result], task: Task) -> Re
     return job(task)
 
 
+def _run_numbered(job: Callable[[Task], Result], numbered: tuple[int, Task]) -> Result:
+    return job(numbered[1])
+
+
 class Workers:
     """`loss` is what to tell the user when the executor itself fails."""
 
-    def __init__(self, executor: futures.Executor, capacity: Callable[[], int], loss: str) -> None:
-        self._executor, self._capacity, self._loss = executor, capacity, loss
+    def __init__(
+        self,
+        executor: futures.Executor,
+        capacity: Callable[[], int],
+        broadcast: Callable[[Callable[[], Any]], list[Any]],
+        loss: str,
+    ) -> None:
+        self._executor, self._capacity = executor, capacity
+        self._broadcast, self._loss = broadcast, loss
+
+    def capacity(self) -> int:
+        """How many tasks keep every worker busy."""
+        with self._naming_a_loss():
+            return self._capacity()
+
+    def on_each_machine(self, job: Callable[[], Result]) -> list[Result]:
+        with self._naming_a_loss():
+            return self._broadcast(job)
 
     def run(
-        self, job: Callable[[Task], Result], tasks: Iterable[Task]
+        self, job: Callable[[Task], Result], tasks: Iterable[Task | None]
     ) -> Iterator[tuple[Task, Result]]:
-        """Each task with its result, as they finish. A task is drawn only when there is room."""
+        """Each task with its result, as they finish. A task is drawn only when there is room.
+
+        `None` among the tasks means that the next one depends on a result that is still out.
+        """
         waiting, identity = iter(tasks), build_identity()
         running: dict[futures.Future[Result], Task] = {}
         while True:
-            with self._naming_a_loss():
-                room = max(self._capacity() - len(running), 0)
-            for task in itertools.islice(waiting, room):
+            for task in itertools.islice(waiting, max(self.capacity() - len(running), 0)):
+                if task is None:
+                    break
                 with self._naming_a_loss():
                     running[self._executor.submit(_run_checked, identity, job, task)] = task
             if not running:
@@ -69,10 +93,26 @@ class Workers:
             for future in futures.wait(running, return_when=futures.FIRST_COMPLETED).done:
                 yield running.pop(future), self._result_of(future)
 
+    def run_in_order(
+        self, job: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[Result]:
+        """The results in the order of their tasks, whichever finishes first."""
+        early: dict[int, Result] = {}
+        turn = 0
+        for (number, _), result in self.run(
+            functools.partial(_run_numbered, job), enumerate(tasks)
+        ):
+            early[number] = result
+            while turn in early:
+                yield early.pop(turn)
+                turn += 1
+
     @contextlib.contextmanager
     def _naming_a_loss(self) -> Iterator[None]:
         try:
             yield
+        except PlumblineError:
+            raise
         except Exception as error:  # Dask has many ways to say that nobody answers.
             raise PlumblineError(self._loss) from error
 
@@ -86,10 +126,14 @@ class Workers:
 
 
 def workers(
-    concurrency: int | None, scheduler: str | None, threads: int = 1
+    concurrency: int | None, scheduler: str | None, threads: int = 1, affinity: bool = False
 ) -> contextlib.AbstractContextManager[Workers]:
     """`threads` is how many cores one job keeps busy."""
-    return _cluster(scheduler) if scheduler else _local(worker_count(concurrency, threads))
+    if scheduler and affinity:
+        raise PlumblineError("--affinity is for this machine's cores, and not for a --scheduler")
+    count = worker_count(concurrency, threads)
+    cores = core_sets(count, threads) if affinity else []
+    return _cluster(scheduler) if scheduler else _local(count, cores)
 
 
 def worker_count(concurrency: int | None, threads: int = 1) -> int:
@@ -98,12 +142,17 @@ def worker_count(concurrency: int | None, threads: int = 1) -> int:
 
 
 @contextlib.contextmanager
-def _local(count: int) -> Iterator[Workers]:
+def _local(count: int, cores: list[list[int]]) -> Iterator[Workers]:
     context = multiprocessing.get_context("spawn")
     lifeline, our_end = context.Pipe(duplex=False)
-    pool = futures.ProcessPoolExecutor(count, context, _follow_parent, (lifeline,))
+    free_cores = context.SimpleQueue()
+    for some in cores:
+        free_cores.put(some)
+    pool = futures.ProcessPoolExecutor(
+        count, context, _start_worker, (lifeline, free_cores if cores else None)
+    )
     try:
-        yield Workers(pool, lambda: count + 1, _DIED)
+        yield Workers(pool, lambda: count + 1, lambda job: [job()], _DIED)
     finally:
         our_end.close()
         deadline = time.monotonic() + _LEAVING_SECONDS
@@ -114,9 +163,11 @@ def _local(count: int) -> Iterator[Workers]:
         lifeline.close()
 
 
-def _follow_parent(lifeline: Any) -> None:
+def _start_worker(lifeline: Any, free_cores: Any) -> None:
     """The parent decides what Ctrl-C means. Once it is done or killed, nothing may play on."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if free_cores:
+        pin(free_cores.get())
 
     def watch() -> None:
         multiprocessing.connection.wait([lifeline])
@@ -140,7 +191,12 @@ def _cluster(address: str) -> Iterator[Workers]:
         _check_workers(client, address)
         # Dask hands the jobs of a lost worker to another, and each result is still returned once.
         executor = client.get_executor(pure=False)
-        yield Workers(executor, lambda: sum(client.nthreads().values()) + 1, _SCHEDULER_LOST)
+        yield Workers(
+            executor,
+            lambda: sum(client.nthreads().values()) + 1,
+            lambda job: list(client.run(job).values()),
+            _SCHEDULER_LOST,
+        )
     finally:
         with contextlib.suppress(Exception):  # There may be nobody left to say goodbye to.
             client.close(timeout=_LEAVING_SECONDS)

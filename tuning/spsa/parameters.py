@@ -1,4 +1,4 @@
-"""What SPSA turns: whole-number options, each with its start, range and step."""
+"""What SPSA tunes: whole-number options, each with its start, range and step."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,9 +7,9 @@ from typing import NamedTuple
 from engine.errors import PlumblineError, quoted
 from engine.search.parameters import PARAMETERS
 from tuning.games.players import PlayerSpec
+from tuning.games.seats import start_engine
 from uci.client.engine import Client
 from uci.declaration import Option
-from uci.options import PARAMETER_OPTIONS
 
 # With less, the two players of a pair could get the same whole number.
 LEAST_STEP = 0.5
@@ -17,63 +17,77 @@ _STEPS_IN_A_RANGE = 20  # for an engine that declares no step
 _OPENBENCH_RATE = 0.002  # its customary learning rate at the end of a run
 
 
-class Dial(NamedTuple):
+class TunedParameter(NamedTuple):
     start: int
     low: int
     high: int
-    step: float
-    is_chosen: bool = False  # the step is the user's
+    step: float  # 0 for one that is tuned only if it is named
 
     def within(self, value: float) -> float:
         return max(self.low, min(value, self.high))
 
 
-def spin_options(player: PlayerSpec) -> dict[str, Option]:
-    """Another engine is started, to hear what it declares and to check its settings."""
+def declared_parameters(player: PlayerSpec) -> dict[str, TunedParameter]:
+    """At their defaults. Another engine is started, to hear them and to check its settings."""
     if not player.command:
-        return {option.name: option for option in PARAMETER_OPTIONS}
-    with Client(player.command, player.options) as client:
-        return {option.name: option for option in client.options.values() if option.kind == "spin"}
+        return {
+            name: TunedParameter(x.default, x.low, x.high, x.step) for name, x in PARAMETERS.items()
+        }
+    with start_engine(player, Client) as client:
+        return {
+            x.name: TunedParameter(x.default, x.low, x.high, (x.high - x.low) / _STEPS_IN_A_RANGE)
+            for x in client.options.values()
+            if x.kind == "spin"
+        }
 
 
-def choose_dials(
-    player: PlayerSpec, spins: Mapping[str, Option], names: Sequence[str], steps: Mapping[str, str]
-) -> dict[str, Dial]:
+def values_set(player: PlayerSpec, declared: Mapping[str, TunedParameter]) -> dict[str, int]:
+    """Of the parameters that the player does not leave at their defaults."""
+    return {
+        name: Option(name, "spin", x.start, x.low, x.high).parse(text)
+        for name, x in declared.items()
+        if (text := player.setting(name))
+    }
+
+
+def choose_parameters(
+    player: PlayerSpec,
+    declared: Mapping[str, TunedParameter],
+    names: Sequence[str],
+    steps: Mapping[str, str],
+) -> dict[str, TunedParameter]:
     """The named options; or, of Plumbline's, all that have a step."""
     if player.command and not names:
-        raise PlumblineError(f"name the options to tune; {player.name} has {', '.join(spins)}")
-    by_name = {name.lower(): option for name, option in spins.items()}
-    dials = {}
-    for name in names or [name for name, parameter in PARAMETERS.items() if parameter.step]:
-        option = by_name.get(name.lower())
-        if option is None or option.high - option.low < (1 if player.command else 2):
-            raise PlumblineError(f"{quoted(name)} is not a tunable parameter of {player.name}")
-        dials[option.name] = _dial(player, option)
-    for name, text in steps.items():
-        if (option := by_name.get(name.lower())) is None or option.name not in dials:
-            raise PlumblineError(f"{quoted(name)} is given a step, but is not being tuned")
-        dials[option.name] = dials[option.name]._replace(step=_step(option, text), is_chosen=True)
-    return dials
+        raise PlumblineError(f"name the options to tune; {player.name} has {', '.join(declared)}")
+    spelling, starts = {name.lower(): name for name in declared}, values_set(player, declared)
+    chosen = {}
+    for text in names or [name for name, parameter in declared.items() if parameter.step]:
+        found = declared.get(name := spelling.get(text.lower(), ""))
+        if found is None or found.high - found.low < (1 if player.command else 2):
+            raise PlumblineError(f"{quoted(text)} is not a tunable parameter of {player.name}")
+        start = starts.get(name, found.start)
+        chosen[name] = found._replace(start=start, step=max(found.step, LEAST_STEP))
+    for text, size in steps.items():
+        if (name := spelling.get(text.lower(), "")) not in chosen:
+            raise PlumblineError(f"{quoted(text)} is given a step, but is not being tuned")
+        chosen[name] = chosen[name]._replace(step=_step(name, chosen[name], size))
+    return chosen
 
 
-def _dial(player: PlayerSpec, option: Option) -> Dial:
-    text, span = player.setting(option.name), option.high - option.low
-    step = span / _STEPS_IN_A_RANGE if player.command else PARAMETERS[option.name].step
-    start = option.default if text is None else option.parse(text)
-    return Dial(start, option.low, option.high, max(step, LEAST_STEP))
-
-
-def _step(option: Option, text: str) -> float:
+def _step(name: str, parameter: TunedParameter, text: str) -> float:
     try:
         step = float(text)
     except ValueError:
         step = math.nan
-    if not LEAST_STEP <= step <= option.high - option.low:
-        bounds = f"from {LEAST_STEP} to {option.high - option.low}"
-        raise PlumblineError(f"the step of {option.name} must be {bounds}, not {quoted(text)}")
+    span = parameter.high - parameter.low
+    if not LEAST_STEP <= step <= span:
+        raise PlumblineError(
+            f"the step of {name} must be from {LEAST_STEP} to {span}, not {quoted(text)}"
+        )
     return step
 
 
-def openbench_line(name: str, dial: Dial, stride: float) -> str:
-    step = max(dial.step * stride, LEAST_STEP)
-    return f"{name}, int, {dial.start}, {dial.low}, {dial.high}, {step:g}, {_OPENBENCH_RATE}"
+def openbench_line(name: str, parameter: TunedParameter, stride: float) -> str:
+    start, low, high, step = parameter
+    step = max(step * stride, LEAST_STEP)
+    return f"{name}, int, {start}, {low}, {high}, {step:g}, {_OPENBENCH_RATE}"

@@ -6,35 +6,40 @@ random, and then moves all of them a little towards the winner.
 
 import math
 import random
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from engine.errors import PlumblineError
-from tuning.games.openings import Book
-from tuning.games.parameter_file import read_parameters
+from tuning.games.openings import OpeningBook
+from tuning.games.pace import Pace
 from tuning.games.players import PlayerSpec
-from tuning.match.pace import Pace
-from tuning.match.referee import Adjudication, Fixture, play_fixture
+from tuning.games.referee import Adjudication, Pairing, play_pairing
+from tuning.runs.identity import Identity
 from tuning.runs.jobs import Workers
-from tuning.runs.journal import Journal
-from tuning.spsa.parameters import LEAST_STEP, Dial
+from tuning.runs.journal import Entry, Journal
+from tuning.spsa.parameters import LEAST_STEP, TunedParameter
 from tuning.spsa.short_games import play_hasty_pair
 
 # Spall's exponents for how the step and the rate shrink, and his share of the run to settle in.
 _STEP_DECAY, _RATE_DECAY, _SETTLING_SHARE = 0.101, 0.602, 0.1
-_PAST_DEFAULTS = Path(__file__).with_name("past_defaults")
+# Results that come this share of the run late do no harm, and leave room for more workers.
+_LAG_SHARE = 0.01
 
 
-class Climber:
+class SpsaState:
     """The arithmetic alone. `rate` is the share of a step moved per point won, at the end."""
 
     def __init__(
-        self, dials: Mapping[str, Dial], pairs: int, rate: float, seed: int, stride: float = 1.0
+        self,
+        parameters: Mapping[str, TunedParameter],
+        pairs: int,
+        rate: float,
+        seed: int,
+        stride: float = 1.0,
     ) -> None:
-        self.values = {name: float(dial.start) for name, dial in dials.items()}
-        self._dials, self._pairs, self._rate, self._seed = dials, pairs, rate, seed
-        self._steps = {name: stride * dial.step for name, dial in dials.items()}
+        self.values = {name: float(parameter.start) for name, parameter in parameters.items()}
+        self.parameters, self._pairs, self._rate, self._seed = parameters, pairs, rate, seed
+        self._steps = {name: stride * parameter.step for name, parameter in parameters.items()}
 
     def _offsets(self, pair: int) -> dict[str, float]:
         rng, widening = random.Random(f"{self._seed}/{pair}"), self._widening(pair)
@@ -43,39 +48,43 @@ class Climber:
     def _widening(self, pair: int) -> float:
         return float((self._pairs / (pair + 1)) ** _STEP_DECAY)
 
-    def rivals(self, pair: int) -> tuple[dict[str, int], dict[str, int]]:
-        """Rounded at random, so that on average a value of 4.3 is played as 4.3 and not as 4.
+    def perturbed(self, pair: int) -> tuple[dict[str, int], dict[str, int]]:
+        """The two players' values.
 
+        They are rounded at random, so that on average a value of 4.3 is played as 4.3 and not as 4.
         The two share the draw, so the least step always sets them a whole number apart.
         """
         rng, up, down = random.Random(f"{self._seed}/{pair}/rounding"), {}, {}
         for name, offset in self._offsets(pair).items():
-            centre, dial = self.values[name] + rng.random(), self._dials[name]
+            centre, parameter = self.values[name] + rng.random(), self.parameters[name]
             reach = math.copysign(max(abs(offset), LEAST_STEP), offset)
-            up[name], down[name] = (math.floor(dial.within(centre + x)) for x in (reach, -reach))
+            up[name], down[name] = (
+                math.floor(parameter.within(centre + x)) for x in (reach, -reach)
+            )
         return up, down
 
     def learn(self, pair: int, lead: float) -> None:
-        """`lead` is the first rival's wins less its losses."""
+        """`lead` is the first player's wins less its losses."""
         settling = _SETTLING_SHARE * self._pairs
         gain = self._rate * ((settling + self._pairs) / (settling + pair + 1)) ** _RATE_DECAY
         for name, offset in self._offsets(pair).items():
             move = gain * lead * offset / self._widening(pair) ** 2
-            self.values[name] = self._dials[name].within(self.values[name] + move)
+            self.values[name] = self.parameters[name].within(self.values[name] + move)
 
     def rounded(self) -> dict[str, int]:
         return {name: round(value) for name, value in self.values.items()}
 
 
-def _play_pair(fixture: Fixture) -> float:
-    return_game = fixture._replace(number=fixture.number + 1)
-    return play_fixture(fixture).half_points + play_fixture(return_game).half_points - 2
+def _play_pair(pairing: Pairing) -> float:
+    games = pairing, pairing._replace(number=pairing.number + 1)
+    return sum(play_pairing(game).record.half_points for game in games) - 2
 
 
 class Spsa(NamedTuple):
     base: PlayerSpec
-    dials: dict[str, Dial]
-    book: Book
+    names: list[str]  # of the parameters, as the command has them
+    steps: dict[str, str]
+    book: OpeningBook
     pace: Pace
     pairs: int
     rate: float
@@ -83,43 +92,55 @@ class Spsa(NamedTuple):
     stride: float = 1.0  # multiplies every parameter's step
     is_hasty: bool = False
 
-    def settings(self) -> tuple[object, ...]:
-        """What older releases could not set counts only if it is used, so their runs resume."""
-        start = {name: dial.start for name, dial in self.dials.items()}
-        settings = (self.base, start, self.book.identity, self.pace, self.pairs, self.rate)
-        steps = {x: dial.step for x, dial in self.dials.items() if dial.is_chosen}
-        later = *[self.stride] * (self.stride != 1), *[steps] * bool(steps)
-        return *settings, *later, *["hasty"] * self.is_hasty
+    def identity(self) -> Identity:
+        settings = {
+            "parameters": [name.lower() for name in self.names],
+            "steps": {name.lower(): size for name, size in self.steps.items()},
+            "pace": self.pace._asdict(),
+            "games": 2 * self.pairs,
+            "rate": self.rate,
+            "stride": self.stride,
+            "hasty": self.is_hasty,
+        }
+        return Identity(settings, {}) | self.base.identity("engine") | self.book.identity()
 
-    def earlier_meanings(self) -> Iterator["Spsa"]:
-        if not self.base.command:
-            runs = [self, *(self._from(read_parameters(x)) for x in _PAST_DEFAULTS.glob("*.json"))]
-            for base in (self.base, self.base.with_past_weights()):
-                yield from (run._replace(base=base) for run in runs)
+    def plan(self, parameters: Mapping[str, TunedParameter], workers: Workers) -> Entry:
+        return {"parameters": parameters, "lag": self._lag(workers)}
 
-    def _from(self, defaults: dict[str, int]) -> "Spsa":
-        starts = {x: self.base.options.get(x, defaults[x]) for x in self.dials if x in defaults}
-        dials = {name: self.dials[name]._replace(start=int(x)) for name, x in starts.items()}
-        return self._replace(dials=dials)
+    def _lag(self, workers: Workers) -> int:
+        """Pair n is played with what pairs up to n - lag have taught, whichever have finished.
 
-    def tune(self, workers: Workers, journal: Journal) -> Iterator[tuple[int, Climber]]:
-        """The number of pairs played and the values, at the start and after each pair."""
-        climber = Climber(self.dials, self.pairs, self.rate, self.seed, self.stride)
+        So chance in their timing plays no part, and as many as that can be played at once.
+        """
+        return max(2 * workers.capacity(), int(_LAG_SHARE * self.pairs))
+
+    def tune(self, workers: Workers, journal: Journal, advance: Callable[[int], None]) -> SpsaState:
+        """`advance` is told the number of pairs played."""
         try:
-            done = {entry["pair"]: entry["lead"] for entry in journal.entries}
-            for pair, lead in done.items():
-                climber.learn(pair, lead)
-        except (KeyError, TypeError):
-            raise PlumblineError(f"{journal.path} holds an entry that is not a pair") from None
-        yield len(done), climber
-        fixtures = (self._fixture(n, climber) for n in range(self.pairs) if n not in done)
+            parameters = {x: TunedParameter(*row) for x, row in journal.plan["parameters"].items()}
+            state = SpsaState(parameters, self.pairs, self.rate, self.seed, self.stride)
+            lag = max(int(journal.plan.get("lag") or self._lag(workers)), 1)
+            leads = {int(entry["pair"]): float(entry["lead"]) for entry in journal.entries}
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise PlumblineError(f"{journal.path} is not the checkpoint of an SPSA run") from None
         play = play_hasty_pair if self.is_hasty else _play_pair
-        for fixture, lead in workers.run(play, fixtures):
-            journal.add({"pair": fixture.number // 2, "lead": lead})
-            climber.learn(fixture.number // 2, lead)
-            yield len(journal.entries), climber
+        for pairing, lead in workers.run(play, self._pairings(state, leads, lag)):
+            journal.add({"pair": pairing.number // 2, "lead": lead})
+            leads[pairing.number // 2] = lead
+            advance(len(leads))
+        for pair in range(max(self.pairs - lag, 0), self.pairs):
+            state.learn(pair, leads[pair])
+        return state
 
-    def _fixture(self, pair: int, climber: Climber) -> Fixture:
-        up, down = map(self.base.with_settings, climber.rivals(pair))
-        paces = (self.pace, self.pace)
-        return Fixture(2 * pair, (up, down), self.book.opening(pair), paces, Adjudication())
+    def _pairings(
+        self, state: SpsaState, leads: Mapping[int, float], lag: int
+    ) -> Iterator[Pairing | None]:
+        for pair in range(self.pairs):
+            if pair >= lag:
+                while pair - lag not in leads:
+                    yield None
+                state.learn(pair - lag, leads[pair - lag])
+            if pair not in leads:
+                up, down = map(self.base.with_settings, state.perturbed(pair))
+                opening, paces = self.book.opening(pair), (self.pace, self.pace)
+                yield Pairing(2 * pair, (up, down), opening, paces, Adjudication())

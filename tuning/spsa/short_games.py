@@ -7,7 +7,7 @@ import math
 
 from engine.search.adjudication import DRAWN, Adjudicator
 from tuning.games.loop import BY_SCORES
-from tuning.match.referee import Fixture, Game
+from tuning.games.referee import Pairing, play_game
 
 # A lead of this many centipawns counts as 73% of a point.
 _SCALE = 100
@@ -19,17 +19,16 @@ def _hasty_judge() -> Adjudicator:
     )
 
 
-def _lead(fixture: Fixture) -> float:
+def _lead(pairing: Pairing) -> float:
     """Of the first player: 1 for a win and -1 for a loss."""
-    game = Game(fixture)
-    result, cause = game.play(_hasty_judge())
-    white_lead = float(result - DRAWN)
-    if cause == BY_SCORES:
+    game = play_game(pairing, _hasty_judge)
+    white_lead = float(game.result - DRAWN)
+    if game.cause == BY_SCORES:
         # One score of each player, so that neither gains by being an optimist.
         white_lead = math.tanh(sum(game.white_scores[-2:]) / (4 * _SCALE))
-    return -white_lead if fixture.number % 2 else white_lead
+    return -white_lead if pairing.number % 2 else white_lead
 
 
-def play_hasty_pair(fixture: Fixture) -> float:
+def play_hasty_pair(pairing: Pairing) -> float:
     """The first player's lead in this game and its return game, from -2 to 2."""
-    return round(_lead(fixture) + _lead(fixture._replace(number=fixture.number + 1)), 3)
+    return round(_lead(pairing) + _lead(pairing._replace(number=pairing.number + 1)), 3)

@@ -1,7 +1,7 @@
-"""The other side of the protocol: driving any UCI engine, to play, analyse or count.
+"""The other side of the protocol: driving any UCI engine, to play or analyse.
 
 python-chess has a client too. It takes longer over a move than a shallow search does, starts a new
-game on the first move's clock, reads `False` as true, and does not know perft.
+game on the first move's clock, and reads `False` as true.
 """
 
 import time
@@ -14,7 +14,7 @@ from chess.engine import Limit
 from engine.driver.limits import Limits
 from engine.driver.report import Listener, Report, game_over_report
 from engine.errors import PlumblineError, quoted
-from uci.client.info import Analysis, last_score
+from uci.client.info import InfoReader, last_nodes, last_score
 from uci.client.process import Conversation, Fault
 from uci.declaration import Option
 
@@ -29,6 +29,8 @@ class Reply(NamedTuple):
     score: int | None  # for the side that moved
     depth: int
     seconds: float  # that the player took, without the work of asking it and reading its answer
+    nodes: int = 0
+    said: Sequence[str] = ()  # an outside engine's lines before its move
 
 
 class Client:
@@ -39,12 +41,13 @@ class Client:
         command: Sequence[str],
         settings: Mapping[str, str] | None = None,
         start_seconds: float = START_SECONDS,
-        muted: bool = True,
+        folder: str = "",
     ) -> None:
         self.name = command[0]
-        self.talk = Conversation(command, self.is_closing, muted, farewell=["stop", "quit"])
+        self.talk = Conversation(command, _is_closing, True, ["stop", "quit"], folder)
         self.options: dict[str, Option] = {}  # by name in lower case
         self._values: dict[str, Any] = {}
+        self._is_analysing = False
         self._start_seconds = start_seconds
         try:
             self.start(settings or {})
@@ -60,9 +63,6 @@ class Client:
 
     def close(self) -> None:
         self.talk.close()
-
-    def is_closing(self, line: str) -> bool:
-        return line.startswith(("bestmove", "readyok", "uciok"))
 
     def start(self, settings: Mapping[str, str]) -> None:
         for line in self._until("uciok", ["uci"]):
@@ -109,6 +109,14 @@ class Client:
             raise PlumblineError(f"{self.name} does not play Chess960")
         return self._change(option, chess960) if option else []
 
+    def _analyse_mode(self, is_on: bool) -> list[str]:
+        """It keeps an engine's own book out of an analysis. A value that the user set stays."""
+        option = self.options.get("uci_analysemode")
+        if option is None or option.name in self._values or is_on == self._is_analysing:
+            return []
+        self._is_analysing = is_on
+        return [option.setting(is_on)]
+
     def set_up(self, board: chess.Board) -> list[str]:
         """The commands that give the engine this position."""
         return [*self.rules(board.chess960), position_command(board)]
@@ -119,14 +127,16 @@ class Client:
 
     def play(self, board: chess.Board, limit: Limit) -> Reply:
         """A crash, a hang or an illegal move raises a `Fault`. The ponder move is not read."""
-        request, patience = [*self.set_up(board), go_command(limit)], _patience(board, limit)
+        request = [*self._analyse_mode(False), *self.set_up(board), go_command(limit)]
+        patience = _patience(board, limit)
         if _allowance(board, limit) is not None:  # As in fastchess, only `go` is on the clock.
             self._until("readyok", [*request[:-1], "isready"], patience)
             del request[:-1]
         start = time.perf_counter()
         lines = self.think(request, patience)
         seconds = time.perf_counter() - start
-        return Reply(self._best_move(board, lines.pop()), *last_score(lines), seconds)
+        move = self._best_move(board, lines.pop())
+        return Reply(move, *last_score(lines), seconds, last_nodes(lines), lines)
 
     def _best_move(self, board: chess.Board, line: str) -> chess.Move:
         try:
@@ -145,9 +155,13 @@ class Client:
             listener.report(report := game_over_report(board))
             return report
         limit = Limit(limits.move_time, depth=limits.depth, nodes=limits.nodes, mate=limits.mate)
-        request = [*self._ask_for_lines(limits.lines), *self.set_up(board)]
+        request = [
+            *self._analyse_mode(True),
+            *self._ask_for_lines(limits.lines),
+            *self.set_up(board),
+        ]
         request.append(go_command(limit, limits.root_moves))
-        analysis, shown = Analysis(board, min(limits.lines, choices)), None
+        analysis, shown = InfoReader(board, min(limits.lines, choices)), None
         for line in self.talk.hear(request, _patience(board, limit), each=limit.time is None):
             if analysis.read(line) and (shown := analysis.report(time.perf_counter() - start)):
                 listener.report(shown)
@@ -165,11 +179,15 @@ class Client:
         return self._change(option, option.parse(str(count)))
 
 
-def position_command(board: chess.Board, by_fen: bool = False) -> str:
+def _is_closing(line: str) -> bool:
+    return line.startswith(("bestmove", "readyok", "uciok"))
+
+
+def position_command(board: chess.Board) -> str:
     """The whole game, as GUIs send it: an engine's fault may lie in how it makes moves."""
     root = board.root() if board.move_stack else board
     fen = root.fen(shredder=board.chess960)
-    start = "startpos" if fen == chess.STARTING_FEN and not by_fen else f"fen {fen}"
+    start = "startpos" if fen == chess.STARTING_FEN else f"fen {fen}"
     moves = " ".join(map(chess.Move.uci, board.move_stack))
     return f"position {start}{moves and ' moves '}{moves}"
 

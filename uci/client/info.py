@@ -11,6 +11,7 @@ from engine.search.scores import EXACT, LOWER, MATE, MATE_THRESHOLD, UPPER
 _SCORE = re.compile(r"\sscore\s+(cp|mate)\s+([+-]?[0-9]{1,12})")
 _COUNT = re.compile(r"\s(depth|seldepth|multipv|nodes|hashfull|tbhits)\s+([0-9]{1,19})")
 _DEPTH = re.compile(r"\sdepth\s+([0-9]{1,9})")
+_NODES = re.compile(r"\snodes\s+([0-9]{1,19})")
 _NO_VERDICT = re.compile(r"\s(multipv\s+(?![01]\b)|string\s|(lower|upper)bound\b)")
 _TEXT = re.compile(r"\sstring\s")
 _PV = re.compile(r"\spv\s")
@@ -42,7 +43,12 @@ def last_score(lines: list[str]) -> tuple[int | None, int]:
     return None, 0
 
 
-class Analysis:
+def last_nodes(lines: list[str]) -> int:
+    counts = (_NODES.search(line) for line in reversed(lines) if not _TEXT.search(line))
+    return next((int(found[1]) for found in counts if found), 0)
+
+
+class InfoReader:
     """The latest of each of the `wanted` best lines."""
 
     def __init__(self, board: chess.Board, wanted: int) -> None:

@@ -19,10 +19,13 @@ from typing import Self
 
 from engine.errors import PlumblineError, quoted, shortened
 from engine.files import MAX_LINE_LENGTH
+from uci.client.transcript import ERROR, HEARD, Transcript
 
 CRASH, HANG = "crash", "hang"
 _LINES_KEPT = 1000  # So that a program that babbles cannot fill the memory.
 _WATCH_SECONDS, _FAREWELL_SECONDS = 0.05, 0.4
+_STOPPED_SECONDS = 0.5  # A watchdog that oversleeps by this much was itself suspended.
+_ERRORS_QUOTED = 3
 _FLOOD_BYTES, _GATHER_SECONDS = 1 << 16, 0.001
 
 
@@ -35,6 +38,13 @@ def split_command(text: str) -> tuple[str, ...]:
     if not words:
         raise PlumblineError("the engine's command is empty")
     return tuple(word.strip('"') if os.name == "nt" else word for word in words)
+
+
+def find_program(name: str, folder: str = "") -> str | None:
+    """As a shell would find it; but an engine with a working directory is first sought there."""
+    return (folder and shutil.which(os.path.abspath(os.path.join(folder, name)))) or shutil.which(
+        name
+    )
 
 
 class Fault(PlumblineError):
@@ -52,7 +62,8 @@ class Conversation:
     """`is_closing` knows the last line of a reply. A hang or a crash raises a `Fault`.
 
     The caller's thread reads the pipe itself, since handing lines between threads would cost more
-    than a shallow search. A watchdog ends a late program, which ends the read.
+    than a shallow search. A watchdog ends a late program, which ends the read. A `muted`
+    program's standard error goes to the transcript, and not to ours.
     """
 
     def __init__(
@@ -61,14 +72,18 @@ class Conversation:
         is_closing: Callable[[str], object],
         muted: bool = False,
         farewell: Sequence[str] = (),
+        folder: str = "",
     ) -> None:
         self.name, self._is_closing, self._farewell = command[0], is_closing, farewell
         self._deadline, self._closed = math.inf, threading.Event()
+        self.transcript, self._is_late = Transcript(), False
         try:
-            self._process = _start(command, subprocess.DEVNULL if muted else None)
+            self._process = _start(command, subprocess.PIPE if muted else None, folder)
         except OSError as error:
             raise PlumblineError(f"cannot start {self.name}: {error.strerror}") from None
         _open_conversations.add(self)
+        self._error_reader = threading.Thread(target=self._read_errors, daemon=True)
+        self._error_reader.start()
         threading.Thread(target=self._watch, daemon=True).start()
 
     def __enter__(self) -> Self:
@@ -91,7 +106,7 @@ class Conversation:
         """It has a moment to end by itself, as it may have files to write. Any thread may call."""
         if self._farewell and self.is_open:
             # From another thread, since the pipe of a hung program may be full.
-            threading.Thread(target=self.send, args=(self._farewell,), daemon=True).start()
+            threading.Thread(target=self._write, args=(self._farewell,), daemon=True).start()
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(_FAREWELL_SECONDS)
         self._kill()
@@ -103,6 +118,10 @@ class Conversation:
             _kill_with_children(self._process)
 
     def send(self, lines: Sequence[str]) -> None:
+        self.transcript.note_commands(lines)
+        self._write(lines)
+
+    def _write(self, lines: Sequence[str]) -> None:
         assert self._process.stdin
         with contextlib.suppress(OSError, ValueError):  # If it has died, reading will show it.
             os.write(self._process.stdin.fileno(), "\n".join([*lines, ""]).encode())
@@ -117,7 +136,8 @@ class Conversation:
         try:
             self.send(lines)
             while not self._closed.is_set() and (data := read(MAX_LINE_LENGTH)):
-                yield (line := data.decode(errors="replace").strip())
+                self.transcript.note(HEARD, line := data.decode(errors="replace").strip())
+                yield line
                 if self._is_closing(line):
                     return
                 if each:
@@ -133,7 +153,7 @@ class Conversation:
         assert isinstance(self._process.stdout, io.BufferedReader)
         found, rest, self._deadline = list[bytes](), b"\n", time.monotonic() + seconds
         # From another thread, since a program stops reading while its answers lie unread.
-        threading.Thread(target=self.send, args=(lines,), daemon=True).start()
+        threading.Thread(target=self._write, args=(lines,), daemon=True).start()
         try:
             while not self._closed.is_set() and (data := self._process.stdout.read1(_FLOOD_BYTES)):
                 whole, end, part = (rest + data).rpartition(b"\n")
@@ -147,20 +167,41 @@ class Conversation:
         finally:
             self._deadline = math.inf
 
+    def last_errors(self) -> list[str]:
+        """The end of its standard error, after a moment in which the rest can arrive."""
+        self._error_reader.join(_WATCH_SECONDS if self.is_open else _FAREWELL_SECONDS)
+        return list(self.transcript.errors.copy())
+
     def _fault(self, lines: Sequence[str], seconds: float) -> Fault:
-        is_late = time.monotonic() > self._deadline
+        self._deadline = math.inf
         request = shortened("; ".join(lines).replace("\n", "; "), 400)
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(1)
         self.close()
-        if is_late:
+        if errors := self.last_errors()[-_ERRORS_QUOTED:]:
+            request += f"; it said {quoted(' / '.join(map(str.strip, errors)), 400)}"
+        if self._is_late:
             return Fault(HANG, f"{self.name} hung for {seconds:g} s on: {request}")
-        return Fault(CRASH, f"{self.name} crashed ({self._process.returncode}) on: {request}")
+        code = self._process.returncode
+        status = signal.strsignal(-code) if code < 0 else code
+        return Fault(CRASH, f"{self.name} crashed ({status}) on: {request}")
+
+    def _read_errors(self) -> None:
+        if pipe := self._process.stderr:
+            with pipe:
+                while data := pipe.readline(MAX_LINE_LENGTH):
+                    self.transcript.note(ERROR, data.decode(errors="replace").rstrip())
 
     def _watch(self) -> None:
+        last = time.monotonic()
         while not self._closed.wait(_WATCH_SECONDS):
-            if time.monotonic() > self._deadline:
+            now = time.monotonic()
+            if now - last > _STOPPED_SECONDS:  # That time is not held against the program.
+                self._deadline += now - last
+            elif now > self._deadline:
+                self._is_late = True
                 self._kill()
+            last = now
 
 
 _open_conversations: set[Conversation] = set()
@@ -173,15 +214,19 @@ def dismiss_all() -> None:
         conversation.dismiss()
 
 
-def _start(command: Sequence[str], errors: int | None) -> "subprocess.Popen[bytes]":
+def _start(command: Sequence[str], errors: int | None, folder: str) -> "subprocess.Popen[bytes]":
     """In a process group of its own, or Ctrl-C would look like its crash."""
-    pipe = subprocess.PIPE
+    if folder and (program := find_program(command[0], folder)):
+        command = [os.path.abspath(program), *command[1:]]
+    pipe, cwd = subprocess.PIPE, folder or None
     if sys.platform == "win32":
         flags = subprocess.CREATE_NEW_PROCESS_GROUP
         return subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=errors, creationflags=flags
+            command, stdin=pipe, stdout=pipe, stderr=errors, cwd=cwd, creationflags=flags
         )
-    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, process_group=0)
+    return subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=errors, cwd=cwd, process_group=0
+    )
 
 
 def _kill_with_children(process: "subprocess.Popen[bytes]") -> None:

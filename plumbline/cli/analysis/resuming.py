@@ -13,7 +13,7 @@ from engine.errors import PlumblineError
 from plumbline.cli.progress import note
 from plumbline.cli.searcher import Choice
 from plumbline.review.record import LINE_PLIES
-from tuning.runs.identity import digest
+from tuning.runs.identity import Identity, digest
 from tuning.runs.journal import Journal, journal_for
 
 # Enough to see the end of an exchange that begins where a line that is shown ends.
@@ -83,7 +83,7 @@ class Finished:
 @contextlib.contextmanager
 def finished_work(plan: SearchPlan, source: Path, unit: str) -> Iterator[Finished]:
     """It is forgotten when the block ends well, so the results must be written within it."""
-    job = digest(unit, source.absolute(), plan.choice.identity(), plan.limits)
+    job = Identity({unit: digest(source.absolute(), plan.choice.identity(), plan.limits)}, {})
     with contextlib.ExitStack() as stack:
         try:
             finished = Finished(stack.enter_context(journal_for(job, None, plan.is_fresh)))

@@ -12,7 +12,7 @@ from tests.clients import FIXTURES, ROOT, plumbline
 from tests.engine.evaluation.weights import random_weights
 from tests.messy import SAVED_AS
 
-WEIGHTS_1_2 = ROOT / "tuning" / "runs" / "past_weights" / "1.2.json"
+WEIGHTS_1_2 = ROOT / "tuning" / "migration" / "weights-1.2.json"
 
 
 @pytest.mark.parametrize("form", SAVED_AS)

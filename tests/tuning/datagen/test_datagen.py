@@ -9,7 +9,6 @@ from tests.positions import game_positions
 from tuning.data import bulk, samples
 from tuning.data.sources import Source
 from tuning.datagen.games import Batch, Method, Recipe, run_batch
-from tuning.datagen.starts import Variety
 from tuning.datagen.teacher import Teacher
 from tuning.games.players import parse_player
 from uci.client.process import split_command
@@ -22,12 +21,10 @@ def surplus(board):
     )
 
 
-def played(player, variety=None, depth=None):
+def played(player, ending_share=0.0, depth=None):
     recipe = Recipe(parse_player(player, []), 1, 0.0, None if depth else 100, depth)
-    harvest = run_batch(
-        Batch(recipe, Method(variety or Variety()), dict.fromkeys(range(3), b""), {})
-    )
-    return [x for records in harvest.games.values() for x in samples.split(records)]
+    result = run_batch(Batch(recipe, Method(ending_share), dict.fromkeys(range(3), b""), {}))
+    return [x for records in result.games.values() for x in samples.split(records)]
 
 
 def test_fens_written_in_bulk_are_python_chesss():
@@ -53,14 +50,14 @@ def test_sampled_positions_come_from_the_book_and_get_the_engines_static_score(t
 
 
 def test_sampled_games_may_be_cut_short(tmp_path):
-    def fewest_men(plies):
+    def fewest_pieces(plies):
         command = ["datagen", "--games", 6, "--sample", 100, "--static", "--concurrency", 1]
         command += ["--engine", faulty_engine("none"), "--chess960-share", 0]
         plumbline(*command, "--sample-plies", plies, "--out", out := tmp_path / f"{plies}.data")
         found = (x for game in Source(out, Skipped()) for x in samples.split(game))
         return min(board.occupied.bit_count() for board, _, _ in found)
 
-    assert fewest_men(400) < 16 < fewest_men(4)
+    assert fewest_pieces(400) < 16 < fewest_pieces(4)
 
 
 def test_a_flood_of_static_scores_is_read_whole_and_in_order():
@@ -74,10 +71,10 @@ def test_a_flood_of_static_scores_is_read_whole_and_in_order():
 
 
 def test_games_may_begin_as_endings():
-    assert max(x.board.occupied.bit_count() for x in played("material", Variety(1.0))) <= 16
+    assert max(x.board.occupied.bit_count() for x in played("material", 1.0)) <= 16
     assert max(x.board.occupied.bit_count() for x in played("material")) > 16
 
 
 def test_a_bound_is_never_a_label():
     assert {abs(x.score) for x in played(faulty_engine("bound-last"), depth=1)} == {17}
-    assert played(faulty_engine("bound-only"), Variety(1.0), depth=1) == []
+    assert played(faulty_engine("bound-only"), 1.0, depth=1) == []

@@ -78,7 +78,7 @@ def white_scores(weights, rows):
 def test_the_fitter_recovers_a_known_evaluation(synthetic, tmp_path):
     data = dataset(synthetic)
     fitter = fitted(data, material_only(), Settings(pawn=0, regularisation=0.3), tmp_path / "c")
-    held = data.validation.glimpse(500)
+    held = data.validation.subsample(500)
     before, after = (
         np.abs(white_scores(weights, held) - held["score"]).mean()
         for weights in (material_only(), fitter.result({}))
@@ -87,7 +87,7 @@ def test_the_fitter_recovers_a_known_evaluation(synthetic, tmp_path):
 
 
 def test_five_thousand_noisy_positions_give_sensible_piece_values(synthetic, tmp_path):
-    rows, rng = dataset(synthetic).training.glimpse(5000), np.random.default_rng(1)
+    rows, rng = dataset(synthetic).training.subsample(5000), np.random.default_rng(1)
     rows["score"] += rng.normal(0, 50, len(rows)).astype(np.int16)
     store.Appender(tmp_path / "few", 1, "").add({n: x.tobytes() for n, x in enumerate(rows)})
     engine = Engine(
@@ -101,14 +101,14 @@ def test_five_thousand_noisy_positions_give_sensible_piece_values(synthetic, tmp
 
 
 def test_the_model_scores_as_the_engine_does(synthetic):
-    held, weights = dataset(synthetic).validation.glimpse(600), random_weights(7)
+    held, weights = dataset(synthetic).validation.subsample(600), random_weights(7)
     (model := Model(2, held, len(held))).set_weights(as_rows(weights))
     assert model.scores(held) == pytest.approx(white_scores(weights, held), abs=0.52)
     assert model.weights() == pytest.approx(as_rows(weights), abs=0.01)
 
 
 def test_a_step_goes_down_the_gradient_of_the_loss(synthetic):
-    held = dataset(synthetic).validation.glimpse(600)
+    held = dataset(synthetic).validation.subsample(600)
     targets, model = np.full(len(held), 0.3, np.float32), Model(2, held, len(held))
     model.set_weights(as_rows(material_only()))
     start = model.own.copy()
@@ -143,7 +143,7 @@ def test_it_stops_early_and_keeps_the_best_weights(synthetic, tmp_path):
 
 
 def test_a_refit_on_other_noise_beats_its_start_and_itself_unmixed(synthetic, tmp_path):
-    true, weights = dataset(synthetic).training.glimpse(20000), material_only()
+    true, weights = dataset(synthetic).training.subsample(20000), material_only()
     settings = Settings(pawn=0, epochs=1, regularisation=0.1)
     for seed in (1, 2):
         rows, start, path = true.copy(), weights, tmp_path / str(seed)

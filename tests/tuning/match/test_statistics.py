@@ -1,14 +1,21 @@
 import math
 import random
+import sys
 
 import pytest
 
 from engine.errors import PlumblineError
 from engine.search.parameters import PARAMETERS
-from tuning.match.pace import Clocks, parse_time_control
-from tuning.match.statistics import Sprt, elo_with_margin, normalised_elo_with_margin, score_of
-from tuning.spsa.parameters import Dial
-from tuning.spsa.run import Climber
+from tuning.games.pace import Clocks, parse_time_control
+from tuning.match.statistics import (
+    Sprt,
+    elo_with_margin,
+    likelihood_of_superiority,
+    normalised_elo_with_margin,
+    score_of,
+)
+from tuning.spsa.parameters import TunedParameter
+from tuning.spsa.run import SpsaState
 
 
 def play_pair(rng, elo, draws=0.5):
@@ -75,30 +82,32 @@ def test_sprt_errs_about_as_often_as_it_promises(truth):
 
 def test_spsa_climbs_towards_a_known_best():
     best = {"futility_margin": 170, "reverse_futility_margin": 40}
-    climber, rng = (
-        Climber({name: Dial(*PARAMETERS[name][:4]) for name in best}, 4000, 0.01, 1),
+    state, rng = (
+        SpsaState({name: TunedParameter(*PARAMETERS[name][:4]) for name in best}, 4000, 0.01, 1),
         random.Random(2),
     )
 
     def strength(values):
         return -2 * sum(((values[name] - best[name]) / PARAMETERS[name].step) ** 2 for name in best)
 
-    before = strength(climber.values)
+    before = strength(state.values)
     for pair in range(4000):
-        up, down = climber.rivals(pair)
-        climber.learn(pair, play_pair(rng, max(-150, min(strength(up) - strength(down), 150))) - 2)
-    assert strength(climber.values) > before / 10
+        up, down = state.perturbed(pair)
+        state.learn(pair, play_pair(rng, max(-150, min(strength(up) - strength(down), 150))) - 2)
+    assert strength(state.values) > before / 10
 
 
 def test_a_stride_multiplies_the_steps():
-    up, down = Climber({"margin": Dial(150, 0, 300, 15)}, 10, 0.01, 1, stride=3).rivals(pair=9)
+    up, down = SpsaState(
+        {"margin": TunedParameter(150, 0, 300, 15)}, 10, 0.01, 1, stride=3
+    ).perturbed(pair=9)
     assert abs(up["margin"] - down["margin"]) == 2 * 3 * 15
 
 
 def test_whole_numbers_always_differ_and_are_rounded_without_bias():
-    climber = Climber({"depth": Dial(4, 1, 9, 1)}, 2000, 0.01, 1, stride=0.1)
-    climber.values["depth"] = 4.3
-    rivals = [[side["depth"] for side in climber.rivals(pair)] for pair in range(2000)]
+    state = SpsaState({"depth": TunedParameter(4, 1, 9, 1)}, 2000, 0.01, 1, stride=0.1)
+    state.values["depth"] = 4.3
+    rivals = [[side["depth"] for side in state.perturbed(pair)] for pair in range(2000)]
     assert all(abs(up - down) == 1 for up, down in rivals)
     assert sum(map(sum, rivals)) / 4000 == pytest.approx(4.3, abs=0.03)
 
@@ -112,3 +121,16 @@ def test_time_controls_and_clocks():
     assert clocks.charge(True, 4) and clocks.limit(True).remaining_moves == 1
     assert clocks.charge(True, 6.05) and clocks.limit(True).white_clock == 10
     assert not clocks.charge(False, 10.2)
+
+
+def test_the_sequential_test_needs_no_extra(monkeypatch):
+    for name in ("scipy", "scipy.optimize", "matplotlib"):
+        monkeypatch.setitem(sys.modules, name, None)
+    assert Sprt(0, 5, normalised=True).verdict([10, 400, 1000, 600, 30]) is True
+
+
+def test_likelihood_of_superiority_is_the_share_of_resampled_matches_that_are_won():
+    pairs, rng = [6, 40, 100, 52, 8], random.Random(1)
+    leads = [sum(rng.choices(range(-2, 3), pairs, k=sum(pairs))) for _ in range(4000)]
+    share = sum((lead > 0) + (lead == 0) / 2 for lead in leads) / len(leads)
+    assert likelihood_of_superiority(pairs) == pytest.approx(share, abs=0.015)

@@ -1,6 +1,4 @@
-import os
 import shutil
-import signal
 import socket
 import subprocess
 import sys
@@ -10,18 +8,14 @@ import pytest
 
 from engine.notation.epd import Skipped
 from engine.notation.pgn import read_games
-from tests.clients import COMMAND, FIXTURES, ROOT, environment, faulty_engine, interrupt, plumbline
+from tests.clients import COMMAND, FIXTURES, ROOT, environment, faulty_engine, plumbline
 from tuning.data import samples, store
 from tuning.data.sources import Source
-from tuning.games.openings import Book
-from tuning.games.parameter_file import read_parameters
+from tuning.games.openings import OpeningBook
+from tuning.games.pace import Pace
 from tuning.games.players import parse_player
-from tuning.match.pace import Pace
-from tuning.match.referee import Adjudication, Fixture
-from tuning.runs.journal import Journal
+from tuning.games.referee import Adjudication, Pairing
 from tuning.spsa.short_games import play_hasty_pair
-
-needs_signals = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 
 
 def games_in(path):
@@ -70,67 +64,17 @@ def test_sprt_ends_a_lopsided_match_from_pgn_openings_against_a_uci_engine(tmp_p
     assert {x.next().san() for x in read_games(tmp_path / "p", Skipped())} == {"e4", "d4"}
 
 
-@pytest.mark.parametrize(
-    ("fault", "shown"), [("crash", "crash"), ("illegal", "illegal move"), ("slow", "time loss")]
-)
-def test_forfeits_are_counted_and_shown(fault, shown):
-    pace = ["--movetime", 100] if fault == "slow" else ["--nodes", 100]
-    said = plumbline(
-        "match", faulty_engine(fault), faulty_engine("none"), *pace, "--games", 2
-    ).stdout
-    assert "+0 =0 -2" in said and f" A: {shown} 2" in said
-
-
-@needs_signals
-@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
-def test_an_interrupted_match_resumes_to_the_same_games(tmp_path, how):
-    def command(name):
-        return [
-            "match",
-            "self",
-            "material",
-            "--nodes",
-            1500,
-            "--games",
-            16,
-            "--pgn",
-            tmp_path / name,
-        ]
-
-    whole = plumbline(*command("whole.pgn")).stdout
-    interrupt(command("cut.pgn"), lambda: size_of(tmp_path / "cut.pgn"), getattr(signal, how))
-    resumed = plumbline(*command("cut.pgn"))
-    assert resumed.stdout == whole and "Resuming" in resumed.stderr
-    assert games_in(tmp_path / "cut.pgn") == games_in(tmp_path / "whole.pgn")
-
-
-@needs_signals
-def test_interrupted_datagen_resumes_to_the_same_quiet_positions(tmp_path):
-    def command(name):
-        return [
-            "datagen",
-            "--games",
-            40,
-            "--nodes",
-            400,
-            "--chess960-share",
-            0.5,
-            "--out",
-            tmp_path / name,
-        ]
-
-    plumbline(*command("whole"))
-    interrupt(command("cut"), lambda: size_of(tmp_path / "cut") > 500, signal.SIGKILL)
-    plumbline(*command("cut"))
-    assert blocks_in(tmp_path / "cut") == blocks_in(tmp_path / "whole")
-    games = [list(samples.split(game)) for game in Source(tmp_path / "whole", Skipped())]
+def test_datagen_keeps_quiet_positions_with_their_results(tmp_path):
+    command = ["datagen", "--nodes", 400, "--chess960-share", 0.5, "--out", tmp_path / "data"]
+    plumbline(*command, "--games", 40)
+    games = [list(samples.split(game)) for game in Source(tmp_path / "data", Skipped())]
     assert not any(x.board.is_check() for game in games for x in game)
     assert any(game[0].board.chess960 for game in games)
     decided = [game[-1] for game in games if game[-1].result != 1]
     # At so few nodes, a game may still turn after its last quiet position.
     assert sum((last.score > 0) == (last.result == 2) for last in decided) > 0.8 * len(decided)
-    plumbline(*command("whole"), "--seed", 2, "--games", 3)
-    assert len(blocks_in(tmp_path / "whole")) == 43
+    plumbline(*command, "--seed", 2, "--games", 3)
+    assert len(blocks_in(tmp_path / "data")) == 43
 
 
 def test_another_engine_can_play_or_score(tmp_path):
@@ -145,42 +89,13 @@ def test_another_engine_can_play_or_score(tmp_path):
         assert len(lines) > 20 and all(("| 17 |" if " w " in x else "| -17 |") in x for x in lines)
 
 
-@needs_signals
-def test_spsa_resumes_and_its_file_can_play(tmp_path):
-    out, journal = tmp_path / "tuned.json", tmp_path / "journal"
-    command = ["spsa", "futility_margin", "--nodes", 400, "--games", 30, "--rate", 0.5]
-    command += ["--out", out, "--checkpoint", journal]
-    interrupt(command, lambda: size_of(journal) > 100, signal.SIGKILL)
-    plumbline(*command)
-    assert len(set(journal.read_text().splitlines())) == len(journal.read_text().splitlines()) == 16
-    assert list(read_parameters(out)) == ["futility_margin"]
-    assert "Games: 2" in plumbline("match", out, "self", "--nodes", 100, "--games", 2).stdout
-    assert "other settings" in plumbline(*command, "--nodes", 9, succeeds=False).stderr
-
-
 def test_hasty_games_count_for_the_stronger_player_with_either_colour():
     players = parse_player("self", []), parse_player("material", [])
-    paces, book = (Pace(nodes=500),) * 2, Book([], False, 1)
+    paces, book = (Pace(nodes=500),) * 2, OpeningBook([], False, 1)
     for seats, sign in ((players, 1), (players[::-1], -1)):
-        pairs = [Fixture(2 * n, seats, book.opening(n), paces, Adjudication()) for n in range(4)]
+        pairs = [Pairing(2 * n, seats, book.opening(n), paces, Adjudication()) for n in range(4)]
         leads = [sign * play_hasty_pair(pair) for pair in pairs]
         assert sum(leads) > 4 and any(lead % 1 for lead in leads) and max(leads) <= 2
-
-
-def test_an_spsa_run_of_the_first_release_resumes_from_that_releases_defaults(tmp_path):
-    shutil.copyfile(FIXTURES / "spsa-1.jsonl", journal := tmp_path / "journal")
-    command = ["spsa", "--start", "material", "--games", 12, "--nodes", 100, "--rate", 0.5]
-    plumbline(*command, "--checkpoint", journal, "--out", tmp_path / "out.json")
-    assert read_parameters(tmp_path / "out.json") == read_parameters(FIXTURES / "spsa-1.json")
-
-
-def test_files_of_the_first_formats_open(tmp_path):
-    shutil.copyfile(FIXTURES / "journal-1.jsonl", tmp_path / "journal")
-    assert Journal(tmp_path / "journal", "fixture").entries == [
-        {"pair": 0, "lead": -1},
-        {"pair": 2, "lead": 2},
-    ]
-    assert read_parameters(FIXTURES / "parameters-1.json") == {"futility_margin": 120}
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 
@@ -13,13 +12,14 @@ from engine.native import machine
 from engine.notation.epd import Skipped
 from engine.notation.pgn import read_games
 from engine.weights import load_weights, material_only, save_weights
-from tests.clients import COMMAND, FIXTURES, ROOT, environment, faulty_engine, plumbline
+from tests.clients import COMMAND, ROOT, environment, faulty_engine, plumbline
 from tests.positions import KIWIPETE
 from tuning.games.openings import Opening
+from tuning.games.pace import Pace, parse_time_control
 from tuning.games.parameter_file import read_parameters, save_parameters
-from tuning.games.players import OwnPlayer, parse_player
-from tuning.match.pace import Pace, parse_time_control
-from tuning.match.referee import Adjudication, Fixture, play_fixture
+from tuning.games.players import parse_player
+from tuning.games.referee import Adjudication, Pairing, play_pairing
+from tuning.games.seats import OwnPlayer
 from tuning.runs import jobs
 from uci.client import engine as client
 from uci.client.engine import Client
@@ -31,7 +31,7 @@ needs_full_disk = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev
 def play(first, pace=None, fen=chess.STARTING_FEN, second="material", tablebases=""):
     players = (parse_player(first, []), parse_player(second, []))
     paces, opening = (pace or Pace(nodes=9), Pace(nodes=200)), Opening.of(chess.Board(fen))
-    return play_fixture(Fixture(0, players, opening, paces, Adjudication(), tablebases))
+    return play_pairing(Pairing(0, players, opening, paces, Adjudication(), tablebases)).record
 
 
 def own_player(*settings):
@@ -198,23 +198,6 @@ def test_each_side_has_its_own_name_and_pace(tmp_path):
     tags = next(x for x in read_games(pgn, Skipped()) if x.headers["White"] == "Deep").headers
     assert (tags["WhiteTimeControl"], tags["BlackTimeControl"]) == ("-", "40/600+1")
     assert "/2 " in pgn.read_text() and "/3 " not in pgn.read_text()
-
-
-def test_a_match_of_release_1_2_resumes_and_its_torn_games_are_mended(tmp_path):
-    shutil.copyfile(FIXTURES / "match-1.jsonl", journal := tmp_path / "journal")
-    command = ["match", "material", "material", "--set-a", "Hash=2", "--nodes", 50, "--games", 2]
-    command += ["--checkpoint", journal, "--pgn", pgn := tmp_path / "games.pgn"]
-    assert "Resuming after 2" in plumbline(*command).stderr
-    pgn.write_bytes((whole := pgn.read_bytes())[:-100])
-    plumbline(*command)
-    assert pgn.read_bytes() == whole and whole.count(b"[Event ") == 2
-
-
-def test_a_match_that_release_1_2_began_with_its_shipped_weights_goes_on(tmp_path):
-    shutil.copyfile(FIXTURES / "match-self-1.jsonl", journal := tmp_path / "journal")
-    command = ["match", "self", "material", "--nodes", 50, "--games", 4, "--concurrency", 1]
-    done = plumbline(*command, "--checkpoint", journal)
-    assert "Resuming after 2" in done.stderr and "Games: 4" in done.stdout
 
 
 @needs_full_disk

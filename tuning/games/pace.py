@@ -25,11 +25,6 @@ class Pace(NamedTuple):
     margin: float = 0.1
     depth: int | None = None
 
-    def __repr__(self) -> str:
-        """Checkpoints are matched by this, and those of release 1.2 know no depth."""
-        fields = ", ".join(f"{name}={value!r}" for name, value in self._asdict().items())
-        return f"Pace({fields.removesuffix(', depth=None')})"
-
     def tag(self) -> str:
         """As PGN's TimeControl tag has it."""
         if self.base is None:
@@ -86,13 +81,18 @@ class Clocks:
             remaining_moves=pace.moves and pace.moves - self._moves[color] % pace.moves,
         )
 
+    def allowance(self, color: chess.Color) -> float | None:
+        """The longest that the next move may take, if it is timed."""
+        pace = self._paces[color]
+        seconds = pace.move_time if pace.base is None else self._left[color]
+        return None if seconds is None else seconds + pace.margin
+
     def charge(self, color: chess.Color, seconds: float) -> bool:
         """Whether the move came in time."""
-        pace = self._paces[color]
-        if pace.base is None:
-            return pace.move_time is None or seconds <= pace.move_time + pace.margin
-        left = self._left[color] - seconds
-        self._moves[color] += 1
-        new_period = pace.moves is not None and self._moves[color] % pace.moves == 0
-        self._left[color] = max(left, 0) + pace.increment + pace.base * new_period
-        return left >= -pace.margin
+        pace, allowed = self._paces[color], self.allowance(color)
+        if pace.base is not None:
+            self._moves[color] += 1
+            new_period = pace.moves is not None and self._moves[color] % pace.moves == 0
+            left = max(self._left[color] - seconds, 0)
+            self._left[color] = left + pace.increment + pace.base * new_period
+        return allowed is None or seconds <= allowed

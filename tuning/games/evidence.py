@@ -1,0 +1,43 @@
+"""What an engine's author needs when it goes wrong in a game."""
+
+import datetime
+import textwrap
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from engine.errors import shortened
+from uci.client.engine import Client
+
+_DIALOGUE_LINES, _LONGEST_LINE = 8, 200
+
+# By kind: how many there were, and the first as an example.
+InfoFaults = dict[str, tuple[int, str]]
+
+
+class Evidence(NamedTuple):
+    cause: str
+    dialogue: list[str]  # the last lines of it
+    errors: list[str]  # and of standard error
+    commands: list[str]  # that led there
+
+    def text(self) -> str:
+        parts = {"The dialogue ended:": self.dialogue, "Its standard error ended:": self.errors}
+        lines = [self.cause.partition(" on: ")[0]]
+        for title, quoted in parts.items():
+            lines += [title, *(f"  {shortened(x, _LONGEST_LINE)}" for x in quoted)] * bool(quoted)
+        first, *rest = map(str.expandtabs, lines)
+        return "\n".join([first, textwrap.indent("\n".join(rest), "  ")])
+
+
+def evidence_from(client: Client, cause: str) -> Evidence:
+    errors, transcript = client.talk.last_errors(), client.talk.transcript
+    return Evidence(cause, transcript.dialogue(_DIALOGUE_LINES), errors, transcript.commands())
+
+
+def dialogue_of(clients: Mapping[str, Client], game: str) -> str:
+    """All that was said since the last call, in the order of time."""
+    lines = [(*x, name) for name, client in clients.items() for x in client.talk.transcript.drain()]
+    return "".join(
+        f"{datetime.datetime.fromtimestamp(when):%H:%M:%S.%f} {game} {name} {mark} {text}\n"
+        for when, mark, text, name in sorted(lines, key=lambda line: line[0])
+    )
