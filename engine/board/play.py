@@ -149,7 +149,7 @@ def likely_key_after(pos: Position, move: Move) -> Key:
     piece, victim = pos.piece_on[origin_of(move)], pos.piece_on[target_of(move)]
     key = pos.key ^ BLACK_TO_MOVE_KEY
     key ^= PIECE_KEYS[piece][origin_of(move)] ^ PIECE_KEYS[piece][target_of(move)]
-    return key if victim == NO_PIECE else key ^ PIECE_KEYS[victim][target_of(move)]
+    return key ^ PIECE_KEYS[victim][target_of(move)]
 
 
 @exported

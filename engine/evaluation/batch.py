@@ -18,7 +18,7 @@ from engine.board.pieces import BLACK, KING, PAWN, ROOK, WHITE, opponent
 from engine.board.play import complete_position
 from engine.board.position import Position, checks_and_pins, king_square, occupied_squares, pieces
 from engine.evaluation.cache import EvaluationCache
-from engine.evaluation.evaluate import evaluate_afresh
+from engine.evaluation.evaluate import evaluate
 from engine.evaluation.weighing import Weights
 from engine.native import (
     Array,
@@ -116,5 +116,5 @@ def evaluate_boards(
         is_possible = _follows_double_push(pos, board.en_passant)
         pos.en_passant = board.en_passant & 63 if is_possible else NO_SQUARE
         complete_position(pos)
-        scores[index] = evaluate_afresh(pos, weights, cache)
+        scores[index] = evaluate(pos, weights, cache)
     return count

@@ -90,3 +90,12 @@ def material_key(pos: Position) -> Key:
 @inline
 def material_index(key: Key) -> int:
     return multiply_high(key * _MIXER, _MATERIAL_ENTRIES)
+
+
+@inline
+def prefetch_material_entry(cache: EvaluationCache, key: Key) -> None:
+    index = material_index(key)
+    prefetch(cache.material_keys, index)
+    for color in range(2):
+        prefetch(cache.material[index].sums.by_color, color)
+        prefetch(cache.material[index].contexts, color)

@@ -79,19 +79,25 @@ def count_all_retired_pieces(tally: Tally, pos: Position) -> None:
 def _count_with_attack_maps(tally: Tally, pos: Position, us: Color) -> None:
     count_king_attack(tally, pos, us)
     count_threats(tally, pos, us)
-    count_passers_and_pieces(tally, pos, us)
     count_space(tally, pos, us)
     count_tactics(tally, pos, us)
     count_castling_rights(tally, pos, us)
 
 
 @inline
-def count_the_rest(tally: Tally, pos: Position) -> None:
+def count_attacks(tally: Tally, pos: Position) -> None:
+    """All that needs nothing from the sums of the pawns and of the material."""
     map_pawn_and_king_attacks(tally, pos, WHITE)
     map_pawn_and_king_attacks(tally, pos, BLACK)
     count_piece_activity(tally, pos)
     _count_with_attack_maps(tally, pos, WHITE)
     _count_with_attack_maps(tally, pos, BLACK)
+
+
+@inline
+def count_the_rest(tally: Tally, pos: Position) -> None:
+    count_passers_and_pieces(tally, pos, WHITE)
+    count_passers_and_pieces(tally, pos, BLACK)
     tally.scale = drawish_scale(pos)
     read_other_contexts(tally, pos)
 
@@ -119,6 +125,7 @@ def trace_features(pos: Position, trace: Trace, with_retired: bool) -> None:
         count_both_armies(tally, pos)
         if with_retired:
             count_all_retired_pieces(tally, pos)
+        count_attacks(tally, pos)
         count_the_rest(tally, pos)
         trace_pairs(trace, pos, WHITE)
         trace_pairs(trace, pos, BLACK)

@@ -5,9 +5,11 @@ from engine.board.position import Position
 from engine.evaluation.cache import (
     EvaluationCache,
     Sums,
+    material_key,
+    prefetch_material_entry,
 )
 from engine.evaluation.contexts import GUARD_LANE, WHOLE
-from engine.evaluation.counting import count_ending, count_the_rest, start_tally, trace_features
+from engine.evaluation.counting import count_attacks, count_ending, count_the_rest, start_tally, trace_features
 from engine.evaluation.endings import is_known_ending
 from engine.evaluation.pairs import PairSums, recount_pairs
 from engine.evaluation.summing import (
@@ -17,18 +19,31 @@ from engine.evaluation.summing import (
     sum_retired_pieces,
     weigh_with,
 )
-from engine.evaluation.tally import FULL_SCALE, MAX_TRACE, Tally, Trace
+from engine.evaluation.tally import FULL_SCALE, MAX_TRACE, AwaitedRows, Tally, Trace, add_awaited_rows
 from engine.evaluation.weighing import SAFE_GUARD_SUM, STEPS_PER_CENTIPAWN, Vector, Weights
 from engine.native import (
     Array,
+    Record,
+    array,
+    clear,
     dot_lanes,
     inline,
     local,
     outline,
+    record,
 )
 
 # Keeps a score clear of the mate scores. Only a board crowded with queens comes near it.
 MAX_EVALUATION = 20000
+
+
+@record
+class Subtotal(Record):
+    """An evaluation but for its pairs, which the search sums in its own way."""
+
+    contexts: Array[Vector] = array(2)
+    total: int  # for White
+    scale: int
 
 
 @inline
@@ -61,6 +76,8 @@ def _blend_one_by_one(pos: Position, weights: Weights) -> int:
 
 @inline
 def _blend_features(tally: Tally, pos: Position, weights: Weights) -> int:
+    add_awaited_rows(tally, WHITE)
+    add_awaited_rows(tally, BLACK)
     guard = max(tally.sums[WHITE].lanes[GUARD_LANE], tally.sums[BLACK].lanes[GUARD_LANE])
     if guard > SAFE_GUARD_SUM:
         return _blend_one_by_one(pos, weights)
@@ -75,39 +92,49 @@ def _centipawns(pos: Position, white_total: int, scale: int) -> int:
 
 
 @outline
-def _evaluate_known_ending(pos: Position, weights: Weights) -> int:
+def _sum_known_ending(subtotal: Subtotal, pos: Position, weights: Weights) -> None:
     tally = local(Tally)
-    weigh_with(tally, weights, pos)
+    weigh_with(tally, weights, pos, local(AwaitedRows))
     start_tally(tally, pos)
     count_ending(tally, pos)
-    return _centipawns(pos, _blend_features(tally, pos, weights), FULL_SCALE)
+    subtotal.total, subtotal.scale = _blend_features(tally, pos, weights), FULL_SCALE
+    clear(subtotal.contexts)  # Pairs do not count here.
 
 
 @outline
-def evaluate(pos: Position, weights: Weights, cache: EvaluationCache, pairs: PairSums) -> int:
-    """Centipawns for the side to move. `pairs` must be the sums of this position."""
+def sum_features(
+    subtotal: Subtotal, pos: Position, weights: Weights, cache: EvaluationCache
+) -> None:
     if is_known_ending(pos):
-        return _evaluate_known_ending(pos, weights)
-    tally, material = local(Tally), recall_material(pos, weights, cache)
-    weigh_with(tally, weights, pos)
+        _sum_known_ending(subtotal, pos, weights)
+        return
+    tally, key = local(Tally), material_key(pos)
+    prefetch_material_entry(cache, key)
+    weigh_with(tally, weights, pos, local(AwaitedRows))
     start_tally(tally, pos)
+    count_attacks(tally, pos)  # First, while the cached sums are on their way from memory.
     recall_pawns_and_kings(tally, pos, weights, cache)
+    material = recall_material(pos, key, weights, cache)
     add_sums(tally, material.sums)
     if weights.with_retired:
         sum_retired_pieces(retired := local(Sums), pos, weights)
         add_sums(tally, retired)
-    tally.contexts[WHITE], tally.contexts[BLACK] = (
-        material.contexts[WHITE],
-        material.contexts[BLACK],
-    )
+    tally.contexts = material.contexts
     count_the_rest(tally, pos)
-    total = _blend_features(tally, pos, weights) + _blend_pairs(tally.contexts, pairs)
-    return _centipawns(pos, total, tally.scale)
+    subtotal.total = _blend_features(tally, pos, weights)
+    subtotal.contexts, subtotal.scale = tally.contexts, tally.scale
 
 
 @inline
-def evaluate_afresh(pos: Position, weights: Weights, cache: EvaluationCache) -> int:
+def score_with_pairs(subtotal: Subtotal, pos: Position, pairs: PairSums) -> int:
+    """Centipawns for the side to move. `pairs` must be the sums of this position."""
+    return _centipawns(pos, subtotal.total + _blend_pairs(subtotal.contexts, pairs), subtotal.scale)
+
+
+@inline
+def evaluate(pos: Position, weights: Weights, cache: EvaluationCache) -> int:
     """For a position with no parent to take the pairs from."""
-    pairs = local(PairSums)
+    subtotal, pairs = local(Subtotal), local(PairSums)
+    sum_features(subtotal, pos, weights, cache)
     recount_pairs(pairs, weights, pos)
-    return evaluate(pos, weights, cache, pairs)
+    return score_with_pairs(subtotal, pos, pairs)

@@ -18,7 +18,7 @@ from engine.board.sliders import bishop_attacks, rook_attacks
 from engine.evaluation import joints, terms
 from engine.evaluation.placement import pattern_around
 from engine.evaluation.structure import rearmost_rank
-from engine.evaluation.tally import Tally, credit, credit_jointly, credit_side
+from engine.evaluation.tally import Tally, credit, credit_jointly, credit_later, credit_side
 from engine.evaluation.zones import FILE_AHEAD, KING_FLANK
 from engine.native import inline, popcount
 
@@ -110,7 +110,8 @@ def count_king_attack(tally: Tally, pos: Position, us: Color) -> None:
     tally.safe_checks[us] = checks
     _count_zone(tally, us, has_queen, checks)
     flights = tally.attacks_by[them][KING] & ~pos.by_color[them] & ~tally.attacks[us]
-    credit_side(tally, us, terms.KING_RING[0, _ring(tally, us, tally.attacks[us])], 1)
-    credit_side(tally, us, terms.KING_RING[1, _ring(tally, us, _weak_squares(tally, us))], 1)
+    credit_later(tally, us, NO_SQUARE, terms.KING_RING[0, _ring(tally, us, tally.attacks[us])])
+    weak = _weak_squares(tally, us)
+    credit_later(tally, us, NO_SQUARE, terms.KING_RING[1, _ring(tally, us, weak)])
     credit_jointly(tally, us, NO_SQUARE, joints.FLIGHTS[checks > 0, _ring(tally, us, flights)])
     _count_flank(tally, us, has_queen)

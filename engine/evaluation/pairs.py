@@ -5,7 +5,8 @@ hundreds of pairs, but a move changes only those of the pieces that it moves or 
 """
 
 from engine.board.bitboards import EMPTY, Bitboard, Square, bit, squares
-from engine.board.pieces import BLACK, KING, WHITE, Color, color_of, opponent, type_of
+from engine.board.moves import Move, origin_of, target_of
+from engine.board.pieces import BLACK, KING, NO_PIECE, WHITE, Color, color_of, opponent, type_of
 from engine.board.position import Position, king_square, occupied_squares
 from engine.evaluation.contexts import PAIR_LANES
 from engine.evaluation.placement import view_of
@@ -30,6 +31,7 @@ from engine.native import (
     local,
     lowest_bit,
     outline,
+    prefetch,
     record,
 )
 
@@ -122,6 +124,28 @@ def _move_piece(
         _add_enemy_pair(change, new.enemy[wings][_place(pos, other, view)], 1)
         _add_enemy_pair(change, old.enemy[wings][_place(pos, other, view)], -1)
     _add_change(sums, us, change, 1)
+
+
+@inline
+def _prefetch_rows(first: PairRow, second: PairRow, pos: Position, us: Color) -> None:
+    view, wings = _view(pos, us), _wings(pos)
+    for other in squares(pos.by_color[us]):
+        prefetch(first.own, _place(pos, other, view))
+        prefetch(second.own, _place(pos, other, view))
+    for other in squares(pos.by_color[opponent(us)]):
+        prefetch(first.enemy[wings], _place(pos, other, view))
+        prefetch(second.enemy[wings], _place(pos, other, view))
+
+
+@inline
+def prefetch_pairs(weights: Weights, before: Position, move: Move) -> None:
+    """Start fetching what `follow_move` will read for an ordinary move."""
+    us, origin, target = before.side, origin_of(move), target_of(move)
+    old = _place(before, origin, _view(before, us))
+    _prefetch_rows(weights.pairs[old], weights.pairs[old ^ origin ^ target], before, us)
+    if before.piece_on[target] != NO_PIECE:
+        victim = weights.pairs[_place(before, target, _view(before, opponent(us)))]
+        _prefetch_rows(victim, victim, before, opponent(us))
 
 
 @inline

@@ -2,13 +2,13 @@
 
 from engine.board.pieces import BLACK, WHITE
 from engine.board.position import Position
+from engine.board.zobrist import Key
 from engine.evaluation.cache import (
     EvaluationCache,
     MaterialEntry,
     PawnEntry,
     Sums,
     material_index,
-    material_key,
     pawn_index,
     pawns_and_kings_key,
 )
@@ -19,7 +19,7 @@ from engine.evaluation.counting import (
     start_tally,
 )
 from engine.evaluation.material import game_stage
-from engine.evaluation.tally import Tally
+from engine.evaluation.tally import AwaitedRows, Tally, add_awaited_rows
 from engine.evaluation.weighing import Weights
 from engine.native import (
     add_saturating,
@@ -31,7 +31,9 @@ from engine.native import (
 
 
 @inline
-def weigh_with(tally: Tally, weights: Weights, pos: Position) -> None:
+def weigh_with(tally: Tally, weights: Weights, pos: Position, awaited: AwaitedRows) -> None:
+    tally.awaited = awaited
+    clear(tally.awaited_count)
     tally.stage, tally.tracing = game_stage(pos), False
     tally.weights = weights.stages[tally.stage]
 
@@ -45,9 +47,11 @@ def add_sums(tally: Tally, sums: Sums) -> None:
 @outline
 def _fill_pawn_entry(entry: PawnEntry, sums: Sums, pos: Position, weights: Weights) -> None:
     tally = local(Tally)
-    weigh_with(tally, weights, pos)
+    weigh_with(tally, weights, pos, local(AwaitedRows))
     start_tally(tally, pos)
     count_pawns_and_kings(tally, pos, weights.with_retired)
+    add_awaited_rows(tally, WHITE)
+    add_awaited_rows(tally, BLACK)
     sums.by_color, entry.passed_pawns = tally.sums, tally.passed_pawns
 
 
@@ -67,15 +71,14 @@ def recall_pawns_and_kings(
 @outline
 def _fill_material_entry(entry: MaterialEntry, pos: Position, weights: Weights) -> None:
     tally = local(Tally)
-    weigh_with(tally, weights, pos)
+    weigh_with(tally, weights, pos, local(AwaitedRows))
     clear(tally.sums)
     count_both_armies(tally, pos)
     entry.sums.by_color, entry.contexts = tally.sums, tally.contexts
 
 
 @inline
-def recall_material(pos: Position, weights: Weights, cache: EvaluationCache) -> MaterialEntry:
-    key = material_key(pos)
+def recall_material(pos: Position, key: Key, weights: Weights, cache: EvaluationCache) -> MaterialEntry:
     index = material_index(key)
     if cache.material_keys[index] != key:
         _fill_material_entry(cache.material[index], pos, weights)
@@ -86,7 +89,7 @@ def recall_material(pos: Position, weights: Weights, cache: EvaluationCache) -> 
 @outline
 def sum_retired_pieces(sums: Sums, pos: Position, weights: Weights) -> None:
     tally = local(Tally)
-    weigh_with(tally, weights, pos)
+    weigh_with(tally, weights, pos, local(AwaitedRows))
     start_tally(tally, pos)
     count_all_retired_pieces(tally, pos)
     sums.by_color = tally.sums

@@ -20,6 +20,7 @@ from engine.native import (
     array,
     inline,
     popcount,
+    prefetch,
     record,
 )
 
@@ -53,6 +54,13 @@ class Trace(Record):
 
 
 @record
+class AwaitedRows(Record):
+    """Rows of weights that are on their way from memory. No piece has more than eight."""
+
+    by_color: Array[Array[Int32]] = array(2, 8 * 64)
+
+
+@record
 class Tally(Record):
     """Each side's sums so far, and what the families have learnt about the position."""
 
@@ -60,6 +68,8 @@ class Tally(Record):
     contexts: Array[Vector] = array(2)
     stage: int
     weights: Ref[StageWeights]
+    awaited: Ref[AwaitedRows]
+    awaited_count: Array[int] = array(2)
     tracing: bool
     trace: Ref[Trace]
     king: Array[Square] = array(2)
@@ -102,6 +112,23 @@ def credit(tally: Tally, color: Color, square: Square, slot: int) -> None:
 
 
 @inline
+def credit_later(tally: Tally, color: Color, square: Square, slot: int) -> None:
+    """As `credit`, for a table too large to stay in the cache. Its row is added at the end."""
+    if tally.tracing:
+        _note(tally.trace, color, square, slot, 1)
+    else:
+        prefetch(tally.weights.features, slot)
+        tally.awaited.by_color[color][tally.awaited_count[color]] = slot
+        tally.awaited_count[color] += 1
+
+
+@inline
+def add_awaited_rows(tally: Tally, color: Color) -> None:
+    for index in range(tally.awaited_count[color]):
+        _count(tally, color, NO_SQUARE, tally.awaited.by_color[color][index], 1)
+
+
+@inline
 def credit_jointly(tally: Tally, color: Color, square: Square, row: int) -> None:
     """Count each feature in a row of a joint table. `square` may be `NO_SQUARE`."""
     if tally.tracing:
@@ -109,7 +136,7 @@ def credit_jointly(tally: Tally, color: Color, square: Square, row: int) -> None
         for place in range(1, parts[0] + 1):
             _note(tally.trace, color, square, parts[place], 1)
     else:
-        _count(tally, color, square, row, 1)
+        credit_later(tally, color, square, row)
 
 
 @inline

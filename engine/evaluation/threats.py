@@ -13,7 +13,7 @@ from engine.board.position import (
 from engine.board.sliders import bishop_attacks, rook_attacks
 from engine.evaluation import terms
 from engine.evaluation.activity import firmly_held
-from engine.evaluation.tally import Tally, credit, credit_each, credit_side
+from engine.evaluation.tally import Tally, credit_each, credit_later, credit_side
 from engine.native import inline, lowest_bit, popcount
 
 
@@ -45,9 +45,9 @@ def _count_attacked(tally: Tally, pos: Position, us: Color, to_move: bool) -> No
     for square in squares(pos.by_color[them] & ~pos.by_type[KING] & tally.attacks[us]):
         victim, attackers = type_of(pos.piece_on[square]), _attacker_set(tally, us, square)
         slot = terms.THREAT[to_move, victim, attackers, _defence(tally, them, square)]
-        credit(tally, us, square, slot)
+        credit_later(tally, us, square, slot)
         seen = square ^ tally.view[them]
-        credit(tally, us, square, terms.TARGET[victim, seen, _defence(tally, them, square)])
+        credit_later(tally, us, square, terms.TARGET[victim, seen, _defence(tally, them, square)])
     by_cheaper = tally.attacks_by[us][PAWN] | _minor_attacks(tally, us) & straight_sliders(pos)
     by_cheaper |= tally.attacks_by[us][ROOK] & pos.by_type[QUEEN]
     hanging = non_pawn_pieces(pos, them) & (by_cheaper | tally.attacks[us] & ~tally.attacks[them])

@@ -6,7 +6,7 @@ from engine.board.moves import NO_MOVE, Move, MoveList
 from engine.board.play import make_move
 from engine.board.position import Position
 from engine.evaluation.cache import empty_cache
-from engine.evaluation.evaluate import evaluate_afresh
+from engine.evaluation.evaluate import evaluate
 from engine.native import Array, UInt16, clear, exported, inline, local
 from engine.search.history import fade_history
 from engine.search.path import forget_move
@@ -65,7 +65,7 @@ def root_is_drawn(worker: Worker) -> bool:
 
 @exported
 def evaluate_root(worker: Worker) -> Score:
-    return evaluate_afresh(worker.stack[0].pos, worker.shared.weights, worker.evaluation_cache)
+    return evaluate(worker.stack[0].pos, worker.shared.weights, worker.evaluation_cache)
 
 
 @exported

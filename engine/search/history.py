@@ -2,8 +2,9 @@
 
 from engine.board.bitboards import contains
 from engine.board.moves import NO_MOVE, Move, origin_of, target_of
+from engine.board.pieces import KING, make_piece
 from engine.board.position import captured_type, is_noisy, moved_piece
-from engine.native import Array, Int16, compiled, inline
+from engine.native import Array, Int16, compiled, inline, prefetch
 from engine.search.parameters import UNIT, UNIT_BITS
 from engine.search.scores import NO_SCORE
 from engine.search.state import MAX_TRIED, NULL_MOVE, UNKNOWN_THREATS, Node, Tried, Visit, Worker
@@ -56,6 +57,18 @@ def quiet_history(worker: Worker, node: Node, move: Move) -> int:
         + two_ago.continuation.by_move[piece][target]
         + (two_ago.parent.parent.continuation.by_move[piece][target] >> 1)
     )
+
+
+@inline
+def prefetch_continuations(node: Node) -> None:
+    """The rows of the last two moves are seldom in the cache, and listing the moves hides the wait."""
+    for piece_type in range(KING + 1):
+        piece = make_piece(node.pos.side, piece_type)
+        last, earlier = node.parent.continuation, node.parent.parent.continuation
+        prefetch(last.by_move[piece], 0)
+        prefetch(last.by_move[piece], 32)
+        prefetch(earlier.by_move[piece], 0)
+        prefetch(earlier.by_move[piece], 32)
 
 
 @inline

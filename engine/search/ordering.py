@@ -38,7 +38,7 @@ from engine.native import (
     local,
     record,
 )
-from engine.search.history import capture_history, history_of, quiet_history
+from engine.search.history import capture_history, history_of, prefetch_continuations, quiet_history
 from engine.search.parameters import UNIT
 from engine.search.path import prefetch_tt_after
 from engine.search.state import UNKNOWN_THREATS, Node, Worker
@@ -58,7 +58,7 @@ class MovePicker(Record):
     killer: Move
     skip_quiets: bool
     first: int  # where the moves of this stage begin in the list
-    left: int
+    next_rank: int  # the best that is left in this stage
     place: int  # of the move that was taken last
     bad_count: int
     next_bad: int
@@ -76,23 +76,30 @@ def start_picking(picker: MovePicker, tt_move: Move, killer: Move, skip_quiets: 
 
 
 @inline
-def _take_best(picker: MovePicker) -> Move:
+def _line_up(worker: Worker, node: Node, picker: MovePicker, rank: int) -> None:
+    """The next move is found a turn early, so that its TT entry has come when it is played."""
+    picker.next_rank = rank
+    if rank != _TAKEN:
+        prefetch_tt_after(worker, node, picker.listed.moves[rank & MAX_MOVES - 1])
+
+
+@inline
+def _take_best(worker: Worker, node: Node, picker: MovePicker) -> Move:
     """Selection beats sorting, since most nodes use only their first few moves."""
-    if picker.left == 0:
+    if picker.next_rank == _TAKEN:
         return NO_MOVE
-    best = _TAKEN
+    picker.place = place = picker.next_rank & MAX_MOVES - 1
+    picker.ranks[place] = best = _TAKEN
     for start in range(picker.first, picker.listed.count, BLOCK):
         best = max(best, largest_in_block(picker.ranks, start))
-    picker.place = place = best & MAX_MOVES - 1
-    picker.ranks[place] = _TAKEN
-    picker.left -= 1
+    _line_up(worker, node, picker, best)
     return picker.listed.moves[place]
 
 
 @inline
-def _close_ranks(picker: MovePicker) -> None:
+def _close_ranks(worker: Worker, node: Node, picker: MovePicker, best: int) -> None:
     """Pad the new moves to a whole number of blocks."""
-    picker.left = picker.listed.count - picker.first
+    _line_up(worker, node, picker, best)
     for place in range(picker.listed.count, picker.listed.count + BLOCK):
         picker.ranks[place] = _TAKEN
 
@@ -110,10 +117,12 @@ def _noisy_priority(worker: Worker, node: Node, move: Move) -> int:
 @compiled
 def _list_noisy(worker: Worker, node: Node, picker: MovePicker) -> None:
     append_noisy_moves(picker.listed, node.pos)
+    best = _TAKEN
     for place in range(picker.listed.count):
         priority = _noisy_priority(worker, node, picker.listed.moves[place])
         picker.ranks[place] = priority << _PLACE_BITS | place
-    _close_ranks(picker)
+        best = max(best, picker.ranks[place])
+    _close_ranks(worker, node, picker, best)
 
 
 @inline
@@ -132,15 +141,18 @@ def _score_threats(worker: Worker, node: Node, picker: MovePicker) -> None:
 
 @compiled
 def _list_quiet(worker: Worker, node: Node, picker: MovePicker) -> None:
+    prefetch_continuations(node)
     picker.first = picker.listed.count
     append_quiet_moves(picker.listed, node.pos, node.threats)
     _score_threats(worker, node, picker)
+    best = _TAKEN
     for place in range(picker.first, picker.listed.count):
         priority = picker.threat_scores[place] + quiet_history(
             worker, node, picker.listed.moves[place]
         )
         picker.ranks[place] = priority << _PLACE_BITS | place
-    _close_ranks(picker)
+        best = max(best, picker.ranks[place])
+    _close_ranks(worker, node, picker, best)
 
 
 @inline
@@ -156,10 +168,9 @@ def _is_good_noisy(worker: Worker, node: Node, move: Move) -> bool:
 
 @inline
 def _next_good_noisy(worker: Worker, node: Node, picker: MovePicker) -> Move:
-    while move := _take_best(picker):
+    while move := _take_best(worker, node, picker):
         if move == picker.tt_move:
             continue
-        prefetch_tt_after(worker, node, move)  # Early, so that the exchange test runs meanwhile.
         if _is_good_noisy(worker, node, move):
             return move
         picker.bad[picker.bad_count] = move
@@ -168,8 +179,8 @@ def _next_good_noisy(worker: Worker, node: Node, picker: MovePicker) -> Move:
 
 
 @inline
-def _next_quiet(picker: MovePicker) -> Move:
-    while not picker.skip_quiets and (move := _take_best(picker)):
+def _next_quiet(worker: Worker, node: Node, picker: MovePicker) -> Move:
+    while not picker.skip_quiets and (move := _take_best(worker, node, picker)):
         if move != picker.tt_move and move != picker.killer:
             return move
     return NO_MOVE
@@ -184,13 +195,15 @@ def _is_usable_killer(pos: Position, picker: MovePicker) -> bool:
 
 
 @inline
-def _next_by_stage(worker: Worker, node: Node, picker: MovePicker) -> Move:
+def next_move(worker: Worker, node: Node, picker: MovePicker) -> Move:
+    """Each legal move once, then `NO_MOVE`. Quiet moves need `node.threats` to be set."""
     if picker.stage == TT_MOVE:
         picker.stage = LIST_NOISY
         if picker.tt_move != NO_MOVE and is_legal(node.pos, picker.tt_move):
             return picker.tt_move
     if picker.stage == LIST_NOISY:
         picker.stage = GOOD_NOISY
+        prefetch_tt_after(worker, node, picker.killer)
         _list_noisy(worker, node, picker)
     if picker.stage == GOOD_NOISY:
         if move := _next_good_noisy(worker, node, picker):
@@ -205,21 +218,13 @@ def _next_by_stage(worker: Worker, node: Node, picker: MovePicker) -> Move:
         if not picker.skip_quiets:
             _list_quiet(worker, node, picker)
     if picker.stage == QUIET:
-        if move := _next_quiet(picker):
+        if move := _next_quiet(worker, node, picker):
             return move
         picker.stage = BAD_NOISY
     if picker.next_bad == picker.bad_count:
         return NO_MOVE
     picker.next_bad += 1
     return picker.bad[picker.next_bad - 1]
-
-
-@inline
-def next_move(worker: Worker, node: Node, picker: MovePicker) -> Move:
-    """Each legal move once, then `NO_MOVE`. Quiet moves need `node.threats` to be set."""
-    if move := _next_by_stage(worker, node, picker):
-        prefetch_tt_after(worker, node, move)
-    return move
 
 
 @inline

@@ -14,7 +14,7 @@ from engine.search.correction import corrected, raw_evaluation
 from engine.search.history import capture_history
 from engine.search.ordering import BAD_NOISY, MovePicker, next_move, start_picking
 from engine.search.parameters import UNIT
-from engine.search.path import begin_line, draw_score, draw_suffices, ends_here, must_stop, play
+from engine.search.path import begin_line, draw_score, draw_suffices, ends_here, must_stop, play, prefetch_tt_after
 from engine.search.scores import LOWER, NO_SCORE, UPPER, Score, is_decisive, is_loss, mated_in
 from engine.search.state import NULL_MOVE, UNKNOWN_THREATS, Node, Visit, Worker
 from engine.search.tablebases import probe_in_quiescence
@@ -43,6 +43,7 @@ def quiesce(worker: Worker, node: Node, alpha: Score, beta: Score) -> Score:
     probe_tt(worker, node, visit)
     if tt_cutoff(worker, node, visit):
         return visit.tt.score
+    prefetch_tt_after(worker, node, visit.tt.move)
     if not _evaluate_lazily(worker, node, visit):
         evaluate_node(worker, node, visit)
     if _stands_pat(worker, node, visit):

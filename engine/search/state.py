@@ -171,6 +171,8 @@ class Shared(Record):
 
 @record
 class Worker(Record):
+    # The first four fill whole cache lines, so that no row of theirs straddles two.
+    histories: Histories
     evaluation_cache: EvaluationCache
     stack: Array[Node] = array(MAX_PLY + 2)
     before_root: Node  # its own parent, so that looking back never needs a test
@@ -193,4 +195,3 @@ class Worker(Record):
     root_is_restricted: bool  # only some of the legal moves are in `root_moves`
     root_move_count: int
     root_moves: Array[RootMove] = array(MAX_MOVES)
-    histories: Histories

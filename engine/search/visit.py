@@ -11,7 +11,7 @@ from engine.search.history import (
     update_histories,
 )
 from engine.search.parameters import UNIT
-from engine.search.path import join_line
+from engine.search.path import join_line, prefetch_tt_after
 from engine.search.scores import (
     EXACT,
     INFINITE,
@@ -87,6 +87,7 @@ def _is_improving(node: Node) -> bool:
 @inline
 def assess(worker: Worker, node: Node, visit: Visit) -> None:
     """Form a first opinion of the position, and make ready to visit its children."""
+    prefetch_tt_after(worker, node, visit.tt.move)
     evaluate_node(worker, node, visit)
     visit.improving = not node.pos.checkers and _is_improving(node)
     node.child.killer, node.child.child.cutoffs = NO_MOVE, 0
