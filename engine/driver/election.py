@@ -19,7 +19,8 @@ def elect(workers: Sequence[Worker]) -> Worker:
     """Threads vote for their moves by depth and score. A proven result needs no vote."""
     voters = [x for x in workers if x.progress.completed_depth] or workers[:1]
     if proven := [x for x in voters if is_decisive(_standing_score(x))]:
-        return max(proven, key=_standing_score)
+        # The shortest mate, also when mated: a longer one may only mean that its thread saw less.
+        return max(proven, key=lambda x: (_standing_score(x) > 0, abs(_standing_score(x))))
     lowest = min(map(_standing_score, voters))
 
     def weight(worker: Worker) -> int:

@@ -20,7 +20,7 @@ from engine.native import (
     uint64,
 )
 
-_PAWN_ENTRIES, _MATERIAL_ENTRIES = 1 << 12, 1 << 10
+_PAWN_ENTRIES, _MATERIAL_ENTRIES = 1 << 14, 1 << 10
 _MIXER = random_key("material")
 
 

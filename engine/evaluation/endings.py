@@ -3,8 +3,10 @@
 from engine.board.bitboards import (
     DARK_SQUARES,
     DISTANCE,
+    EMPTY,
     FILE_A,
     FILE_H,
+    Bitboard,
     Square,
     edge_distance,
     file_of,
@@ -32,7 +34,7 @@ from engine.evaluation.material import (
     piece_points,
 )
 from engine.evaluation.tally import FULL_SCALE, Tally, credit, credit_side
-from engine.native import compiled, inline, lowest_bit, popcount
+from engine.native import compiled, inline, local, lowest_bit, outline, popcount
 
 # Out of FULL_SCALE: how much of an advantage is left in each kind of ending.
 _HOPELESS = 2
@@ -52,7 +54,7 @@ def has_opposite_bishops(pos: Position) -> bool:
 
 
 @inline
-def _is_rook_pawn_fortress(pos: Position, strong: Color) -> bool:
+def is_rook_pawn_fortress(pos: Position, strong: Color) -> bool:
     """Rook's pawns with no bishop for the corner, and the defending king already there."""
     pawns = pieces(pos, strong, PAWN)
     if pawns & ~FILE_A and pawns & ~FILE_H:
@@ -72,7 +74,7 @@ def _winning_chances(pos: Position, strong: Color) -> int:
         if points <= MINOR_POINTS or (only_knights and points == 2 * MINOR_POINTS):
             return _NO_PAWNS_TO_PROMOTE if pawn_count(pos, weak) else _HOPELESS
         return _NO_PAWNS_TO_PROMOTE if lead <= MINOR_POINTS else FULL_SCALE
-    if _is_rook_pawn_fortress(pos, strong):
+    if is_rook_pawn_fortress(pos, strong):
         return _NO_PAWNS_TO_PROMOTE if pawn_count(pos, weak) else _HOPELESS
     if lead >= MINOR_POINTS or not points:
         return FULL_SCALE
@@ -86,7 +88,7 @@ def _winning_chances(pos: Position, strong: Color) -> int:
 
 
 @inline
-def drawish_scale(pos: Position) -> int:
+def _scale_by_material(pos: Position) -> int:
     """Material says who is playing for the win; asking the score would make it non-linear."""
     if popcount(non_pawn_pieces(pos, WHITE) | non_pawn_pieces(pos, BLACK)) > _MOST_PIECES:
         return FULL_SCALE
@@ -94,6 +96,34 @@ def drawish_scale(pos: Position) -> int:
     if lead == 0:
         return max(_winning_chances(pos, WHITE), _winning_chances(pos, BLACK))
     return _winning_chances(pos, WHITE if lead > 0 else BLACK)
+
+
+@inline
+def spare_bishops(pos: Position, us: Color) -> Bitboard:
+    """All but one, if they are all on one shade. However many, they reach no more squares."""
+    bishops = pieces(pos, us, BISHOP)
+    has_both_shades = (bishops & DARK_SQUARES != 0) & (bishops & ~DARK_SQUARES != 0)
+    return EMPTY if has_both_shades else bishops & bishops - 1
+
+
+@outline
+def _scale_without(pos: Position, spare: Bitboard) -> int:
+    reduced = local(Position)
+    reduced.by_type, reduced.by_color = pos.by_type, pos.by_color
+    reduced.by_type[BISHOP] ^= spare
+    reduced.by_color[WHITE] &= ~spare
+    reduced.by_color[BLACK] &= ~spare
+    return _scale_by_material(reduced)
+
+
+@inline
+def drawish_scale(pos: Position) -> int:
+    """Among bishops alone, any number on one shade make the same ending as one."""
+    if not straight_sliders(pos) | pos.by_type[KNIGHT]:
+        spare = spare_bishops(pos, WHITE) | spare_bishops(pos, BLACK)
+        if spare:
+            return _scale_without(pos, spare)
+    return _scale_by_material(pos)
 
 
 @inline
@@ -126,7 +156,8 @@ def _count_mating_net(tally: Tally, pos: Position, strong: Color) -> None:
         count_pieces(tally, pos, strong, piece_type)
     apart = abs(file_of(king) - file_of(bare)) + abs(rank_of(king) - rank_of(bare))
     credit(tally, strong, king, terms.KINGS_CLOSE[apart])
-    if popcount(pos.by_type[BISHOP]) == 1 and not straight_sliders(pos):
+    bishops = pos.by_type[BISHOP] ^ spare_bishops(pos, strong)
+    if popcount(bishops) == 1 and not straight_sliders(pos):
         credit(tally, strong, bare, terms.KING_TO_CORNER[_cornered(pos, bare)])
     else:
         off_centre = 6 - edge_distance(file_of(bare)) - edge_distance(rank_of(bare))

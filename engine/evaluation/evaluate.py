@@ -9,7 +9,13 @@ from engine.evaluation.cache import (
     prefetch_material_entry,
 )
 from engine.evaluation.contexts import GUARD_LANE, WHOLE
-from engine.evaluation.counting import count_attacks, count_ending, count_the_rest, start_tally, trace_features
+from engine.evaluation.counting import (
+    count_attacks,
+    count_ending,
+    count_the_rest,
+    start_tally,
+    trace_features,
+)
 from engine.evaluation.endings import is_known_ending
 from engine.evaluation.pairs import PairSums, recount_pairs
 from engine.evaluation.summing import (
@@ -19,7 +25,14 @@ from engine.evaluation.summing import (
     sum_retired_pieces,
     weigh_with,
 )
-from engine.evaluation.tally import FULL_SCALE, MAX_TRACE, AwaitedRows, Tally, Trace, add_awaited_rows
+from engine.evaluation.tally import (
+    FULL_SCALE,
+    MAX_TRACE,
+    AwaitedRows,
+    Tally,
+    Trace,
+    add_awaited_rows,
+)
 from engine.evaluation.weighing import SAFE_GUARD_SUM, STEPS_PER_CENTIPAWN, Vector, Weights
 from engine.native import (
     Array,

@@ -17,7 +17,7 @@ from engine.board.sliders import rook_attacks
 from engine.evaluation import terms
 from engine.evaluation.contexts import MIDDLE
 from engine.evaluation.structure import best_passer_rank
-from engine.evaluation.tally import Tally, credit
+from engine.evaluation.tally import Tally, credit, credit_later
 from engine.evaluation.zones import FILE_AHEAD
 from engine.native import inline, popcount
 
@@ -37,7 +37,8 @@ def _count_king_place(tally: Tally, us: Color, pawn: Square, whose: Color) -> No
         relative_rank(us, king),
         _files_apart(king, pawn),
     )
-    credit(tally, us, pawn, terms.PASSED_KING_PLACE[whose != us, is_inner, rank, king_rank, files])
+    slot = terms.PASSED_KING_PLACE[whose != us, is_inner, rank, king_rank, files]
+    credit_later(tally, us, pawn, slot)
 
 
 @inline
@@ -50,7 +51,7 @@ def count_passer_and_kings(tally: Tally, us: Color, square: Square, connected: b
     own_king, enemy_king = DISTANCE[stop][tally.king[us]], DISTANCE[stop][tally.king[opponent(us)]]
     credit(tally, us, square, terms.PASSED_OWN_KING[rank, own_king])
     credit(tally, us, square, terms.PASSED_ENEMY_KING[rank, enemy_king])
-    credit(tally, us, square, terms.PASSED_KINGS[rank, own_king, enemy_king])
+    credit_later(tally, us, square, terms.PASSED_KINGS[rank, own_king, enemy_king])
     _count_king_place(tally, us, square, us)
     _count_king_place(tally, us, square, opponent(us))
 
@@ -77,7 +78,8 @@ def _count_path(tally: Tally, pos: Position, us: Color, square: Square) -> None:
     them, path = opponent(us), FILE_AHEAD[us][square]
     theirs = popcount(path & (tally.attacks[them] | pos.by_color[them]))
     ours, is_barred = popcount(path & tally.attacks[us]), path & tally.double_attacks[them] != 0
-    credit(tally, us, square, terms.PASSED_PATH[relative_rank(us, square), theirs, ours, is_barred])
+    slot = terms.PASSED_PATH[relative_rank(us, square), theirs, ours, is_barred]
+    credit_later(tally, us, square, slot)
 
 
 @inline

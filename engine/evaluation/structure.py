@@ -3,6 +3,7 @@
 from engine.board.attacks import pawn_attacks
 from engine.board.bitboards import (
     DISTANCE,
+    NO_SQUARE,
     RANK_1,
     Bitboard,
     file_mask,
@@ -13,7 +14,7 @@ from engine.board.bitboards import (
 from engine.board.pieces import PAWN, WHITE, Color, opponent
 from engine.board.position import Position, pieces
 from engine.evaluation import terms
-from engine.evaluation.tally import Tally, credit, credit_side
+from engine.evaluation.tally import Tally, credit_later, credit_side
 from engine.native import Array, UInt8, highest_bit, inline, lowest_bit, table, uint64
 
 _FAR = 7
@@ -66,8 +67,8 @@ def files_spanned(pawns: Bitboard) -> int:
 def _count_files(tally: Tally, pos: Position, us: Color) -> None:
     ours, theirs = pieces(pos, us, PAWN), pieces(pos, opponent(us), PAWN)
     in_view = _FILES_IN_VIEW[tally.view[us] & 1]
-    credit_side(tally, us, terms.PAWN_FILES[0, in_view[_files_of(ours)]], 1)
-    credit_side(tally, us, terms.PAWN_FILES[1, in_view[_files_of(ours | theirs)]], 1)
+    credit_later(tally, us, NO_SQUARE, terms.PAWN_FILES[0, in_view[_files_of(ours)]])
+    credit_later(tally, us, NO_SQUARE, terms.PAWN_FILES[1, in_view[_files_of(ours | theirs)]])
 
 
 @inline
@@ -83,7 +84,7 @@ def _count_shield(tally: Tally, pos: Position, us: Color) -> None:
     file = min(king_file, 6)
     inner, outer = _shield_rank(tally, pos, us, file - 1), _shield_rank(tally, pos, us, file + 1)
     slot = terms.PAWN_SHIELD[king_file - 4, inner, _shield_rank(tally, pos, us, file), outer]
-    credit(tally, us, tally.king[us], slot)
+    credit_later(tally, us, tally.king[us], slot)
 
 
 @inline
@@ -103,7 +104,7 @@ def _count_hunt(tally: Tally, pos: Position, us: Color) -> None:
         way = min(way, 8 * hunter[square] + _FAR - keeper[square])
     for square in squares(pieces(pos, us, PAWN)):
         own = min(own, hunter[square])
-    credit(tally, us, tally.king[us], terms.PAWN_HUNT[way >> 3, _FAR - (way & 7), own])
+    credit_later(tally, us, tally.king[us], terms.PAWN_HUNT[way >> 3, _FAR - (way & 7), own])
 
 
 @inline

@@ -78,7 +78,9 @@ def _fill_material_entry(entry: MaterialEntry, pos: Position, weights: Weights) 
 
 
 @inline
-def recall_material(pos: Position, key: Key, weights: Weights, cache: EvaluationCache) -> MaterialEntry:
+def recall_material(
+    pos: Position, key: Key, weights: Weights, cache: EvaluationCache
+) -> MaterialEntry:
     index = material_index(key)
     if cache.material_keys[index] != key:
         _fill_material_entry(cache.material[index], pos, weights)

@@ -16,6 +16,7 @@ from engine.native import (
     Record,
     Ref,
     UInt8,
+    UInt16,
     add_saturating,
     array,
     inline,
@@ -29,6 +30,7 @@ FULL_SCALE = 64
 MAX_TRACE = 4096
 # One side can have at most every pair of squares.
 MAX_PAIRS = 64 * 63 // 2
+assert joints.ROW_COUNT <= 1 << 16
 
 
 @record
@@ -55,9 +57,11 @@ class Trace(Record):
 
 @record
 class AwaitedRows(Record):
-    """Rows of weights that are on their way from memory. No piece has more than eight."""
+    """Rows of weights that are on their way from memory. No piece has more than six, and a side
+    has a dozen of its own.
+    """
 
-    by_color: Array[Array[Int32]] = array(2, 8 * 64)
+    by_color: Array[Array[UInt16]] = array(2, 6 * 64 + 12)
 
 
 @record

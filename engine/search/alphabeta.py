@@ -11,12 +11,12 @@ from engine.search.history import learn_from_tt_cutoff
 from engine.search.move_pruning import prune_move
 from engine.search.node_pruning import fails_low_by_tt, mate_distance_score, prune_node
 from engine.search.ordering import MovePicker, appraise, next_move, start_picking
-from engine.search.path import begin_line, draw_score, draw_suffices, ends_here, must_stop
+from engine.search.path import begin_line, draw_suffices, ends_here, must_stop
 from engine.search.quiescence import quiesce
 from engine.search.reductions import apply_hindsight, apply_iir, pvs
 from engine.search.scores import MAX_DEPTH, NO_SCORE, Score, mated_in
 from engine.search.singular import extend
-from engine.search.state import Node, Tried, Visit, Worker
+from engine.search.state import Node, Tried, Visit, Worker, draw_score
 from engine.search.tablebases import probe_tablebases
 from engine.search.visit import (
     assess,

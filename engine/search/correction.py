@@ -5,6 +5,7 @@ parts in `patterns.py`, and by the moves leading up to them.
 """
 
 from engine.board.moves import NO_MOVE, target_of
+from engine.board.pieces import PAWN, opponent
 from engine.board.position import is_noisy, occupied_squares
 from engine.evaluation.endings import has_bare_king
 from engine.evaluation.evaluate import MAX_EVALUATION
@@ -23,14 +24,16 @@ from engine.search.patterns import (
 )
 from engine.search.sampling import offer
 from engine.search.scores import NO_SCORE, Score, settles
-from engine.search.standard_draws import is_standard_draw
-from engine.search.state import NULL_MOVE, Node, Visit, Worker
+from engine.search.standard_draws import cannot_win, is_standard_draw
+from engine.search.state import NULL_MOVE, Node, Visit, Worker, draw_score
 from engine.search.static import static_evaluation
 
 # A saturated entry moves the score by a quarter of its weight in `Parameters`, in centipawns.
 _WEIGHT_BITS = 16
 _HALF = 1 << _WEIGHT_BITS - 1
 _RATE_BITS = 7
+# With more, the evaluation is in no danger of favouring a side that cannot win.
+_MOST_PAWNS = 3
 
 
 @inline
@@ -78,7 +81,7 @@ def _usual_error(worker: Worker, node: Node) -> Score:
 
 
 @inline
-def corrected(worker: Worker, node: Node, raw: Score) -> Score:
+def _adjusted(worker: Worker, node: Node, raw: Score) -> Score:
     # The way to mate a bare king is a gentle slope under a huge score. Any adjustment, which
     # differs with the path taken and comes back through the TT, would bury it.
     if has_bare_king(node.pos):
@@ -93,6 +96,17 @@ def corrected(worker: Worker, node: Node, raw: Score) -> Score:
         return score * params.standard_draw_share + UNIT // 2 >> UNIT_BITS
     score += error
     return max(-MAX_EVALUATION, min(score, MAX_EVALUATION))
+
+
+@inline
+def corrected(worker: Worker, node: Node, raw: Score) -> Score:
+    """The static score as the search uses it. A side that cannot win has at best a draw."""
+    score, us = _adjusted(worker, node, raw), node.pos.side
+    if popcount(node.pos.by_type[PAWN]) > _MOST_PAWNS or not worker.params.standard_draws:
+        return score
+    if cannot_win(node.pos, us):
+        score = min(score, draw_score(worker, node))
+    return max(score, draw_score(worker, node)) if cannot_win(node.pos, opponent(us)) else score
 
 
 @inline

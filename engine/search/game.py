@@ -96,7 +96,7 @@ def restrict_root(worker: Worker, moves: Array[UInt16], count: int) -> None:
     for index in range(count):
         entry = worker.root_moves[index]
         entry.move, entry.score, entry.bound = moves[index], 0, NO_BOUND
-        entry.usual_score = NO_SCORE
+        entry.usual_score, entry.mates_quickly = NO_SCORE, False
         entry.rank = entry.depth = entry.seldepth = entry.nodes = 0
         entry.pv.length, entry.pv.moves[0] = 1, moves[index]
 
@@ -107,7 +107,7 @@ def join_search(helper: Worker, leader: Worker) -> None:
     helper.stack[0].pos, helper.keys = leader.stack[0].pos, leader.keys
     helper.root_index = leader.root_index
     helper.params, helper.contempt = leader.params, leader.contempt
-    begin_search(helper, 1)
+    begin_search(helper, leader.progress.line_count)
     helper.root_move_count = leader.root_move_count
     helper.root_is_restricted = leader.root_is_restricted
     for index in range(leader.root_move_count):

@@ -61,7 +61,7 @@ def quiet_history(worker: Worker, node: Node, move: Move) -> int:
 
 @inline
 def prefetch_continuations(node: Node) -> None:
-    """The rows of the last two moves are seldom in the cache, and listing the moves hides the wait."""
+    """The last two moves' rows are seldom in the cache. Listing the moves hides the wait."""
     for piece_type in range(KING + 1):
         piece = make_piece(node.pos.side, piece_type)
         last, earlier = node.parent.continuation, node.parent.parent.continuation

@@ -1,4 +1,4 @@
-"""Proving that there is a mate, or that there is none, for `go mate`.
+"""Proving that there is a mate, or that there is none: for `go mate`, and for mates in two.
 
 This search has no evaluation and skips no move that could matter, so neither pruning nor zugzwang
 can hide a mate from it. It asks only whether the attacker mates within a number of plies: the
@@ -11,7 +11,7 @@ from engine.board.bitboards import bit, squares
 from engine.board.checks import checks_directly
 from engine.board.draws import FIFTY_MOVES, is_draw
 from engine.board.exchange import immediate_gain
-from engine.board.movegen import list_legal_moves
+from engine.board.movegen import count_legal_moves, list_legal_moves
 from engine.board.moves import (
     MAX_MOVES,
     NO_MOVE,
@@ -44,6 +44,7 @@ from engine.native import (
     UInt8,
     UInt16,
     array,
+    clear,
     compiled,
     exported,
     inline,
@@ -293,13 +294,42 @@ def prove_mate(worker: Worker, prover: Prover, plies: int, node_limit: int) -> i
 def trace_mate(worker: Worker, prover: Prover, plies: int, node_limit: int) -> None:
     """Put in `prover.line` the best play to a shortest mate, or as much as the limits allow."""
     _begin(worker, prover, node_limit)
+    _trace(worker, prover, worker.stack[0].pos, 0, plies)
+
+
+@compiled
+def _trace(worker: Worker, prover: Prover, pos: Position, first_ply: int, plies: int) -> None:
     frame, line = local(_Frame), prover.line
-    frame.child, line.length = worker.stack[0].pos, 0
-    for ply in range(plies):
-        left = plies - ply
+    frame.child, line.length = pos, 0
+    for played in range(plies):
+        ply, left = first_ply + played, plies - played
         # The longest defence is one that a mate a move shorter fails against.
         move = _good_move(worker, prover, frame.child, ply, left if left & 1 else left - 2)
         if prover.halted:
             return
-        line.moves[ply], line.length = move, ply + 1
+        line.moves[played], line.length = move, played + 1
         make_move(frame.child, move)
+
+
+@record
+class _QuickProof(Record):
+    child: Position
+    findings: Array[Finding] = array(2)
+    prover: Prover
+
+
+@outline
+def prove_quick_mate(worker: Worker, move: Move, rest: Line) -> int:
+    """The plies to the mate if a root move mates within two, or 0. `rest` gets its line."""
+    proof = local(_QuickProof)
+    clear(proof)
+    prover, proof.child = proof.prover, worker.stack[0].pos
+    prover.findings, prover.finding_count = proof.findings, 2
+    _begin(worker, prover, worker.node_limit)
+    make_move(proof.child, move)
+    worker.nodes += 1
+    if _good_move(worker, prover, proof.child, 1, 2) != NO_MOVE or prover.halted:
+        return 0
+    _trace(worker, prover, proof.child, 1, 2 if count_legal_moves(proof.child) else 0)
+    rest.length, rest.moves = prover.line.length, prover.line.moves
+    return 0 if prover.halted else 1 + rest.length

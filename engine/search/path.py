@@ -1,7 +1,7 @@
 """Walking the tree: stepping into a child, noticing that a line ends, and keeping the best line."""
 
 from engine.board.draws import is_draw, is_one_move_from
-from engine.board.moves import Move, target_of
+from engine.board.moves import NO_MOVE, Move, target_of
 from engine.board.play import likely_key_after, make_move, make_null_move
 from engine.board.position import is_noisy, moved_piece
 from engine.evaluation.cache import prefetch_pawn_entry
@@ -9,14 +9,15 @@ from engine.native import compiled, inline
 from engine.search.correction import prefetch_corrections
 from engine.search.patterns import follow_patterns
 from engine.search.scores import MAX_PLY, Score
-from engine.search.state import NULL_MOVE, Line, Node, Worker
+from engine.search.state import NULL_MOVE, Line, Node, Worker, draw_score
 from engine.search.tt import prefetch_bucket
 
 
 @inline
 def prefetch_tt_after(worker: Worker, node: Node, move: Move) -> None:
     """Start fetching the child's TT entry, which takes longer than making the move."""
-    prefetch_bucket(worker.shared.tt, likely_key_after(node.pos, move))
+    if move != NO_MOVE:
+        prefetch_bucket(worker.shared.tt, likely_key_after(node.pos, move))
 
 
 @compiled
@@ -84,11 +85,6 @@ def draw_suffices(worker: Worker, node: Node, alpha: Score, beta: Score) -> bool
     """A side that would be glad of a draw, and can repeat, need look no further."""
     glad = beta - alpha == 1 and draw_score(worker, node) >= beta
     return glad and worker.params.repetition_ahead != 0 and has_upcoming_repetition(node)
-
-
-@inline
-def draw_score(worker: Worker, node: Node) -> Score:
-    return -worker.contempt if node.pos.side == worker.root_side else worker.contempt
 
 
 @inline

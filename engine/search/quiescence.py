@@ -14,9 +14,16 @@ from engine.search.correction import corrected, raw_evaluation
 from engine.search.history import capture_history
 from engine.search.ordering import BAD_NOISY, MovePicker, next_move, start_picking
 from engine.search.parameters import UNIT
-from engine.search.path import begin_line, draw_score, draw_suffices, ends_here, must_stop, play, prefetch_tt_after
+from engine.search.path import (
+    begin_line,
+    draw_suffices,
+    ends_here,
+    must_stop,
+    play,
+    prefetch_tt_after,
+)
 from engine.search.scores import LOWER, NO_SCORE, UPPER, Score, is_decisive, is_loss, mated_in
-from engine.search.state import NULL_MOVE, UNKNOWN_THREATS, Node, Visit, Worker
+from engine.search.state import NULL_MOVE, UNKNOWN_THREATS, Node, Visit, Worker, draw_score
 from engine.search.tablebases import probe_in_quiescence
 from engine.search.visit import (
     dampen_fail_high,

@@ -1,17 +1,21 @@
 """The search at the root, which never prunes and keeps a line and a score for its best moves."""
 
 from engine.board.moves import NO_MOVE, Move
+from engine.board.position import is_noisy
 from engine.native import Record, compiled, inline, local, outline, record
 from engine.search import alphabeta  # noqa: F401  (importing gives `search` its body)
+from engine.search.mate import prove_quick_mate
 from engine.search.ordering import MovePicker, appraise, next_move, start_picking
 from engine.search.parameters import UNIT
-from engine.search.path import join_line
+from engine.search.path import join_line, must_stop
 from engine.search.reductions import pvs
-from engine.search.scores import LOWER, Score, is_decisive
+from engine.search.scores import LOWER, Score, is_decisive, mate_in
 from engine.search.state import RootMove, Tried, Visit, Worker
 from engine.search.visit import assess, cuts_off, learn, open_visit, prepare_moves, probe_tt
 
 _NOT_LISTED = -1
+# The proof takes some hundred nodes, which the depths before this one would feel.
+_QUICK_MATE_DEPTH = 6
 
 
 @record
@@ -52,6 +56,20 @@ def _take_lead(worker: Worker, index: int, score: Score) -> None:
     promote(worker, index, worker.progress.line)
 
 
+@inline
+def _score_move(worker: Worker, visit: Visit, entry: RootMove) -> Score:
+    """Pruning can hide a quiet move's mate in two for many depths, so a proof looks for it once."""
+    node = worker.stack[0]
+    if entry.mates_quickly or worker.progress.depth == _QUICK_MATE_DEPTH:
+        plies = prove_quick_mate(worker, entry.move, node.child.pv)
+        entry.mates_quickly = plies != 0
+        if must_stop(worker) or plies:
+            node.move_is_quiet = not is_noisy(node.pos, entry.move)
+            worker.seldepth = max(worker.seldepth, plies)
+            return mate_in(plies)
+    return pvs(worker, node, visit, entry.move, extension=0)
+
+
 @outline
 def search_root(worker: Worker, depth: int, alpha: Score, beta: Score) -> Score:
     node, progress = worker.stack[0], worker.progress
@@ -71,7 +89,7 @@ def search_root(worker: Worker, depth: int, alpha: Score, beta: Score) -> Score:
         progress.current_move, progress.current_move_number = move, progress.line + visit.moves_seen
         nodes_before = worker.nodes
         appraise(worker, node, picker, move)
-        score = pvs(worker, node, visit, move, extension=0)
+        score = _score_move(worker, visit, worker.root_moves[index])
         worker.root_moves[index].nodes += worker.nodes - nodes_before
         if worker.stopped:
             return 0

@@ -1,8 +1,8 @@
-"""Endings with one pawn left that the books call drawn, however good they look for one side.
+"""Endings that the books call drawn, however good they look for one side.
 
-A sum of terms cannot know that one square more or less decides these. The search shrinks their
-score and goes on, so it still finds the exceptions that end in mate or in a simpler win.
-Squares are seen from the side of the pawn.
+A sum of terms cannot know that one square more or less decides those with one pawn left. The search
+shrinks their score and goes on, so it still finds the exceptions that end in mate or in a simpler
+win. Squares are seen from the side of the pawn.
 """
 
 from engine.board.attacks import PAWN_ATTACKS
@@ -13,9 +13,18 @@ from engine.board.bitboards import (
     file_of,
     rank_of,
     relative_square,
+    several,
 )
-from engine.board.pieces import BLACK, PAWN, QUEEN, ROOK, WHITE, Color, opponent
-from engine.board.position import Position, king_square, non_pawn_pieces, occupied_squares, pieces
+from engine.board.pieces import BLACK, KNIGHT, PAWN, QUEEN, ROOK, WHITE, Color, opponent
+from engine.board.position import (
+    Position,
+    king_square,
+    non_pawn_pieces,
+    occupied_squares,
+    pieces,
+    straight_sliders,
+)
+from engine.evaluation.endings import is_rook_pawn_fortress, spare_bishops
 from engine.evaluation.material import piece_points
 from engine.evaluation.zones import FILE_AHEAD
 from engine.native import Record, inline, local, lowest_bit, outline, popcount, record
@@ -107,3 +116,18 @@ def _is_drawn_with_one_pawn(pos: Position) -> bool:
 def is_standard_draw(pos: Position) -> bool:
     is_small = popcount(occupied_squares(pos)) <= _MOST_PIECES
     return is_small and popcount(pos.by_type[PAWN]) == 1 and _is_drawn_with_one_pawn(pos)
+
+
+@outline
+def cannot_win(pos: Position, us: Color) -> bool:
+    """Not by force, that is. A mate that a blunder or a corner allows is the search's to find."""
+    them, ours = opponent(us), non_pawn_pieces(pos, us)
+    if pieces(pos, us, PAWN):
+        return not several(pos.by_color[them]) and is_rook_pawn_fortress(pos, us)
+    if ours & straight_sliders(pos):
+        is_duel = popcount(occupied_squares(pos)) == 4 and not several(ours)
+        return is_duel and (several(pos.by_type[ROOK]) or several(pos.by_type[QUEEN]))
+    # Two knights can win only where a pawn's moves lift the stalemate.
+    is_two_knights = popcount(ours) == 2 and ours == pieces(pos, us, KNIGHT)
+    is_one_minor = not several(ours ^ spare_bishops(pos, us))
+    return is_one_minor or (is_two_knights and not pos.by_type[PAWN])

@@ -9,7 +9,7 @@ from engine.board.zobrist import Key
 from engine.evaluation.cache import EvaluationCache
 from engine.evaluation.pairs import PairSums
 from engine.evaluation.weighing import Weights
-from engine.native import Array, AtomicFlag, Int16, Record, Ref, UInt16, array, record
+from engine.native import Array, AtomicFlag, Int16, Record, Ref, UInt16, array, inline, record
 from engine.search.parameters import Parameters
 from engine.search.patterns import PART_COUNT, SLOT_COUNT, Patterns
 from engine.search.sampling import Sampler
@@ -128,6 +128,7 @@ class RootMove(Record):
     depth: int
     seldepth: int
     nodes: int
+    mates_quickly: bool  # in one or two, by proof
     pv: Line
 
 
@@ -171,7 +172,7 @@ class Shared(Record):
 
 @record
 class Worker(Record):
-    # The first four fill whole cache lines, so that no row of theirs straddles two.
+    # The first three fill whole cache lines, so that no row of theirs straddles two.
     histories: Histories
     evaluation_cache: EvaluationCache
     stack: Array[Node] = array(MAX_PLY + 2)
@@ -195,3 +196,8 @@ class Worker(Record):
     root_is_restricted: bool  # only some of the legal moves are in `root_moves`
     root_move_count: int
     root_moves: Array[RootMove] = array(MAX_MOVES)
+
+
+@inline
+def draw_score(worker: Worker, node: Node) -> Score:
+    return -worker.contempt if node.pos.side == worker.root_side else worker.contempt

@@ -4,7 +4,6 @@ from engine.board.movegen import count_legal_moves
 from engine.board.moves import NO_MOVE
 from engine.board.position import occupied_squares
 from engine.native import inline, outline, popcount
-from engine.search.path import draw_score
 from engine.search.scores import (
     EXACT,
     LOWER,
@@ -15,7 +14,7 @@ from engine.search.scores import (
     Score,
     is_decisive,
 )
-from engine.search.state import Node, Visit, Worker
+from engine.search.state import Node, Visit, Worker, draw_score
 from engine.search.visit import store_tt, tt_cutoff
 from engine.syzygy.layout import DRAW, NO_WDL, WIN
 from engine.syzygy.probing import probe_wdl

@@ -10,13 +10,12 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 
 from engine.native import primitives
 from engine.native.backend.memory import ADDRESS, BYTE, ArrayPlace, Place, RecordPlace, element_of
+from engine.native.backend.targeting import current_target
 from engine.native.backend.unsigned import I64, set_bits_iterator, unsigned
 from engine.native.records import CACHE_LINE, Record
-from engine.native.target import Target
 
 I32 = ir.IntType(32)
 I128 = ir.IntType(128)
-_HAS_FAST_GATHER = Target.from_environment().has_fast_gather
 
 
 class RecordClass(types.Dummy):
@@ -96,14 +95,14 @@ def _sqrt(builder: Any, x: Any) -> ir.Value:
 
 @_instruction(primitives.has_fast_gather, types.boolean)
 def _has_fast_gather(builder: Any) -> ir.Value:
-    return cgutils.bool_t(_HAS_FAST_GATHER)
+    return cgutils.bool_t(current_target().has_fast_gather)
 
 
 @_instruction(primitives.gather_bits, unsigned, unsigned, unsigned)
 def _gather_bits(builder: Any, bits: Any, mask: Any) -> ir.Value:
     return (
         call_intrinsic(builder, "llvm.x86.bmi.pext.64", I64, bits, mask)
-        if _HAS_FAST_GATHER
+        if current_target().has_fast_gather
         else I64(0)
     )
 
@@ -112,7 +111,7 @@ def _gather_bits(builder: Any, bits: Any, mask: Any) -> ir.Value:
 def _scatter_bits(builder: Any, bits: Any, mask: Any) -> ir.Value:
     return (
         call_intrinsic(builder, "llvm.x86.bmi.pdep.64", I64, bits, mask)
-        if _HAS_FAST_GATHER
+        if current_target().has_fast_gather
         else I64(0)
     )
 

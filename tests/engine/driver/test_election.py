@@ -26,5 +26,5 @@ def test_the_shortest_mate_wins_and_a_thread_with_no_depth_has_no_vote():
     assert (
         winner(thread("a", 900, 30), thread("b", mate_in(9), 9), thread("c", mate_in(5), 5)) == "c"
     )
-    assert winner(thread("a", mated_in(4), 9), thread("b", mated_in(8), 9)) == "b"
+    assert winner(thread("a", mated_in(4), 9), thread("b", mated_in(8), 9)) == "a"
     assert winner(thread("a", -50, 3), thread("b", 0, 0)) == "a"

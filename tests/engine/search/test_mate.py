@@ -121,3 +121,25 @@ def test_other_limits_end_the_proof_without_a_claim(engine):
     assert engine.search(board, Limits(mate=10**15), stopped, notebook).move
     assert engine.search(board, Limits(mate=9, move_time=0.05), listener=notebook).move
     assert not notebook.remarks
+
+
+def test_an_ordinary_search_of_depth_six_misses_no_mate_in_two(engine):
+    rng = random.Random(3)
+    boards = [
+        chess.Board("2rr3k/pp3pp1/1nnqbN1p/3pN3/2pP4/2P3Q1/PPB4P/R4RK1 w - - 0 1"),
+        chess.Board("8/5P1k/5K2/8/8/8/8/8 w - - 0 1"),
+    ]
+    while len(boards) < 40:
+        board = scattered(rng, "KQRBNPkrpp")
+        if board.turn and engine.search(board, Limits(mate=2, nodes=3000)).best.mate == 2:
+            boards.append(board)
+    for board in boards:
+        for depth in (6, 9):
+            engine.new_game()
+            best, end = engine.search(board, Limits(depth=depth)).best, board.copy()
+            assert best.mate in (1, 2), board.fen()
+            end.push(best.moves[0])
+            assert mates_within(end, 2)
+            for move in best.moves[1:]:
+                end.push(move)
+            assert end.is_checkmate()
