@@ -129,8 +129,3 @@ def _games_after_random_lines(
         if game := next((passage for passage, _ in whole if passage.is_game), None):
             found[start + game.line] = game
     yield from found.values()
-
-
-def tag_value(text: str) -> str:
-    """Any text, made safe to stand between a tag's quotes."""
-    return " ".join(text.replace("\\", "/").replace('"', "'").split())
