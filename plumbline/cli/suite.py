@@ -21,6 +21,7 @@ from uci.client.process import Fault
 _DEFAULT_MILLISECONDS = 1000
 _MOST_NAMED = 1000
 _PIPE_WIDTH = 1000  # A log or a script gets each position on one line.
+_ANALYSIS_MODE = "UCI_AnalyseMode"
 _DEFAULT_RESOURCES = {"Threads": 1, "Hash": 16}
 
 
@@ -75,19 +76,24 @@ def suite(
 
 
 def _equipped(player: PlayerSpec, threads: int, megabytes: int) -> PlayerSpec:
-    """Another engine is given the default threads and table only if it can take them."""
-    resources = {"Threads": threads, "Hash": megabytes}
+    """Another engine is given the default threads and table only if it can take them.
+
+    Analysis mode keeps an engine from answering out of its book.
+    """
+    resources: dict[str, object] = {"Threads": threads, "Hash": megabytes, _ANALYSIS_MODE: "true"}
     if player.command:
         declared = seat_outside(0, player, Client).options
         for name, value in _DEFAULT_RESOURCES.items():
             option = declared.get(name.lower())
             if resources[name] == value and not (option and option.low <= value <= option.high):
                 del resources[name]
+        if _ANALYSIS_MODE.lower() not in declared:
+            del resources[_ANALYSIS_MODE]
     else:
         await_build()
         resources["Move Overhead"] = 0
-    for name, value in resources.items():
-        player = player.with_default(name, value)
+    for name, setting in resources.items():
+        player = player.with_default(name, setting)
     return player
 
 
