@@ -38,8 +38,12 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install ".[dev]"
-      - run: plumbline compile
       - run: plumbline bench
+        env:
+          PLUMBLINE_CACHE: ${{ runner.temp }}/unused
+      - name: The installed engine compiled nothing
+        run: test ! -e "$RUNNER_TEMP/unused"
+        shell: bash
       - run: python -m pytest -n auto
 
   # The compiler leans on numba's internals, so this gives warning before the pin is widened.
