@@ -38,6 +38,7 @@ MAX_HASH_MEGABYTES = 1 << 20
 MAX_THREADS = 256
 # For a move that is already chosen: enough for a score to show and a reply to ponder on.
 TOKEN_DEPTH = 4
+_RESERVE_BUCKETS = 4096
 
 
 class TablebaseUse(NamedTuple):
@@ -53,10 +54,6 @@ class SelfPlayGame(NamedTuple):
     result: int  # as in `engine.search.adjudication`
     nodes: int
     sampler: Sampler
-
-
-def _bucket_count(megabytes: int) -> int:
-    return megabytes * MEGABYTE // ctypes.sizeof(Bucket)
 
 
 def _check_parameter(name: str, value: int) -> None:
@@ -94,16 +91,16 @@ class Engine:
 
         The old table is freed first, since two large ones may not fit together.
         """
-        old_count, count = len(self._buckets), _bucket_count(megabytes)
+        old_count, count = len(self._buckets), megabytes * MEGABYTE // ctypes.sizeof(Bucket)
         if count == old_count:
             return
-        # A small table stands in, so that the engine can play on even if the old size is lost too.
-        self._attach_table(allocate(Bucket * _bucket_count(1)))
+        # A tiny table stands in, so that the engine can play on even if the old size is lost too.
+        self._attach_table((Bucket * _RESERVE_BUCKETS)())
         try:
             self._attach_table(allocate(Bucket * count))
         except PlumblineError:
             with contextlib.suppress(PlumblineError):
-                self._attach_table(allocate(Bucket * (old_count or len(self._buckets))))
+                self._attach_table(allocate(Bucket * max(old_count, _RESERVE_BUCKETS)))
             raise
         finally:
             self._clear_table()  # Page faults are better taken now than during a search.

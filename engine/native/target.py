@@ -57,7 +57,7 @@ class Target(NamedTuple):
         # Position-independent code calls and finds tables by short relative addresses.
         return llvm.Target.from_triple(triple).create_target_machine(
             cpu=self.cpu,
-            features=",".join("+" + feature for feature in self.features),
+            features=",".join(x if x.startswith("-") else "+" + x for x in self.features),
             opt=3,
             reloc="pic" if IS_X86 else "default",
             codemodel="small" if IS_X86 else "jitdefault",
@@ -98,8 +98,12 @@ def _named(name: str) -> Target:
     if name == "native":
         import llvmlite.binding as llvm
 
-        best = _fitting_levels()[-1]
-        return best._replace(name=name, cpu=llvm.get_host_cpu_name())
+        # A virtual machine may lack what the processor's name implies, so that is ruled out too.
+        host = llvm.get_host_cpu_features() if IS_X86 else {}
+        features = tuple(x if host[x] else "-" + x for x in sorted(host))
+        return Target(
+            name, llvm.get_host_cpu_name(), features, _fitting_levels()[-1].has_fast_gather
+        )
     level = next((level for level in LEVELS if level.name == name), None)
     if level and level.features and not cpuid.usable_features().issuperset(level.features):
         raise PlumblineError(f"PLUMBLINE_CPU is {name}, which this processor cannot run")

@@ -1,11 +1,9 @@
 """Sets of evaluation weights, and the files that hold them. `docs/formats.md` describes those."""
 
-import json
 from pathlib import Path
 
 from engine.errors import PlumblineError
 from engine.files import reading, replace_file, text_of
-from engine.weights import packed, text
 from engine.weights.sets import WeightSet, material_only
 from engine.weights.unpacked import mapped_copy
 
@@ -25,6 +23,10 @@ def load_weights(source: str | Path = "") -> WeightSet:
 
 
 def _read(path: Path) -> WeightSet:
+    import json  # These are not needed at the usual start, which maps a copy.
+
+    from engine.weights import packed, text
+
     try:
         with reading(path) as file:
             if file.peek(len(packed.MAGIC)).startswith(packed.MAGIC):
@@ -38,5 +40,7 @@ def _read(path: Path) -> WeightSet:
 
 def save_weights(weights: WeightSet, path: Path) -> None:
     """Packed if the name says so, and otherwise as text."""
+    from engine.weights import packed, text
+
     is_packed = PACKED_SUFFIX in (suffix.lower() for suffix in path.suffixes)
     replace_file(path, packed.pack(weights) if is_packed else text.spell_out(weights).encode())

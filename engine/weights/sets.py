@@ -75,18 +75,13 @@ def region_of(name: str) -> Region:
 
 
 class WeightSet:
-    """Weights in steps of `STEPS_PER_CENTIPAWN`, and a record of how they were made.
+    """Weights in steps of `STEPS_PER_CENTIPAWN`, and a record of how they were made."""
 
-    `buffer` is never changed. Only a mapped copy, of a set already checked, is not `bytes`.
-    """
-
-    def __init__(self, buffer: bytes | memoryview, origin: dict[str, Any]) -> None:
-        self.buffer, self.origin = buffer, origin
+    def __init__(self, buffer: bytes, origin: dict[str, Any]) -> None:
+        self.buffer: bytes | memoryview = buffer  # never changed
+        self.origin = origin
         first = StoredWeights.pairs.offset  # type: ignore[attr-defined]
-        if (
-            isinstance(buffer, bytes)
-            and buffer[first::2].translate(_HIGH_BYTE_IF_NARROW) != buffer[first + 1 :: 2]
-        ):
+        if buffer[first::2].translate(_HIGH_BYTE_IF_NARROW) != buffer[first + 1 :: 2]:
             raise ValueError(f"a pair has a weight beyond {MAX_PAIR_WEIGHT}, which could overflow")
 
     def __eq__(self, other: object) -> bool:
@@ -96,9 +91,6 @@ class WeightSet:
 
     def __hash__(self) -> int:
         return hash(self.digest)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "buffer": bytes(self.buffer)}
 
     def __repr__(self) -> str:
         return f"WeightSet({self.digest})"
@@ -139,9 +131,7 @@ class WeightSet:
 
     def stored(self) -> Any:
         """For compiled code, which must only read it."""
-        if isinstance(self.buffer, memoryview):
-            return StoredWeights.from_buffer(self.buffer)
-        return ctypes.cast(ctypes.c_char_p(self.buffer), ctypes.POINTER(StoredWeights))
+        return ctypes.cast(ctypes.c_char_p(bytes(self.buffer)), ctypes.POINTER(StoredWeights))
 
 
 def from_centipawns(

@@ -8,12 +8,14 @@ needs huge pages, which most systems do not give to a file.
 """
 
 import contextlib
+import functools
 import hashlib
-import json
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from engine.errors import PlumblineError
+from engine.evaluation.weighing import StoredWeights
 from engine.native.cache import SHIPPED_FOLDER, CacheSlot, cache_folder
 from engine.native.program import Program, digest_at_start
 from engine.program import PROGRAM
@@ -25,6 +27,25 @@ _UNPACKER = Program(__name__, ("engine/weights",))
 _START_BYTES = 4096  # of a packed file, which include the checksum of all the rest
 
 
+class _MappedWeights(WeightSet):
+    """The copy is the buffer of a set that has been checked, and then its origin as JSON."""
+
+    def __init__(self, copy: memoryview) -> None:
+        self.buffer, self._origin_text = copy[:BUFFER_BYTES], bytes(copy[BUFFER_BYTES:])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WeightSet, (bytes(self.buffer), self.origin)
+
+    @functools.cached_property
+    def origin(self) -> dict[str, Any]:  # type: ignore[override]
+        import json  # Play has no use for it.
+
+        return dict(json.loads(self._origin_text))
+
+    def stored(self) -> Any:
+        return StoredWeights.from_buffer(self.buffer)
+
+
 def _slot(folder: Path, path: Path) -> CacheSlot:
     with open(path, "rb") as file:
         identity = digest_at_start(PROGRAM), digest_at_start(_UNPACKER), file.read(_START_BYTES)
@@ -34,13 +55,15 @@ def _slot(folder: Path, path: Path) -> CacheSlot:
 
 def save_copy(weights: WeightSet, path: Path, folder: Path) -> None:
     """Of the packed file at `path`, which holds these weights."""
+    import json
+
     _slot(folder, path).write(bytes(weights.buffer) + json.dumps(weights.origin).encode())
 
 
 def mapped_copy(path: Path, unpack: Callable[[Path], WeightSet]) -> WeightSet:
     with contextlib.suppress(OSError):  # `unpack` says better why the file cannot be read.
         if copy := _slot(SHIPPED_FOLDER, path).map() or _slot(cache_folder(), path).map():
-            return WeightSet(copy[:BUFFER_BYTES], json.loads(bytes(copy[BUFFER_BYTES:])))
+            return _MappedWeights(copy)
     weights = unpack(path)
     with contextlib.suppress(OSError, PlumblineError):
         cache_folder().mkdir(parents=True, exist_ok=True)

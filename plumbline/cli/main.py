@@ -53,6 +53,9 @@ def _speak_uci(commands: BinaryIO, dev: bool) -> None:
     from plumbline.cli.quick_chess import import_chess_quickly
 
     import_chess_quickly()
+    from uci.early_engine import EarlyEngine
+
+    early = EarlyEngine()
     from uci.formatting import GREETING
     from uci.loop import Loop
 
@@ -61,7 +64,7 @@ def _speak_uci(commands: BinaryIO, dev: bool) -> None:
     if commands.isatty() and sys.stdout.isatty():
         print(*GREETING, sep="\n", flush=True)
     with contextlib.suppress(KeyboardInterrupt):
-        Loop(commands, sys.stdout.buffer, dev).run()
+        Loop(commands, sys.stdout.buffer, early, dev).run()
     # Threads may be inside compiled code or waiting on the compiler; there is nothing to save.
     os._exit(0)
 

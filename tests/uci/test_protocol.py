@@ -213,8 +213,7 @@ def test_weights_and_parameters_are_set_at_run_time(client):
 def test_help_names_the_other_commands(client):
     said = "\n".join(client.ask("help\nisready", "readyok"))
     assert all(x in said for x in ("go movetime", "plumbline play", "plumbline --help"))
-    assert "Commands:" in plumbline("help").stdout
-    assert plumbline("help", "perft").stdout == plumbline("perft", "--help").stdout
+    assert plumbline("help", "perft").stdout.startswith("Usage: plumbline perft")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")

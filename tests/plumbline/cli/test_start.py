@@ -39,5 +39,5 @@ def test_a_game_imports_nothing_that_it_does_not_need(engine):
     said = output_of(*arguments, given="uci\nisready\ngo wtime 200 btime 200\n")
     imported = {line.rpartition("|")[2].strip() for line in said.splitlines()}
     unwanted = {"numba", "numpy", "typer", "rich", "logging", "tuning", "chess.syzygy", "chess.pgn"}
-    unwanted |= {"plumbline.explain", "engine.features", *["llvmlite"] * IS_X86_ELF}
-    assert "bestmove" in said and "engine.core" in imported and not imported & unwanted
+    unwanted |= {"plumbline.explain", "engine.features", "json", *["llvmlite"] * IS_X86_ELF}
+    assert "bestmove" in said and "uci.loop" in imported and not imported & unwanted
