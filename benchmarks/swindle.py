@@ -22,6 +22,7 @@ from engine.core import Engine
 from engine.driver.limits import Control, Limits
 from engine.driver.report import Listener, Variation
 from engine.player.chooser import Chooser, Style
+from engine.player.outcome import ending_of
 
 # The positions come from games between two levels of this rating, and are lost by this much.
 SOURCE_ELO, LEAST_DEFICIT, MOST_DEFICIT = 1200, 600, 1000
@@ -32,15 +33,14 @@ NO_LIMIT = Limits(nodes=10**9)
 Opponent = Callable[[chess.Board], chess.Move]
 
 
-class Player:
+class Contestant:
     def __init__(self, style: Style, limits: Limits) -> None:
         self._engine, self._style, self._limits = Engine(hash_megabytes=1), style, limits
         self.new_game(0)
 
     def new_game(self, seed: int) -> None:
         self._engine.new_game()
-        self._rng = random.Random(seed)
-        self._chooser = Chooser(self._engine, self._rng)
+        self._chooser = Chooser(self._engine, random.Random(seed))
         self.nodes = self.moves = 0
 
     def line(self, board: chess.Board) -> Variation:
@@ -49,18 +49,16 @@ class Player:
         return report.best
 
 
-def is_over(board: chess.Board) -> bool:
-    return board.is_game_over() or board.is_fifty_moves() or board.is_repetition()
-
-
-def lost_position(openings: list[str], seed: int, level: Player, judge: Player) -> chess.Board:
+def lost_position(
+    openings: list[str], seed: int, level: Contestant, judge: Contestant
+) -> chess.Board:
     """The first position of a game between two levels that is lost for the side to move."""
     rng = random.Random(seed)
     while True:
         board = chess.Board(" ".join(rng.choice(openings).split()[:4]))
         level.new_game(rng.getrandbits(32))
         judge.new_game(0)
-        while not is_over(board) and (line := level.line(board)).score > LOST:
+        while not ending_of(board) and (line := level.line(board)).score > LOST:
             if line.score < -LEAST_DEFICIT and (
                 LEAST_DEFICIT <= -judge.line(board).score <= MOST_DEFICIT
             ):
@@ -68,10 +66,10 @@ def lost_position(openings: list[str], seed: int, level: Player, judge: Player) 
             board.push(line.moves[0])
 
 
-def points(start: chess.Board, player: Player, opponent: Opponent) -> float:
+def points(start: chess.Board, player: Contestant, opponent: Opponent) -> float:
     """For `player`, who moves first."""
     board, last_score = start.copy(), 0
-    while not is_over(board):
+    while not ending_of(board):
         if board.turn != start.turn:
             board.push(opponent(board))
             continue
@@ -87,7 +85,7 @@ def points(start: chess.Board, player: Player, opponent: Opponent) -> float:
 def opponents(command: str, elo: int, depth: int) -> Iterator[Callable[[int], Opponent]]:
     """Gives a function that readies the opponent for a new game, from a seed."""
     if command == "level":
-        level = Player(Style(elo=elo), NO_LIMIT)
+        level = Contestant(Style(elo=elo), NO_LIMIT)
 
         def seeded_level(seed: int) -> Opponent:
             level.new_game(seed)
@@ -136,10 +134,13 @@ def main() -> None:
     options = parse_options()
     openings = options.openings.read_text(encoding="utf-8").splitlines()
     limits = Limits(nodes=options.nodes)
-    source, judge = Player(Style(elo=SOURCE_ELO), NO_LIMIT), Player(Style(), Limits(nodes=5000))
+    source, judge = (
+        Contestant(Style(elo=SOURCE_ELO), NO_LIMIT),
+        Contestant(Style(), Limits(nodes=5000)),
+    )
     players = {
-        "off": Player(Style(), limits),
-        "on": Player(Style(swindles=True, opponent_rating=options.elo), limits),
+        "off": Contestant(Style(), limits),
+        "on": Contestant(Style(swindles=True, opponent_rating=options.elo), limits),
     }
     with (
         opponents(options.opponent, options.elo, options.depth) as new_opponent,

@@ -41,7 +41,7 @@ def _is_paced_as_a_game(limits: Limits) -> bool:
 class Chooser:
     def __init__(self, engine: Engine, rng: random.Random | None = None) -> None:
         self._engine, self._rng = engine, rng or random.Random()
-        self._glance: Engine | None = None
+        self._opponent_model: Engine | None = None
 
     def choose(
         self, board: chess.Board, limits: Limits, style: Style, control: Control, listener: Listener
@@ -81,18 +81,8 @@ class Chooser:
             listener.report(report := self._play_at(style.elo, board, limits, control))
             return report
         if style.swindles:
-            return self._swindle(board, limits, style, control, listener)
+            return self._swindler(style, control).choose(board, limits, listener)
         return self._engine.search(board, limits, control, listener)
-
-    def _swindle(
-        self, board: chess.Board, limits: Limits, style: Style, control: Control, listener: Listener
-    ) -> Report:
-        """A fixed time cannot be exceeded, so there the usual search must leave some of it."""
-        seconds = limits.move_time and limits.move_time / (1 + swindle.EXTRA_SHARE)
-        report = self._engine.search(board, limits._replace(move_time=seconds), control, listener)
-        if swindle.is_hopeless(board, report.best):
-            listener.report(report := self._swindler(style, control).choose(board, limits, report))
-        return report
 
     def _play_at(self, elo: int, board: chess.Board, limits: Limits, control: Control) -> Report:
         level = level_for(elo, board.ply())
@@ -105,7 +95,7 @@ class Chooser:
         return report._replace(lines=[chosen, *others][: limits.lines])
 
     def _swindler(self, style: Style, control: Control) -> swindle.Swindler:
-        if self._glance is None or self._glance.weights is not self._engine.weights:
-            self._glance = Engine(self._engine.weights, hash_megabytes=1)
+        if self._opponent_model is None or self._opponent_model.weights is not self._engine.weights:
+            self._opponent_model = Engine(self._engine.weights, hash_megabytes=1)
         rating = style.opponent_rating or swindle.DEFAULT_RATING
-        return swindle.Swindler(self._engine, self._glance, rating, control)
+        return swindle.Swindler(self._engine, self._opponent_model, rating, control)

@@ -58,11 +58,14 @@ def level_for(elo: int, ply: int = _OPENING_PLIES) -> Level:
     return Level(round(nodes), round(candidates), error)
 
 
+def move_odds(lines: list[Variation], level: Level) -> list[float]:
+    """The best has 1, and a move is e times less likely for each `level.error` that it is worse."""
+    scores = [max(-_MOST_SCORE, min(line.score, _MOST_SCORE)) for line in lines]
+    return [math.exp((score - max(scores)) / level.error) for score in scores]
+
+
 def misjudge(lines: list[Variation], level: Level, rng: random.Random) -> Variation:
-    """A move is e times less likely for each `level.error` that it is worse than the best."""
-    best = lines[0]
-    if (best.mate or 0) > 0:
-        return best  # Hesitating between mates would never finish the game.
-    scores = [max(-_MOST_SCORE, min(line.score, _MOST_SCORE)) for line in lines[: level.candidates]]
-    odds = [math.exp((score - max(scores)) / level.error) for score in scores]
-    return rng.choices(lines[: level.candidates], odds)[0]
+    if (lines[0].mate or 0) > 0:
+        return lines[0]  # Hesitating between mates would never finish the game.
+    candidates = lines[: level.candidates]
+    return rng.choices(candidates, move_odds(candidates, level))[0]

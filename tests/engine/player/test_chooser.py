@@ -125,10 +125,38 @@ def test_skill_levels_span_the_ratings_that_they_always_have():
 
 
 def test_a_swindle_prefers_the_move_with_a_tempting_losing_reply():
-    solid = swindle._Gamble([(1.0, 300)])
-    trap = swindle._Gamble([(0.3, 400), (0.7, -500)])
-    assert swindle.minimax(trap, 1) < swindle.minimax(solid, 1)
-    assert swindle.carelessness(2400) < swindle.carelessness(1200)
+    solid = swindle._ChanceNode([(1.0, 0.2)])
+    trap = swindle._ChanceNode([(0.6, 0.1), (0.4, 0.9)])
+    assert [swindle.minimax(x, 1) for x in (solid, trap)] == pytest.approx([0.2, 0.42])
+
+
+@pytest.mark.parametrize("limits", [Limits(nodes=20_000), Limits(nodes=1), Limits(depth=6)])
+def test_swindles_are_tried_only_when_lost_and_keep_to_their_nodes(engine, limits):
+    rng, differed = random.Random(3), 0
+    for _ in range(12):
+        board = scattered(rng, "KRNPPPPkqrnpppp")
+        engine.new_game()
+        plain = choose(engine, board, limits)
+        engine.new_game()
+        report = choose(engine, board, limits, swindles=True, opponent_rating=1400)
+        assert report.move in board.legal_moves
+        assert report.nodes < 1000 + (limits.nodes or plain.nodes) * (1.2 + swindle.EXTRA_SHARE)
+        assert report.move == plain.move or plain.best.score < 0
+        differed += report.move != plain.move
+    assert differed or limits.nodes != 20_000
+
+
+def test_a_swindle_keeps_to_the_moves_allowed_and_to_a_stop(engine):
+    board = chess.Board("r1bqkbnr/pppp1ppp/2n5/4p3/4P3/5N2/PPPP1PPP/RNB1KB1R w KQkq - 0 3")
+    allowed = tuple(map(board.parse_san, ["a3", "h3"]))
+    for limits in (Limits(clock=4), Limits(move_time=0.05), Limits(clock=0.001, overhead=0.01)):
+        limits = limits._replace(root_moves=allowed)
+        assert choose(engine, board, limits, swindles=True).move in allowed
+    (control := Control()).stop()
+    report = Chooser(engine).choose(
+        board, Limits(clock=1e6), Style(swindles=True), control, Notebook()
+    )
+    assert report.move in board.legal_moves and report.nodes < 20_000
 
 
 def test_swindles_differ_from_best_play_but_keep_a_draw(engine, public_data):
