@@ -1,7 +1,6 @@
 """Whether explanations are true, say much, and come quickly.
 
 python benchmarks/explanations.py numbers GAMES.pgn     what the facts account for; the speed
-python benchmarks/explanations.py truth GAMES.pgn...    every sentence against the tests' oracle
 python benchmarks/explanations.py themes sts.epd        the themes of the Strategic Test Suite
 """
 

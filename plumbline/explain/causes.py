@@ -54,6 +54,15 @@ LABELS = {
     "repetition": "repetitions",
     "position": "other errors",
 }
+# A reply that does no more than this would have come anyway, and refutes nothing.
+_ROUTINE = (
+    "centralised",
+    "centre_control",
+    "active_piece",
+    "development",
+    "castling",
+    "restricted_piece",
+)
 # Material is the cause only if the score falls by this much for each pawn of it, up to five.
 _CENTIPAWNS_A_PAWN, _MOST_PAWNS = 30, 5
 _LARGE_DROP, _DROP_PER_WORTH = 120, 4
@@ -135,8 +144,7 @@ class Error:
 
     def _loss(self) -> Cause | None:
         loss, anyway = (win_in(x, not self._color) for x in (self.played, self.better))
-        # What the best move loses too is no fault of this one.
-        if not loss or not self._is_felt(loss.pawns - (anyway.pawns if anyway else 0)):
+        if not loss or not self._is_felt(loss.pawns - self._unavoidable(loss, anyway)):
             return None
         text = f"loses {loss.prize} to" if loss.prize else "lets a pawn promote with"
         pattern = loss.pattern
@@ -144,14 +152,35 @@ class Error:
             pattern.kind, f"{text} {loss.how}", self.played, pattern.shown, pattern.squares
         )
 
+    def _unavoidable(self, loss: Win, anyway: Win | None) -> int:
+        """What the best move loses too is no fault of this one, unless it gets far better terms."""
+        if not anyway or self.drop > _LARGE_DROP and loss.how != anyway.how:
+            return 0
+        return anyway.pawns
+
+    def _loss_in_return(self) -> Cause | None:
+        """A capture that comes out no better than level, because a tactic takes it all back."""
+        played = self.played
+        if not played.takes(0) or not played.moves[1:] or self.drop <= _LARGE_DROP:
+            return None
+        loss = win_in(Play(played.boards[1], played.moves[1:]), not self._color)
+        is_recapture = played.moves[1].to_square == played.moves[0].to_square
+        if not loss or loss.pattern.kind == "material" or is_recapture and loss.pattern.last == 0:
+            return None
+        text = f"loses {loss.prize} in return, to" if loss.prize else "lets a pawn promote with"
+        pattern = loss.pattern
+        return _cause(
+            pattern.kind, f"{text} {loss.how}", played, pattern.shown + 1, pattern.squares
+        )
+
     def _material(self) -> Cause | None:
-        loss, missed = self._loss(), win_in(self.better, self._color)
-        kept = self.played.gained(self.played.settles(1), self._color)
-        if won := win_in(self.played, self._color):
-            kept = max(kept, won.pawns)
-        if not missed or not self._is_felt(missed.pawns - max(kept, 0)) or self._reply.mate:
+        loss, missed = self._loss() or self._loss_in_return(), win_in(self.better, self._color)
+        won = win_in(self.played, self._color)
+        if not missed or not self._is_felt(missed.pawns - (won.pawns if won else 0)):
             return loss
-        if loss and 2 * -self.played.gained(self.played.settles(4), self._color) >= missed.pawns:
+        # A move may both miss a win and lose something. The loss is told unless it is a mere pawn.
+        is_trifle = loss and loss.text.startswith("loses a pawn") and missed.pawns > 2
+        if loss and not is_trifle or self._reply.mate:
             return loss
         return self._missed(missed)
 
@@ -176,7 +205,7 @@ class Error:
         if not self.played.moves[1:] or not self.better.moves:
             return _cause("position", "ends the game", self.played, 1, ())
         ours, best = Effects(prices, self.played), Effects(prices, self.better)
-        answers = Effects(prices, self.played, 1).achieved()
+        answers = [x for x in Effects(prices, self.played, 1).achieved() if x.kind not in _ROUTINE]
         if self.better.moves[1:]:
             answers = beyond(answers, Effects(prices, self.better, 1).achieved())
         better = spoken(self.better.boards[0], self.better.moves[:1])

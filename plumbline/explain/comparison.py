@@ -1,5 +1,6 @@
 """What a move is for, and why it is better or worse than another."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -12,14 +13,15 @@ from plumbline.explain import REST, Reason
 from plumbline.explain.causes import Error
 from plumbline.explain.facts.declaration import THREATS
 from plumbline.explain.lines import Play, reply_in
-from plumbline.explain.material import after
+from plumbline.explain.material import after, lead
 from plumbline.explain.mates import mating_in
 from plumbline.explain.prices import Prices
 from plumbline.explain.purposes import FLEETING, Effect, Effects, beyond
 from plumbline.explain.sacrifice import Sacrifice, sacrifice_in
-from plumbline.explain.tactics import win_in
+from plumbline.explain.settling import is_borne_out
+from plumbline.explain.tactics import Win, win_in
 from plumbline.explain.threats import Threat
-from plumbline.explain.words import listed, score_as_json, spoken
+from plumbline.explain.words import listed, piece_name, score_as_json, spoken
 
 _ABOUT_EQUAL = 15
 # Material that is given up counts as a sacrifice if the score falls by less than this for each
@@ -65,12 +67,19 @@ class Candidate:
     """A move with its line, and what can be said for it."""
 
     def __init__(
-        self, prices: Prices, find_threat: FindThreat, board: chess.Board, line: Variation
+        self,
+        prices: Prices,
+        find_threat: FindThreat,
+        board: chess.Board,
+        line: Variation,
+        static: int,
     ) -> None:
+        """`static` is the static score of `board`, for the side to move."""
         self._prices, self._find_threat = prices, find_threat
         self.board, self.line, self.play = board, line, Play(board, line.moves)
         self.move, self.name = line.moves[0], spoken(board, line.moves[:1])
-        self.sacrifice = sacrifice_in(board, line)
+        self.sacrifice, win = sacrifice_in(board, line), win_in(self.play, board.turn)
+        self.win = win if win and is_borne_out(win, line.score - static) else None
 
     @property
     def settled(self) -> list[chess.Move]:
@@ -79,7 +88,13 @@ class Candidate:
 
     def purpose(self, other: "Candidate | None" = None) -> str:
         """What it achieves that the other does not. It follows the move as its subject."""
-        return self.forcing() or self._quiet(other)
+        # Two recaptures win the same piece, and that is not what sets them apart.
+        is_shared = other and self.win and other.win and self.win.prize == other.win.prize
+        return (
+            self._quiet(other)
+            if is_shared and not self.line.mate
+            else self.forcing() or self._quiet(other)
+        )
 
     def forcing(self) -> str:
         """A mate, a sacrifice or a win of material."""
@@ -88,23 +103,19 @@ class Candidate:
             how = mating_in(self.play, color, 0).how * (mate > 1)
             given = f"sacrifices {self.sacrifice.given} and " if self.sacrifice else ""
             return f"{given}mates in {mate}{how}"
-        if win := win_in(self.play, color):
-            if win.pattern.last == 0 and win.prize:
-                # The move is the subject, and need not be named again.
-                noun, clause = win.pattern.noun, win.how.partition(", ")[2]
-                clause = (
-                    clause.replace("which removes", "by removing")
-                    .replace("which threatens", "by threatening")
-                    .replace("which deflects", "by deflecting")
-                )
-                return (
-                    f"wins {win.prize}"
-                    + f" with a {noun}" * bool(noun)
-                    + f", {clause}" * bool(clause)
-                )
-            if win.pawns > 1 or win.pattern.last <= 2:
-                return win.to_win("s")
+        if self.win:
+            return self._winning(self.win)
         return self._sacrificing(self.sacrifice) if self.sacrifice else ""
+
+    def _winning(self, win: Win) -> str:
+        """The move is the subject, and is not named again."""
+        pattern, wins = win.pattern, f"wins {win.prize}" if win.prize else "promotes the pawn"
+        if pattern.last > 0:
+            return f"{wins} after {pattern.words(self.play, 1)}"
+        if win.prize and self.play.takes(0) and lead(self.board, self.board.turn) + win.pawns == 0:
+            return f"wins back {win.prize}"
+        clause = re.sub(r"^which (\w+?)e?s ", r"by \1ing ", pattern.clause)
+        return wins + f" with a {pattern.noun}" * bool(pattern.noun) + f", {clause}" * bool(clause)
 
     def _sacrificing(self, sacrifice: Sacrifice) -> str:
         """What it buys is what then speaks most for its side, and above all what is new."""
@@ -126,18 +137,23 @@ class Candidate:
 
     def _quiet(self, other: "Candidate | None") -> str:
         found = beyond(self.effects(), other.effects() if other else [])
+        if self.board.is_check():  # The move is forced, and a small gain is beside the point.
+            return next((x.words for x in found if x.cp >= _THREAT_MET), "")
         if not found:
             return self._plan()
         themes = {x.theme: x for x in reversed(found) if x.cp >= _SECOND_PURPOSE * found[0].cp}
         said = sorted(themes.values(), key=lambda x: -x.cp)[:2]
         # A threat's words may end in a clause of their own, so they come last.
-        return listed(x.words for x in sorted(said, key=lambda x: x.kind == "threat"))
+        words = listed(x.words for x in sorted(said, key=lambda x: x.kind == "threat"))
+        return re.sub(r"( after the exchange on ..)(?=.*\1)", "", words)
 
     def _plan(self) -> str:
         """With nothing to show at once, what its side's next move achieves."""
         if self.play.moves[2:] and not (self.play.takes(1) or self.play.takes(2)):
             for effect in Effects(self._prices, self.play, 2).achieved()[:1]:
                 then = spoken(self.play.boards[2], self.play.moves[2:3])
+                if effect.kind == "castling":
+                    return effect.words.replace("castles", "prepares to castle")
                 return f"is to be followed by {then}, which {effect.words}"
         return ""
 
@@ -150,9 +166,14 @@ class Candidate:
         is_trade = self.play.takes(1) and self.play.moves[1].to_square == self.move.to_square
         if not is_trade and (made := self._find_threat(board, reply_in(self.line))):
             worth = _THREAT_MADE * min(made.pawns, 5)
-            found.append(
-                Effect(f"threatens {made.words}", worth, "threat", THREATS, made.squares, 1)
+            attacker, victim = (piece_name(board, x) for x in made.squares[:2])
+            is_offer = (
+                attacker == victim != "pawn"
+                and board.piece_at(made.squares[1])
+                and made.pawns < 100
             )
+            words = f"offers a trade of {victim}s" if is_offer else f"threatens {made.words}"
+            found.append(Effect(words, worth, "threat", THREATS, made.squares, 1))
         if (
             (met := self._find_threat(self.board, self.line))
             and not is_trade
@@ -183,7 +204,11 @@ def sentence_for(prices: Prices, first: Candidate, second: Candidate) -> tuple[s
     if cause and not cause.kind.startswith("missed_"):
         return f"{worse.name} {cause.text}.", True
     if cause or (better.line.mate or 0) > 0:
-        return f"{better.name} {better.purpose()}.", True
+        words = better.forcing()
+        return (
+            f"{better.name} {words}." if words or not cause else f"{worse.name} {cause.text}.",
+            True,
+        )
     cause, purpose = error.positional(prices), better.purpose(worse)
     fault = f"{worse.name} {cause.text}"
     if not purpose:

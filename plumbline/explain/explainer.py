@@ -69,7 +69,7 @@ class Explainer:
         return Comparison(board.copy(), (first, second), sentence, changes, (one, other))
 
     def _candidate(self, board: chess.Board, line: Variation) -> Candidate:
-        return Candidate(self.prices, self._threat, board, line)
+        return Candidate(self.prices, self._threat, board, line, self._engine.evaluate(board))
 
     def _threat(self, board: chess.Board, line: Variation) -> Threat | None:
         return threat_in(self._engine, board, line)

@@ -67,9 +67,13 @@ def _save(path: Path, weights: WeightSet, prices: Prices) -> None:
     replace_file(path, json.dumps({key_of(weights): prices._asdict()}).encode() + b"\n")
 
 
+def sample_positions() -> list[chess.Board]:
+    return list(map(chess.Board, gzip.decompress(POSITIONS.read_bytes()).decode().splitlines()))
+
+
 def fit(weights: WeightSet) -> Prices:
     engine = Engine(weights, hash_megabytes=1)
-    boards = list(map(chess.Board, gzip.decompress(POSITIONS.read_bytes()).decode().splitlines()))
+    boards = sample_positions()
     ledgers = [book(engine, board) for board in boards]
     usual = _usual_accounts(boards, ledgers)
     scores = np.array([x.score / x.scale for x in ledgers])

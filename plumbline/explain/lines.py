@@ -7,7 +7,7 @@ import chess
 
 from engine.driver.report import Variation
 from plumbline.explain.facts import Fact, facts_of
-from plumbline.explain.material import after, cheapest_capture, exchange_on, lead
+from plumbline.explain.material import Trade, after, cheapest_capture, exchange_on, lead
 
 # The far end of a line is little searched, and what happens there is no point of the first move.
 _HORIZON = 8
@@ -76,14 +76,28 @@ class Play:
         """The first quiet ply by which a side has won material that it then keeps."""
         plies = [x for x in self.quiet_plies if x <= self.settles(_HORIZON)]
         gains = [self.gained(ply, color) for ply in plies]
-        for index, (ply, gain) in enumerate(zip(plies, gains, strict=True)):
-            # Pawns come and go around a greater gain, and a pawn may be only the start of one.
-            if gain >= 2 and min(gains[index:]) >= max(gain - 2, 1):
-                return ply
-        for index, (ply, gain) in enumerate(zip(plies, gains, strict=True)):
-            if gain == 1 <= min(gains[index:]) and ply <= self.settles(_PLIES_TO_WIN_A_PAWN):
-                return ply
-        return None
+        kept = [(ply, gains[n], min(gains[n:])) for n, ply in enumerate(plies)]
+        # Pawns come and go around a greater gain, and a pawn may be only the start of one.
+        great = [ply for ply, gain, least in kept if gain >= 2 and least >= max(gain - 2, 1)]
+        small = [
+            ply
+            for ply, gain, least in kept
+            if gain == 1 <= least and ply <= self.settles(_PLIES_TO_WIN_A_PAWN)
+        ]
+        if small and great and self._are_only_pawns_won(great[0]):
+            return min(small[0], great[0])
+        return next(iter(great + small), None)
+
+    def _are_only_pawns_won(self, ply: int) -> bool:
+        trade = Trade.between(self.boards[0], self.boards[ply], chess.WHITE)
+        return {*trade.won, *trade.lost} == {chess.PAWN}
+
+    def exchange_ends(self, ply: int) -> int:
+        """The ply after the move at `ply`, and after any captures that follow on its square."""
+        end = ply + 1
+        while self.takes(end) and self.moves[end].to_square == self.moves[ply].to_square:
+            end += 1
+        return end
 
     def draw(self) -> tuple[str, int] | None:
         """How the line ends in a draw, if it does, and after how many plies."""

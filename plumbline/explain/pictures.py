@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -46,8 +47,8 @@ def comparison_svg(
 
 
 def _arrow(*squares: chess.Square, color: str) -> Any:
-    """python-chess 2 defines the class elsewhere, and both versions offer it here."""
-    return chess.svg.Arrow(*squares, color=color)  # type: ignore[attr-defined, unused-ignore]
+    """python-chess 1 and 2 keep their class of arrows in different places, and both accept this."""
+    return SimpleNamespace(tail=squares[0], head=squares[1], color=color)
 
 
 def _framed(drawing: list[str], captions: list[tuple[str, str]]) -> str:

@@ -8,17 +8,20 @@ import chess
 
 from engine.weights.wdl import phase_of
 from plumbline.explain.facts import Fact
-from plumbline.explain.facts.declaration import ASSET, KINGS, PASSERS, SPACE, Role
+from plumbline.explain.facts.declaration import ASSET, KINGS, PASSERS, PAWNS, SPACE, Role
+from plumbline.explain.facts.kings import steps_into_play
 from plumbline.explain.facts.space import is_undeveloped
-from plumbline.explain.facts.survey import sides_of
-from plumbline.explain.geometry import rank_for
+from plumbline.explain.facts.survey import Side, sides_of
+from plumbline.explain.geometry import rank_for, squares_in
 from plumbline.explain.lines import Play
+from plumbline.explain.material import exchange_on
 from plumbline.explain.prices import Prices
 from plumbline.explain.words import piece_name
 
 # These come and go with the turn. What is really threatened is found by a search.
 FLEETING = ("attacked_piece", "in_check", "loose_piece", "open_to_checks")
 _OF_A_LIVE_PIECE = (
+    "centralised",
     "long_diagonal",
     "restricted_piece",
     "knight_on_rim",
@@ -43,10 +46,16 @@ class Effects:
 
     def __init__(self, prices: Prices, play: Play, ply: int = 0) -> None:
         self._prices, self._play, self._ply = prices, play, ply
-        self._board, self._move, self._end = play.boards[ply], play.moves[ply], ply + 1
-        while play.takes(self._end) and play.moves[self._end].to_square == self._move.to_square:
-            self._end += 1
-        self._before, self._after = (_by_kind(play.facts(x)) for x in (ply, self._end))
+        self._board, self._move, self._end = (
+            play.boards[ply],
+            play.moves[ply],
+            play.exchange_ends(ply),
+        )
+        # If the line puts off a recapture, the facts in between will not last.
+        is_open = play.takes(ply) and exchange_on(play.boards[self._end], self._move.to_square) > 0
+        self._before, self._after = (
+            {} if is_open else _by_kind(play.facts(x)) for x in (ply, self._end)
+        )
 
     def achieved(self) -> list[Effect]:
         """The greatest first."""
@@ -60,7 +69,7 @@ class Effects:
         if self._end == self._ply + 1 or self._play.takes(self._ply):
             return found
         exchange = f" after the exchange on {chess.square_name(self._move.to_square)}"
-        return [x._replace(words=x.words + exchange * (x.shown == self._end)) for x in found]
+        return [x._replace(words=x.words + exchange * (x.kind != "break")) for x in found]
 
     def conceded(self) -> list[Effect]:
         found = [*self._arisen(not self._board.turn), *self._ended(self._board.turn)]
@@ -70,6 +79,7 @@ class Effects:
         """What is true of the move itself, whatever the other side has."""
         board, move, shown = self._board, self._move, self._ply + 1
         own = sides_of(board)[board.turn == chess.BLACK]
+        yield from (*self._king_walk(own), *self._pawn_break(own))
         if board.is_castling(move):
             side = "kingside" if board.is_kingside_castling(move) else "queenside"
             yield Effect(f"castles {side}", _CASTLING, "castling", KINGS, (), shown)
@@ -81,6 +91,39 @@ class Effects:
             yield Effect(
                 "advances the passed pawn", worth, "advance", PASSERS, (move.to_square,), shown
             )
+
+    def _king_walk(self, own: Side) -> Iterator[Effect]:
+        """In an ending, a step further into play."""
+        move, shown = self._move, self._ply + 1
+        if move.from_square != own.king or not own.is_in_ending or self._board.is_check():
+            return
+        if steps_into_play(own.color, move.to_square) > steps_into_play(own.color, own.king):
+            yield Effect(
+                "activates the king", _DEVELOPING, "king_walk", KINGS, (move.to_square,), shown
+            )
+
+    def _pawn_break(self, own: Side) -> Iterator[Effect]:
+        """A pawn steps up to attack an enemy pawn."""
+        move, shown = self._move, self._ply + 1
+        if not own.pawns >> move.from_square & 1 or self._play.takes(self._ply):
+            return
+        for square in squares_in(
+            chess.BB_PAWN_ATTACKS[own.color][move.to_square] & own.enemy.pawns
+        ):
+            name, squares = chess.square_name(square), (move.to_square, square)
+            if chess.BB_CENTER >> square & 1:
+                yield Effect(
+                    f"strikes at the centre pawn on {name}",
+                    _DEVELOPING,
+                    "break",
+                    SPACE,
+                    squares,
+                    shown,
+                )
+            else:
+                yield Effect(
+                    f"challenges the pawn on {name}", 2 * _LEAST, "break", PAWNS, squares, shown
+                )
 
     def _worth(self, facts: list[Fact]) -> float:
         phase = phase_of(self._board)

@@ -19,7 +19,8 @@ from plumbline.explain.words import side
 # the usual price: down to a third, and up to three times. Material may be halved or doubled.
 _FACT_RANGE, _MATERIAL_RANGE = 3, 2
 # The least that a price counts as when it sets the top of that range, and that is worth saying.
-_LEAST_PRICE, _LEAST_REASON = 8, 3
+_LEAST_PRICE, _LEAST_REASON = 8, 5
+_MOST_REASONS = 10
 _LEAST_FOR_A_PAWN = 20
 _NO_PIECES = chess.Board(None)
 
@@ -72,7 +73,10 @@ def _weighed(
             headlines.append(reason_for(fact, number))
         elif number >= _LEAST_REASON:
             others.append(reason_for(fact, number))
-    return [x for part in (headlines, others) for x in sorted(part, key=lambda x: -abs(x.cp))]
+    ranked = [
+        x for part in (headlines, others) for x in sorted(part, key=lambda x: (-abs(x.cp), x.kind))
+    ]
+    return ranked[:_MOST_REASONS]
 
 
 def _known_ending(

@@ -29,7 +29,7 @@ def sacrifice_in(board: chess.Board, line: Variation) -> Sacrifice | None:
         return _declined(board, move, line)
     square, end = play.moves[1].to_square, play.settles(2)
     if line.mate:
-        end = next(x for x in range(2, len(play.moves) + 2) if not _takes_on(play, x, square))
+        end = play.exchange_ends(1)
     elif _comes_back(play):
         return None
     return None if _was_lost(board, move, square) else _priced(play, end, square)
@@ -43,10 +43,6 @@ def _comes_back(play: Play) -> bool:
     is_fork = not board.is_check() and sum(at_stake(board, x) > 1 for x in pieces) > 1
     last = len(play.moves) if is_fork else play.settles(_PLIES_TO_REGAIN)
     return any(play.gained(ply, color) >= 0 for ply in play.quiet_plies if 2 <= ply <= last)
-
-
-def _takes_on(play: Play, ply: int, square: chess.Square) -> bool:
-    return play.takes(ply) and play.moves[ply].to_square == square
 
 
 def _declined(board: chess.Board, move: chess.Move, line: Variation) -> Sacrifice | None:

@@ -7,7 +7,7 @@ import chess
 
 from engine.driver.report import Variation
 from plumbline.explain.lines import Play, is_proven
-from plumbline.explain.material import lead
+from plumbline.explain.material import lead, move_gain
 from plumbline.explain.mates import mating_in
 from plumbline.explain.tactics import Win, win_in
 from plumbline.explain.words import side, spoken
@@ -16,7 +16,7 @@ from plumbline.explain.words import side, spoken
 _LEAST_GAP, _GAP_SHARE = 80, 0.4
 # Beyond this a game is decided, and by how much is no matter of dispute.
 _DECIDED = 700
-_FURTHEST = 12
+_FURTHEST, _RISE_A_PAWN = 12, 40
 
 # The static score of a position, for White.
 Evaluate = Callable[[chess.Board], int]
@@ -57,6 +57,8 @@ def settle(board: chess.Board, line: Variation, evaluate: Evaluate) -> Settled:
     if board.is_check():
         sentences.insert(0, f"{side(board.turn)} is in check.")
         ply = ply or play.settles(1)
+    elif not ply and play.takes(0) and move_gain(board, play.moves[0]) > 0:
+        ply, sentences = play.settles(1), ["Material is changing hands."]
     if disagree(static := evaluate(play.boards[ply]), searched):
         draw = play.draw() if searched == 0 else None
         sentences.append(_disagreement(searched, static, draw and draw[0]))
@@ -89,13 +91,23 @@ def _tactical(play: Play, searched: int, evaluate: Evaluate) -> tuple[int, list[
         if not (win := win_in(play, color)):
             continue
         gap_after = abs(evaluate(play.boards[win.end]) - searched)
-        is_at_hand = color == board.turn and (win.pawns > 1 or win.pattern.last == 0)
+        is_at_hand = color == board.turn and is_borne_out(
+            win, (searched - static) * (1 if color else -1)
+        )
         is_seen = disagree(static, searched) and (searched > static) == color
         if (is_at_hand or is_seen) and gap_after <= abs(
             static - searched
         ) + _LEAST_GAP * is_at_hand:
             return win.end, [_winning(play, color, win)]
     return 0, []
+
+
+def is_borne_out(win: Win, rise: int) -> bool:
+    """`rise` is how far the winner's search is above the static score. With none, and nothing to be
+    taken at once, the other side is giving the material of its own will."""
+    return (
+        win.pattern.last == 0 and not win.pattern.noun or rise >= _RISE_A_PAWN * min(win.pawns, 3)
+    )
 
 
 def _winning(play: Play, color: chess.Color, win: Win) -> str:

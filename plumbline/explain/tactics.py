@@ -33,32 +33,49 @@ def win_in(play: Play, color: chess.Color) -> Win | None:
     first, end = int(play.boards[0].turn != color), play.wins_by(color)
     pawns = play.gained(end, color) if end else 0
     if promotion := _promotion(play, first, end if end and pawns > 1 else _PLIES_TO_PROMOTE):
-        done = play.settles(promotion.shown + 1)
-        if (gain := play.gained(done, color)) >= 2:
-            is_taken = play.square_at(promotion.squares[0], promotion.shown, done) is None
-            prize = Trade.between(play.boards[0], play.boards[done], color).gain() * is_taken
-            pattern = promotion._replace(clause="as the pawn promotes" * is_taken)
-            return Win(pattern, pattern.words(play, first), prize, gain, done)
+        return promotion
     if end is None or not (captures := _captures(play, first, end)):
         return None
-    found = (x for ply in captures for x in patterns_of(play, first, ply))
-    target = play.moves[captures[0]].to_square
-    pattern = next(found, Pattern("material", captures[0], (target,), captures[0]))
-    if pawns == 1 and pattern.kind == "material" and pattern.last > first + 2:
-        return None  # A pawn that falls so late, and to no pattern, is not the point of the line.
-    prize = Trade.between(play.boards[0], play.boards[end], color).gain()
-    # "The knight, as the knight on d5 is undefended" would name it twice.
+    found = ((x, ply) for ply in captures for x in patterns_of(play, first, ply))
+    plain = Pattern("material", captures[0], (play.moves[captures[0]].to_square,), captures[0])
+    pattern, ply = next(found, (plain, captures[0]))
+    # What falls late, and to no pattern, is not the point of the first move.
+    if pattern is plain and ply > first + (2 if pawns == 1 else 4):
+        return None
+    prize = _prize(play, ply, end)
     victim = piece_name(play.boards[pattern.shown], pattern.squares[0])
+    if pattern.kind == "hanging_piece" and victim not in prize and play.gained(ply + 1, color) > 0:
+        prize = _prize(play, ply, ply + 1)
     if pattern.kind == "hanging_piece" and prize.split()[1:] == [victim]:
         pattern = pattern._replace(clause="as it is undefended")
     return Win(pattern, pattern.words(play, first), prize, pawns, end)
 
 
-def _promotion(play: Play, first: int, end: int) -> Pattern | None:
-    for ply in range(first, min(end, len(play.moves)), 2):
-        if play.moves[ply].promotion:
-            return Pattern("promotion", ply, (play.moves[ply].from_square,), ply)
-    return None
+def _prize(play: Play, ply: int, end: int) -> str:
+    """What the capture at `ply` wins, without a pawn that is picked up afterwards."""
+    color, stop = play.boards[ply].turn, play.exchange_ends(ply)
+    is_enough = (
+        0 <= play.gained(end, color) - play.gained(stop, color) <= 1 < play.gained(stop, color)
+    )
+    prize = Trade.between(play.boards[0], play.boards[stop if is_enough else end], color).gain()
+    # When knights and bishops are traded for each other, which one is left over is an accident.
+    victim = piece_name(play.boards[ply], play.moves[ply].to_square)
+    other = {"knight": "the bishop", "bishop": "the knight"}.get(victim)
+    return prize.replace(other, "a piece") if other else prize
+
+
+def _promotion(play: Play, first: int, end: int) -> Win | None:
+    """A pawn promotes before `end`, and the new piece stays or costs the other side dearly."""
+    plies = range(first, min(end, len(play.moves)), 2)
+    if (ply := next((x for x in plies if play.moves[x].promotion), None)) is None:
+        return None
+    color, pawn, done = play.boards[ply].turn, play.moves[ply].from_square, play.settles(ply + 1)
+    if (pawns := play.gained(done, color)) < 2:
+        return None
+    is_taken = play.square_at(pawn, ply, done) is None
+    prize = Trade.between(play.boards[0], play.boards[done], color).gain() if is_taken else ""
+    pattern = Pattern("promotion", ply, (pawn,), ply, clause="as the pawn promotes" * is_taken)
+    return Win(pattern, pattern.words(play, first), prize, pawns, done)
 
 
 def _captures(play: Play, first: int, end: int) -> list[int]:
@@ -67,9 +84,7 @@ def _captures(play: Play, first: int, end: int) -> list[int]:
 
     def profit(ply: int) -> int:
         """Captures that follow one another on a square count as one exchange."""
-        stop, square = ply + 1, play.moves[ply].to_square
-        while stop < end and play.moves[stop].to_square == square:
-            stop += 1
+        stop, square = min(play.exchange_ends(ply), end), play.moves[ply].to_square
         # Taking back is no gain, unless it takes more than was given.
         start = ply - (ply > 0 and play.takes(ply - 1) and play.moves[ply - 1].to_square == square)
         return play.gained(stop, color) - play.gained(start, color)

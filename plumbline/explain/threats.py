@@ -44,7 +44,7 @@ def threat_in(engine: Engine, board: chess.Board, line: Variation) -> Threat | N
         length = f" in {found.mate}" * (found.mate > 1)
         return Threat(f"mate{length}{mating_in(play, passed.turn, 0).how}", move, 100, squares)
     win = win_in(play, passed.turn)
-    if not win or win.pattern.last > _LONGEST_PRELUDE:
+    if not win or win.pattern.last > (_LONGEST_PRELUDE if win.pawns > 1 else 2):
         return None
     if found.score + line.score < _CENTIPAWNS_A_PAWN * min(win.pawns, 3):
         return None

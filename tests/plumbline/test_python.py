@@ -5,12 +5,15 @@ import random
 import subprocess
 import sys
 import threading
+from xml.etree import ElementTree
 
 import chess
 import chess.variant
 import pytest
 
 import plumbline
+from engine.weights import load_weights
+from plumbline.explain.explainer import Explainer
 from tests.clients import ROOT, environment
 from tests.positions import KIWIPETE, MATE_IN_ONE, freakish_positions, game_positions
 
@@ -223,3 +226,18 @@ def test_a_users_own_engine_module_stops_the_import_but_not_the_command(tmp_path
     assert "Games: 2" in python("-m", "plumbline", *match, cwd=tmp_path, **path).stdout
     said = python("-c", "from plumbline import Engine", cwd=tmp_path).stderr.splitlines()[-1]
     assert said.startswith("ImportError") and "engine.py hides Plumbline's own package" in said
+
+
+def test_an_explanation_settles_as_the_command_does_and_draws_itself():
+    fen = "rnb1kbnr/ppp1pppp/8/3q4/4P3/8/PPP2PPP/RNBQKBNR w KQkq - 0 3"
+    engine, board = plumbline.Engine(), chess.Board(fen)
+    found, told = engine.explain(board), Explainer(load_weights()).explain(board)
+    assert found.board == board and found.score.white() == engine.evaluate(board).white()
+    assert found.settled.board == told.board != board and found.line == list(told.line)
+    assert [(x.text, x.cp) for x in found.settled.reasons] == [x[:2] for x in told.reasons]
+    assert engine.explain(board, search=False).reasons == found.reasons
+    moves = [board.parse_san(x) for x in ("a3", "exd5")]
+    for result in (found, found.settled, engine.compare(board, *moves, depth=4)):
+        assert ElementTree.fromstring(result._repr_svg_()).tag.endswith("svg")
+    with pytest.raises(ValueError, match="must differ"):
+        engine.compare(board, moves[0], moves[0])

@@ -31,6 +31,11 @@ def _is_bare(us: Side) -> bool:
     return not us.pieces and not us.pawns
 
 
+def _is_in_line(us: Side) -> bool:
+    """Its king and rook share a file or a rank, where a pin or a skewer may decide."""
+    return bool(us.rooks & (file_of(us.king) | chess.BB_RANKS[us.king >> 3]))
+
+
 def _rook_and_pawn(us: Side) -> bool:
     enemy = us.enemy
     has_rooks = us.pieces == us.rooks and enemy.pieces == enemy.rooks
@@ -47,13 +52,14 @@ def _rook_and_pawn(us: Side) -> bool:
 )
 def lucena(us: Side) -> Iterator[Instance]:
     """Rook and pawn against rook. The pawn is on its seventh rank and not a rook's pawn, its king
-    is on the queening square, and its rook is on a file between the pawn and the enemy king.
-    Neither rook is attacked, and no king is in check."""
+    is on the queening square, and its rook is on a file between the pawn and the enemy king, in its
+    own half. Neither rook is attacked, and no king is in check."""
     if _rook_and_pawn(us) and not us.enemy.attacks & (us.rooks | 1 << us.king):
         pawn, rook, king = chess.msb(us.pawns), chess.msb(us.rooks), us.enemy.king
         is_ready = forward(us.color, us.pawns & files("bcdefg")) & ranks_for(us.color, 8, 8)
         is_cut_off = min(pawn & 7, king & 7) < rook & 7 < max(pawn & 7, king & 7)
-        if is_ready >> us.king & 1 and is_cut_off and not us.attacks & us.enemy.all:
+        is_safe = rank_for(us.color, rook) <= 4 and not us.attacks & us.enemy.all
+        if is_ready >> us.king & 1 and is_cut_off and is_safe:
             yield Instance([pawn, us.king, rook])
 
 
@@ -67,14 +73,15 @@ def lucena(us: Side) -> Iterator[Instance]:
 def philidor(us: Side) -> Iterator[Instance]:
     """Rook against rook and pawn. The defender's king is on the pawn's file, on its first two
     ranks, and its rook is on the third. The pawn and its king have not reached that rank. No king
-    is in check, and neither rook is attacked."""
+    is in check, and neither rook is attacked or on a file or rank with its own king."""
     enemy = us.enemy
     if _rook_and_pawn(enemy) and not enemy.attacks & us.all:
         pawn, third = chess.msb(enemy.pawns), ranks_for(us.color, 3, 3)
         is_in_front = (file_of(pawn) & ranks_for(us.color, 1, 2)) >> us.king & 1
         is_held_back = not (enemy.pawns | 1 << enemy.king) & ranks_for(us.color, 1, 3)
         is_safe = not us.attacks & (enemy.rooks | 1 << enemy.king)
-        if is_in_front and us.rooks & third and is_held_back and is_safe:
+        is_apart = not (_is_in_line(us) or _is_in_line(enemy))
+        if is_in_front and us.rooks & third and is_held_back and is_safe and is_apart:
             yield Instance([us.king, chess.msb(us.rooks)], others=[pawn])
 
 

@@ -218,10 +218,9 @@ def weak_back_rank(us: Side) -> Iterator[Instance]:
         yield Instance([us.king])
 
 
-def _reach(us: Side) -> int:
+def steps_into_play(color: chess.Color, king: chess.Square) -> int:
     """Ranks advanced, up to the sixth, and files from the edge, up to the c- or f-file."""
-    file = us.king & 7
-    return min(rank_for(us.color, us.king), 6) + min(file, 7 - file, 2)
+    return min(rank_for(color, king), 6) + min(king & 7, 7 - (king & 7), 2)
 
 
 @fact(
@@ -238,7 +237,11 @@ def active_king(us: Side) -> Iterator[Instance]:
         us.is_in_ending
         and us.board.pawns
         and rank_for(us.color, us.king) > 1
-        and (lead := _reach(us) - _reach(us.enemy)) >= 2
+        and (
+            lead := steps_into_play(us.color, us.king)
+            - steps_into_play(not us.color, us.enemy.king)
+        )
+        >= 2
     ):
         yield Instance([us.king], lead, chess.square_name(us.enemy.king), [us.enemy.king])
 

@@ -38,10 +38,14 @@ def _is_unstoppable(us: Side, pawn: chess.Square) -> bool:
     return not us.enemy.pieces and is_clear and way - (us.board.turn != us.color) > steps
 
 
+def _is_connected(us: Side, pawn: chess.Square) -> bool:
+    return any(chess.square_distance(x, pawn) == 1 for x in us.passers)
+
+
 def _sort_of_passer(us: Side, pawn: chess.Square) -> str:
     if _is_unstoppable(us, pawn):
         return "unstoppable"
-    if any(abs((x & 7) - (pawn & 7)) == 1 and abs((x >> 3) - (pawn >> 3)) <= 1 for x in us.passers):
+    if _is_connected(us, pawn):
         return "connected"
     if forward(us.color, 1 << pawn) & us.enemy.all:
         return "blockaded"
@@ -62,14 +66,14 @@ def runaway_pawn(us: Side) -> Iterator[Instance]:
 @fact(
     PASSERS,
     ASSET,
-    "{it} {is} passed and connected",
+    "{it} are passed and connected",
     makes="gives {side} connected passed pawns",
     mends="breaks up the connected passed pawns",
 )
 def connected_passers(us: Side) -> Iterator[Instance]:
     """A passed pawn with another on the next file, at most one rank away."""
-    if pawns := _passers(us, "connected"):
-        yield _passer(us, pawns)
+    if _passers(us, "connected"):
+        yield _passer(us, [x for x in us.passers if _is_connected(us, x)])
 
 
 @fact(PASSERS, ASSET, "{it} is passed, though blockaded")

@@ -95,11 +95,12 @@ def doubled_pawns(us: Side) -> Iterator[Instance]:
 )
 def backward_pawn(us: Side) -> Iterator[Instance]:
     """The pawns next to it have all gone further, an enemy pawn guards the square in front of it,
-    and no pawn stands ahead on its file."""
+    none attacks it, and no pawn stands ahead on its file."""
     pawns = [
         x
         for x in squares_in(us.pawns & forward(not us.color, us.enemy.pawn_attacks))
         if x not in us.isolated
+        and not us.enemy.pawn_attacks >> x & 1
         and not us.pawns & beside(file_of(x)) & ~ahead_of(us.color, x)
         and not us.board.pawns & file_of(x) & ahead_of(us.color, x)
     ]
@@ -129,7 +130,7 @@ def pawn_islands(us: Side) -> Iterator[Instance]:
     ours, theirs = _islands(us), _islands(us.enemy)
     if ours >= 3 and ours > theirs > 0:
         detail = f"{number(ours)} islands, against {number(theirs)}"
-        yield Instance(us.pawn_squares, ours - theirs, detail)
+        yield Instance([], ours - theirs, detail, us.pawn_squares)
 
 
 @fact(PAWNS, ASSET, "{side} has a {detail}", makes="gives {side} a {detail}")

@@ -12,6 +12,7 @@ from plumbline.explain.facts.declaration import (
     Instance,
     fact,
 )
+from plumbline.explain.facts.space import LAST_OPENING_MOVE
 from plumbline.explain.facts.survey import Side
 from plumbline.explain.geometry import (
     ahead_of,
@@ -106,11 +107,14 @@ def knight_on_rim(us: Side) -> Iterator[Instance]:
     )
 
 
+def _fixed_in_front(us: Side, bishop: chess.Square) -> chess.Bitboard:
+    blocked = forward(not us.color, us.pawns | us.enemy.all)
+    return us.pawns & shade_of(bishop) & blocked & ahead_of(us.color, bishop)
+
+
 def _is_bad(us: Side, bishop: chess.Square) -> bool:
-    pawns = us.pawns & shade_of(bishop)
-    fixed = pawns & forward(not us.color, us.board.pawns) & files("cdef")
-    is_behind = (fixed & ahead_of(us.color, bishop)).bit_count() >= 2
-    return is_behind and 2 * pawns.bit_count() > us.pawns.bit_count()
+    is_majority = 2 * (us.pawns & shade_of(bishop)).bit_count() > us.pawns.bit_count()
+    return (_fixed_in_front(us, bishop) & files("cdef" if is_majority else "de")).bit_count() >= 2
 
 
 @fact(
@@ -121,15 +125,13 @@ def _is_bad(us: Side, bishop: chess.Square) -> bool:
     mends="solves the problem of the bad bishop",
 )
 def bad_bishop(us: Side) -> Iterator[Instance]:
-    """Most of its side's pawns are on its colour. Two or more of those, on files c to f and on
-    ranks ahead of it, are blocked by pawns."""
+    """Two pawns of its side on its colour, on ranks ahead of it, are blocked by a pawn or by any
+    enemy piece. They are on the d- and e-files or, if most of the side's pawns are on that colour,
+    on files c to f."""
     for bishop in (x for x in squares_in(us.bishops) if _is_bad(us, x)):
-        pawns = us.pawns & shade_of(bishop)
-        fixed = squares_in(
-            pawns & forward(not us.color, us.board.pawns) & ahead_of(us.color, bishop)
-        )
-        detail = listed(map(chess.square_name, fixed))
-        yield Instance([bishop], pawns.bit_count() + len(fixed) - 3, detail, fixed)
+        fixed = squares_in(_fixed_in_front(us, bishop))
+        degree = (us.pawns & shade_of(bishop)).bit_count() + len(fixed) - 3
+        yield Instance([bishop], degree, listed(map(chess.square_name, fixed)), fixed)
 
 
 @fact(ACTIVITY, ASSET, "{it} is a good bishop, with its pawns mostly on the other colour")
@@ -205,23 +207,25 @@ def rook_shut_in(us: Side) -> Iterator[Instance]:
 )
 def restricted_piece(us: Side) -> Iterator[Instance]:
     """A knight with at most one safe square, a bishop or rook with two, or a queen with three.
-    Pieces on the first rank count only after move 15, and a rook there only with one or none. A
-    pinned piece, a bad bishop and a rook that is shut in are named as such instead."""
-    board = us.board
+    Beyond its third rank a piece counts only with none, and on the first only after move 15, a rook
+    there with one or none. A pinned piece, a bad bishop and a rook that is shut in are named as
+    such instead."""
     for square in us.attacks_from:
-        count, most = (
-            us.safe_squares(square).bit_count(),
-            _ROOM[board.piece_type_at(square) or 0][0],
-        )
-        if count > most or board.is_pinned(us.color, square) or square in _shut_in(us):
-            continue
-        if rank_for(us.color, square) == 1 and (
-            board.fullmove_number <= 15 or us.rooks >> square & 1 and count > 1
-        ):
+        count, most = us.safe_squares(square).bit_count(), _most_when_restricted(us, square)
+        if count > most or us.board.is_pinned(us.color, square) or square in _shut_in(us):
             continue
         if not (us.bishops >> square & 1 and _is_bad(us, square)):
             detail = f"{'only ' * (count > 0)}{number(count)} safe square{'s' * (count > 1)}"
-            yield Instance([square], most + 2 - count, detail)
+            yield Instance([square], 4 - count, detail)
+
+
+def _most_when_restricted(us: Side, square: chess.Square) -> int:
+    rank = rank_for(us.color, square)
+    if rank == 1 and us.board.fullmove_number <= LAST_OPENING_MOVE:
+        return -1
+    if rank == 1 and us.rooks >> square & 1:
+        return 1
+    return _ROOM[us.board.piece_type_at(square) or 0][0] if rank <= 3 else 0
 
 
 @fact(ACTIVITY, ASSET, "{it} is active, reaching {detail} squares", makes="activates the {piece}")
@@ -246,7 +250,7 @@ def mobility(us: Side) -> Iterator[Instance]:
     if 2 <= us.pieces.bit_count() <= us.enemy.pieces.bit_count():
         ours, theirs = _mobility(us), _mobility(us.enemy)
         if ours - theirs >= 6:
-            detail = f"{ours} safe moves against {theirs}"
+            detail = f"{ours} safe squares against {theirs}"
             yield Instance(squares_in(us.pieces), ours - theirs, detail)
 
 

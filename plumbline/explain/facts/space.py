@@ -19,13 +19,13 @@ from plumbline.explain.geometry import (
 )
 
 _HOMES = {chess.KNIGHT: files("bg"), chess.BISHOP: files("cf")}
-_LAST_OPENING_MOVE, _FEWEST_IN_OPENING = 15, 24
+LAST_OPENING_MOVE, _FEWEST_IN_OPENING = 15, 24
 
 
 def is_undeveloped(us: Side, square: chess.Square) -> bool:
     board, first = us.board, ranks_for(us.color, 1, 1)
     is_opening = board.occupied.bit_count() >= _FEWEST_IN_OPENING
-    if not (is_opening and board.fullmove_number <= _LAST_OPENING_MOVE):
+    if not (is_opening and board.fullmove_number <= LAST_OPENING_MOVE):
         return False
     if not (us.minors & first) >> square & 1 or any(
         x.to_square == square for x in board.move_stack

@@ -13,6 +13,9 @@ from plumbline.explain.facts.declaration import (
 )
 from plumbline.explain.facts.survey import Side
 from plumbline.explain.geometry import (
+    ahead_of,
+    beside,
+    file_of,
     lined_up,
     ranks_for,
     squares_in,
@@ -46,8 +49,10 @@ def attacked_piece(us: Side) -> Iterator[Instance]:
             detail = "attacked and undefended"
         elif value_at(board, least) < value_at(board, square):
             detail = f"attacked by the {piece_on(board, least)}"
-        else:
+        elif len(attackers) > board.attackers_mask(us.color, square).bit_count():
             detail = "attacked more often than it is defended"
+        else:
+            detail = "attacked, and not defended well enough"
         if not is_trapped(board, square):
             # Its own side, if it has the move, can usually save it.
             degree = 1 if board.turn == us.color else 1 + min(at_stake(board, square), 3)
@@ -74,9 +79,9 @@ def pinned_piece(us: Side) -> Iterator[Instance]:
 
 @fact(THREATS, WEAKNESS, "{it} {is} loose, with no defender")
 def loose_piece(us: Side) -> Iterator[Instance]:
-    """A knight or bishop off its first rank that nothing defends or attacks, while the enemy has a
-    queen."""
-    loose = us.minors & ~(us.attacks | us.enemy.attacks | ranks_for(us.color, 1, 1))
+    """A knight or bishop beyond its second rank that nothing defends or attacks, while the enemy
+    has a queen."""
+    loose = us.minors & ~(us.attacks | us.enemy.attacks | ranks_for(us.color, 1, 2))
     if loose and us.enemy.queens:
         yield Instance(squares_in(loose), loose.bit_count())
 
@@ -89,12 +94,15 @@ def loose_piece(us: Side) -> Iterator[Instance]:
 )
 def pawn_under_pressure(us: Side) -> Iterator[Instance]:
     """Enemy pieces or the king attack it, but no pawn does. No pawn defends it, and it has just as
-    many defenders as attackers, which keep it from being won."""
+    many defenders as attackers, which keep it from being won. It has two or more of each, or no
+    neighbouring pawn is level with it or behind it."""
     board = us.board
     bare = us.pawns & us.enemy.attacks & ~(us.pawn_attacks | us.enemy.pawn_attacks)
     for pawn in squares_in(0 if board.is_check() else bare):
         guards, attackers = (board.attackers_mask(x, pawn) for x in (us.color, not us.color))
-        if guards.bit_count() == attackers.bit_count() and not at_stake(board, pawn):
+        can_be_helped = us.pawns & beside(file_of(pawn)) & ~ahead_of(us.color, pawn)
+        is_real = guards.bit_count() > 1 or not can_be_helped
+        if is_real and guards.bit_count() == attackers.bit_count() and not at_stake(board, pawn):
             detail = "the " + listed(sorted({piece_name(board, x) for x in squares_in(guards)}))
             detail = (
                 detail if guards.bit_count() == 1 else f"{number(guards.bit_count())} defenders"
