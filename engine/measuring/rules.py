@@ -65,6 +65,8 @@ def _rule_forbidding(board: chess.Board, text: str) -> str:
         return "duplicate moves: each move is listed once"
     if board.color_at(move.from_square) != board.turn:
         return "piece moves: the side to move has no piece on that square"
+    if move.promotion in (chess.KING, chess.PAWN):
+        return "promotion: a pawn may become only a queen, rook, bishop or knight"
     if _looks_like_castling(board, move):
         return _castling_rule_forbidding(board, move)
     if board.is_pseudo_legal(move):

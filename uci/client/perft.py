@@ -16,7 +16,7 @@ _COMMANDS = ("go perft", "perft", "divide")
 _NUMBER = r"([0-9]+(?:,[0-9]{3})*)\b"
 _MOVE_COUNT = re.compile(
     r"(?i)(?:info string\s+)?(?:[0-9]+[.):]?\s+)?"
-    rf"([a-h][1-8][a-h][1-8][qrbn]?)\s*[:=\s-]\s*{_NUMBER}"
+    rf"([a-h][1-8][a-h][1-8][qrbnkp]?)\s*[:=\s-]\s*{_NUMBER}"
 )
 _USUAL_TOTAL = re.compile(
     rf"(?i)(?:(?:total\s+)?(?:nodes|total)(?:\s+searched)?\s*[:=]?\s*|(?=[0-9]+$)){_NUMBER}"
