@@ -67,7 +67,7 @@ GAMES = """[Event "Café"]
 
 [Event "Broken"]
 
-1. e4 e4 *
+1. e4 e4 2. d4 *
 
 [Event "Third"]
 
@@ -78,7 +78,7 @@ GAMES = """[Event "Café"]
 def test_analyse_marks_blunders_and_keeps_what_was_there(tmp_path):
     (path := tmp_path / "games.pgn").write_bytes(GAMES.encode("latin-1"))
     done = plumbline("analyse", path, "--depth", 6, "--graph", tmp_path / "graph.svg")
-    assert "game 2" in done.stderr and "1. e4 e4 *" in done.stdout
+    assert "game 2" in done.stderr and "1. e4 e4 2. d4 *" in done.stdout
     game = chess.pgn.read_game(io.StringIO(done.stdout))
     nodes = list(game.mainline())
     assert game.headers["Event"] == "Café" and "my note" in " ".join(comments_of(nodes[0]))

@@ -10,7 +10,7 @@ from engine.errors import PlumblineError
 from tests.clients import faulty_engine, plumbline
 from tests.positions import MATE_IN_ONE
 from uci.client.engine import Client
-from uci.client.info import Analysis
+from uci.client.info import InfoReader
 from uci.client.process import split_command
 
 
@@ -27,7 +27,7 @@ def test_another_engines_lines_are_read_as_far_as_they_are_legal():
         with pytest.raises(PlumblineError, match="no option 'MultiPV'"):
             engine.search(chess.Board(), Limits(depth=1, lines=2))
     assert (len(line.moves), line.score, line.depth) == (1, 17, 1)
-    analysis = Analysis(chess.Board(MATE_IN_ONE), 2)
+    analysis = InfoReader(chess.Board(MATE_IN_ONE), 2)
     for text in (
         "info depth 3 multipv 1 score cp 31990 pv a1a7 g8f8",
         "info depth 3 multipv 2 pv a1a8 score mate 1 nodes 77",
