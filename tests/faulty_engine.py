@@ -14,6 +14,8 @@ FAULT = sys.argv[1]
 OPTIONS = """option name Use NNUE type check default true
 option name Blunder Rate type spin default 90 min 0 max 100
 option name Style type combo default Solid var Solid var All Out
+option name EvalFile type string default faulty.net
+option name UCI_AnalyseMode type check default false
 option name Clear Hash type button"""
 values = {"Blunder Rate": "90"}
 searches = itertools.count(1)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from engine.driver.tablebases import syzygy_folders
 from engine.errors import PlumblineError
 from engine.files import check_outputs
 from engine.files.places import is_standard_output
@@ -174,8 +175,8 @@ def _play(contest: Match, pool: Workers, journal: Journal, outputs: MatchOutputs
 def _player(
     text: str, settings: list[str] | None, name: str | None, folder: str, syzygy: str | None
 ) -> PlayerSpec:
-    if folder and syzygy:  # The user gave these paths from our working directory, not the engine's.
-        syzygy = os.pathsep.join(map(os.path.abspath, syzygy.split(os.pathsep)))
+    if folder and syzygy:  # The user gave it from our working directory, not the engine's.
+        syzygy = os.pathsep.join(map(os.path.abspath, syzygy_folders(syzygy)))
     player = parse_player(text, settings or [], folder).with_default("SyzygyPath", syzygy)
     return player._replace(name=name or player.name)
 

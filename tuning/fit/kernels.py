@@ -68,7 +68,7 @@ class Rows(Record):
 
 
 @record
-class Push(Record):
+class Gradient(Record):
     lanes: Array[Int32] = array(WIDTH)
 
 
@@ -92,9 +92,9 @@ class FitParameters(Record):
 
 @record
 class Scratch(Record):
-    """One thread's."""
+    """The working memory of one thread."""
 
-    gradient: Array[Push] = array(ROWS)
+    gradient: Array[Gradient] = array(ROWS)
     touched: Array[UInt64] = array(ROWS // 64)
     contexts: Array[Rows] = array(2)  # in the fitter's basis, scaled, and negative for Black
     pos: Position
@@ -104,7 +104,7 @@ class Scratch(Record):
 @record
 class _Sides(Record):
     sums: Array[Rows] = array(2)
-    pushes: Array[Array[Push]] = array(2, PARTS)
+    pushes: Array[Array[Gradient]] = array(2, PARTS)
 
 
 @inline
@@ -156,7 +156,7 @@ def _white_score(scratch: Scratch, params: FitParameters) -> float:
 
 
 @inline
-def _push(scratch: Scratch, row: int, push: Push) -> None:
+def _push(scratch: Scratch, row: int, push: Gradient) -> None:
     add_lanes(scratch.gradient[row].lanes, push.lanes, 1)
     scratch.touched[row >> 6] |= uint64(1) << (row & 63)
 
@@ -231,7 +231,7 @@ def add_gradient(
 
 
 @inline
-def _step(params: FitParameters, row: int, push: Push, rate: float) -> None:
+def _step(params: FitParameters, row: int, push: Gradient, rate: float) -> None:
     learner, gradient = params.learners[row], local(Row)
     clear(gradient)
     add_lanes(gradient.lanes, push.lanes, 1 / _GRADIENT_STEPS)
@@ -250,8 +250,8 @@ def descend(
     word_count: int,
     rate: float,
 ) -> None:
-    """Step the rows in these words that any thread touched, and pass the push on to families."""
-    push = local(Push)
+    """Step the rows in these words that any thread touched, and pass the gradient to families."""
+    push = local(Gradient)
     for index in range(word_count):
         word, touched = words[index], uint64(0)
         for other in range(threads):

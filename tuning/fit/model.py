@@ -50,7 +50,7 @@ class Model:
         self.basis[:] = _bases(*self._contexts(typical), gain)
 
     def _contexts(self, samples: Samples) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-        """And the stage of each."""
+        """The contexts of each position, and its stage."""
         values = np.empty((2 * len(samples), LANES), np.int16)
         stages = np.empty(len(values), np.int64)
         kernels.read_contexts(

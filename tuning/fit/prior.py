@@ -25,7 +25,7 @@ from tuning.fit.kernels import (
     ROWS_PER_SLOT,
 )
 
-# Against a pull of 1 towards zero in other tables.
+# The strengths of these pulls are relative to the pull towards zero in other tables, which is 1.
 _COUNT_TABLE_PULL, _NEIGHBOUR_PULL, _PAIR_PULL, _FAMILY_PULL = 0.25, 2.0, 10.0, 4.0
 # Hundreds of pairs move a score together, so each should move less than a feature does.
 _FEATURE_PACE, _PAIR_PACE, _FAMILY_PACE = 2.0, 1.0, 1.0

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -13,10 +14,13 @@ from engine.weights import WeightSet, load_weights
 from tuning.games.parameter_file import FORMER_NAMES, is_parameter_file, read_parameters
 from tuning.runs.identity import Identity, contents_of
 from tuning.runs.jobs import Workers, build_identity
+from uci.client.engine import Client
 from uci.client.process import split_command
 from uci.options import find_option
 
 _OWN_NAMES, _OWN_SUFFIXES = ("self", "material"), (".json", ".weights")
+# Options that name a file which an engine reads and does not write.
+_READS_A_FILE = re.compile(r"eval|net|nnue|weights|book|syzygy")
 # Options that change nothing in a game with no clock, in lower case.
 _IDLE_WITHOUT_A_CLOCK = ("move overhead", "ponder", "uci_showwdl", "compile wait", "debug log file")
 
@@ -41,8 +45,7 @@ class PlayerSpec(NamedTuple):
 
     def with_files(self, workers: Workers) -> "PlayerSpec":
         """With the digests of its programs and files as they are now, where it is to play."""
-        look = functools.partial(contents_of, self.command, self.options, self.folder)
-        machines = workers.on_each_machine(look)
+        machines = workers.on_each_machine(functools.partial(_files_of, self))
         paths = sorted({path for found in machines for path in found})
         files = {path: tuple(sorted({x[path] for x in machines if path in x})) for path in paths}
         return self._replace(files=files)
@@ -53,7 +56,7 @@ class PlayerSpec(NamedTuple):
         if not is_timed:
             options = {name: x for name, x in options.items() if name not in _IDLE_WITHOUT_A_CLOCK}
         settings = {"command": self.command, "options": options, "folder": self.folder}
-        digests = {path: "+".join(found) for path, found in self.files.items()}
+        digests = {path: " ".join([role, *found]) for path, found in self.files.items()}
         if self.weights:
             digests["Plumbline"] = build_identity()
             digests[f"the weights of {role}"] = f"{role} {self.weights.digest}"
@@ -69,6 +72,17 @@ class PlayerSpec(NamedTuple):
         if value is None or self.setting(name) is not None:
             return self
         return self.with_settings({name: value})
+
+
+def _files_of(player: PlayerSpec) -> dict[str, str]:
+    """An outside engine is started, since the default of an option may name its network."""
+    options = {name.lower(): value for name, value in player.options.items()}
+    if player.command:
+        with Client(player.command, folder=player.folder) as client:
+            for name, option in client.options.items():
+                if option.kind == "string" and _READS_A_FILE.search(name):
+                    options.setdefault(name, option.default or "")
+    return contents_of(player.command, options, player.folder)
 
 
 def is_own(text: str) -> bool:

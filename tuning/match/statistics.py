@@ -18,7 +18,7 @@ _NORMALISED_UNIT = 800 / math.log(10) / math.sqrt(2)
 # An outcome that N pairs never showed may yet have a chance of 3 / N, at 95% confidence.
 _RULE_OF_THREE = 3
 _MOST_ROUNDS, _SETTLED = 50, 1e-10
-_BISECTIONS = 52  # One for each bit of a float.
+_MOST_TILTS, _TILT_PRECISION = 100, 1e-14
 
 
 def elo_of(score: float) -> float:
@@ -123,12 +123,22 @@ def _likeliest(counts: Sequence[float], gaps: Sequence[float]) -> list[float]:
     It is the observed one divided by 1 + tilt * gap, for some tilt.
     """
     outcomes = list(zip(counts, gaps, strict=True))
-    # The mean gap falls as the tilt grows, from infinity to minus infinity between these bounds.
-    low, high = -1 / max(gaps), -1 / min(gaps)
-    for _ in range(_BISECTIONS):
-        tilt = (low + high) / 2
-        if sum(count * gap / (1 + tilt * gap) for count, gap in outcomes) > 0:
-            low = tilt
-        else:
-            high = tilt
+    tilt = _tilt(outcomes)
     return [count / (1 + tilt * gap) for count, gap in outcomes]
+
+
+def _tilt(outcomes: Sequence[tuple[float, float]]) -> float:
+    """By Newton's method, and by bisection where that would leave the bounds on the root.
+
+    Between the first bounds the mean gap falls steadily, from infinity to minus infinity.
+    """
+    gaps = [gap for _, gap in outcomes]
+    low, high, tilt = -1 / max(gaps), -1 / min(gaps), 0.0
+    for _ in range(_MOST_TILTS):
+        tilted = [(count, gap / (1 + tilt * gap)) for count, gap in outcomes]
+        step = sum(count * x for count, x in tilted) / sum(count * x * x for count, x in tilted)
+        if abs(step) < _TILT_PRECISION:
+            break
+        low, high = (tilt, high) if step > 0 else (low, tilt)
+        tilt = tilt + step if low < tilt + step < high else (low + high) / 2
+    return tilt

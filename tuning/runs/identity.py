@@ -8,20 +8,26 @@ import json
 import modulefinder
 import os
 import re
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from engine.driver.tablebases import syzygy_folders
 from engine.files import naming_failures
 from uci.client.process import find_program
 
 _DIGEST_LENGTH = 16
 _LONGEST_SCRIPT = 1 << 16
 _WORD, _QUOTED = re.compile(r"""[^\s"'=;|&<>()]+"""), re.compile(r"""["']([^"'\n]+)(?=["'])""")
+_CD = re.compile(r"""\bcd\s+["']?([^\s"';&]+)""")
+_COMMAND = re.compile(r"(?m)(?:^|[|;&])[ \t]*(?:exec[ \t]+)?([\w.+-]+)(?![\w/=])")
 # A log changes with every run and decides nothing, so it must not stop a run from resuming.
-_LOG = re.compile(r"(?<![A-Za-z])(log|LOG|debug)|Log|Debug")
+_LOG = re.compile(r"(?i)log(?!i)|debug")
 _SCRIPT_SUFFIXES = (".py", ".sh", ".bat", ".cmd")
-_CODE_SUFFIXES = (*_SCRIPT_SUFFIXES, ".js", ".jar", ".dll", ".nnue", ".weights")
+# How a script begins, and a program or library for Linux, Windows or macOS.
+_PROGRAM_STARTS = (b"#!", b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+_CODE_SUFFIXES = (*_SCRIPT_SUFFIXES, ".js", ".jar", ".nnue", ".weights")
 
 
 class Identity(NamedTuple):
@@ -40,7 +46,7 @@ class Identity(NamedTuple):
 
     def change_from(self, old: "Identity") -> str:
         """What `old` has that differs, as in "a run with ..."; empty if they are the same run."""
-        if names := _differing(json.loads(json.dumps(self.settings)), old.settings):
+        if names := _differing(self.settings, old.settings):
             return f"other settings ({', '.join(names)})"
         if self.contents != sorted(map(str, old.digests.values())):
             return f"another version of {', '.join(_differing(self.digests, old.digests))}"
@@ -48,7 +54,8 @@ class Identity(NamedTuple):
 
 
 def _differing(new: Mapping[str, object], old: Mapping[str, object]) -> list[str]:
-    return sorted(name for name in new.keys() | old.keys() if new.get(name) != old.get(name))
+    names = new.keys() | old.keys()
+    return sorted(name for name in names if digest(new.get(name)) != digest(old.get(name)))
 
 
 def digest(*values: object) -> str:
@@ -70,7 +77,7 @@ def contents_of(
     for name, value in options.items():
         if not _LOG.search(name):
             waiting += _files_named(value.strip('"'), home)
-            found |= _tablebases(value.strip('"'), home)
+            found |= _tablebases(value, home)
     while waiting:
         if (key := os.path.abspath(path := waiting.pop())) not in found:
             found[key] = file_digest(path)
@@ -101,14 +108,13 @@ def _command_files(command: Sequence[str], home: Path) -> Iterator[Path]:
             yield Path(path)
     for before, word in itertools.pairwise(command):
         flag, _, value = word.rpartition("=")
-        if before == "-c":
-            yield from _code_named_in(word, [home])
-        elif before == "-m":
-            module = home / word.replace(".", "/")
-            yield from _files_named(f"{module}.py", Path())
-            yield from module.rglob("*.py")
-        elif not _LOG.search(flag or (before if before.startswith("-") else "")):
+        if not _LOG.search(flag or (before if before.startswith("-") else "")):
             yield from _files_named(word, home) or _files_named(value, home)
+        if before == "-c":  # A shell's command line.
+            yield from _run_by_shell(word, [home])
+        elif before == "-m" and all(map(str.isidentifier, parts := word.split("."))):
+            yield from _files_named(f"{os.path.join(*parts)}.py", home)  # A module of Python's.
+            yield from (home / parts[0]).rglob("*.py")
 
 
 def _files_named(word: str, home: Path) -> list[Path]:
@@ -118,26 +124,36 @@ def _files_named(word: str, home: Path) -> list[Path]:
 
 def _tablebases(folders: str, home: Path) -> dict[str, str]:
     found = {}
-    for name in filter(None, re.split(f"[;{os.pathsep}]", folders)):
-        folder = home / os.path.expanduser(name.strip())
+    for folder in (home / name for name in syzygy_folders(folders)):
         tables = sorted(folder.glob("*.rtb[wz]")) if os.path.isdir(folder) else []
         if sizes := [(x.name, x.stat().st_size) for x in tables if x.exists()]:
             found[os.path.abspath(folder)] = digest(sizes)
     return found
 
 
-def _used_by(path: Path, home: Path) -> list[Path]:
-    if not os.access(path, os.R_OK):
-        return []
+def _start_of(path: Path, size: int) -> bytes:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return b""
     with naming_failures("read", path), open(path, "rb") as file:
-        text = os.fsdecode(file.read(_LONGEST_SCRIPT)) if _is_script(path, file.peek()) else ""
-    if path.suffix == ".py" or "python" in text.partition("\n")[0]:
-        return _imported_by(path)
-    return list(_code_named_in(text, [home, path.parent]))
+        return file.read(size)
 
 
-def _is_script(path: Path, start: bytes) -> bool:
-    return start.startswith(b"#!") or path.suffix.lower() in _SCRIPT_SUFFIXES
+def _used_by(path: Path, home: Path) -> list[Path]:
+    """What a script runs or imports. Any other file uses nothing that we can see."""
+    start, folders = _start_of(path, _LONGEST_SCRIPT), [home, path.parent]
+    if not (start.startswith(b"#!") or path.suffix.lower() in _SCRIPT_SUFFIXES):
+        return []
+    text = start.decode(errors="replace")
+    if path.suffix == ".py" or re.match(r"#!.*python", text):
+        return [*_imported_by(path), *_code_named_in(text, folders)]
+    return _run_by_shell(text, folders)
+
+
+def _run_by_shell(script: str, folders: list[Path]) -> list[Path]:
+    script = os.path.expandvars(re.sub(r"(?m)^\s*#.*", "", script))
+    entered = [x / os.path.expanduser(name) for name in _CD.findall(script) for x in folders]
+    on_path = filter(None, map(shutil.which, _COMMAND.findall(script)))
+    return [*_code_named_in(script, folders + entered), *map(Path, on_path)]
 
 
 def _imported_by(script: Path) -> list[Path]:
@@ -161,5 +177,5 @@ def _code_named_in(script: str, folders: list[Path]) -> Iterator[Path]:
 
 def is_code(path: Path) -> bool:
     """Whether it is a program, a script or a network, which no engine writes to as it plays."""
-    is_program = path.suffix.lower() == ".exe" if os.name == "nt" else os.access(path, os.X_OK)
-    return os.path.isfile(path) and (is_program or path.suffix.lower() in _CODE_SUFFIXES)
+    is_program = _start_of(path, max(map(len, _PROGRAM_STARTS))).startswith(_PROGRAM_STARTS)
+    return is_program or (os.path.isfile(path) and path.suffix.lower() in _CODE_SUFFIXES)

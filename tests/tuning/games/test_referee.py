@@ -1,12 +1,15 @@
 import os
+import re
 import shlex
 import subprocess
 import sys
+import time
 
 import chess
 import chess.engine
 import pytest
 
+from engine.driver.limits import Limits
 from engine.errors import PlumblineError
 from engine.native import machine
 from engine.notation.epd import Skipped
@@ -119,6 +122,15 @@ def test_the_position_is_taken_in_before_the_clock_starts(tmp_path):
     assert heard[-3:] == ["position startpos", "isready", "go movetime 1000"]
 
 
+def test_an_engine_is_told_when_it_analyses(tmp_path):
+    with Client([*split_command(faulty_engine("options")), str(tmp_path / "log")]) as engine:
+        engine.configure({"Blunder Rate": "0"})
+        engine.search(chess.Board(), Limits(depth=1))
+        engine.play(chess.Board(), chess.engine.Limit(depth=1))
+    heard = re.findall(r"AnalyseMode value \w+|go", (tmp_path / "log").read_text())
+    assert heard == ["AnalyseMode value true", "go", "AnalyseMode value false", "go"]
+
+
 def test_a_new_game_is_waited_for(tmp_path):
     with Client([*split_command(faulty_engine("none")), str(tmp_path / "log")]) as engine:
         engine.new_game()
@@ -160,6 +172,13 @@ def test_a_hung_engine_forfeits_even_behind_a_script(monkeypatch):
     monkeypatch.setattr(client, "UNTIMED_SECONDS", 0.2)
     record = play(shlex.join(["sh", "-c", faulty_engine("hang") + "; true"]))
     assert (record.half_points, record.fault, record.culprit) == (0, "hang", 0)
+
+
+def test_time_in_which_we_were_suspended_is_no_hang(monkeypatch):
+    with Client(split_command(faulty_engine("slow"))) as engine:
+        clock, wake = time.monotonic, time.monotonic() + 0.15
+        monkeypatch.setattr(time, "monotonic", lambda: clock() + 1000 * (clock() > wake))
+        assert engine.play(chess.Board(), chess.engine.Limit(depth=1)).move
 
 
 def test_an_engine_that_never_greets_is_named():

@@ -15,6 +15,7 @@ from tests.clients import COMMAND, PATIENCE, environment, faulty_engine, plumbli
 from tuning.games.players import parse_player
 from tuning.games.seats import start_engine
 from tuning.runs.identity import file_digest
+from tuning.runs.jobs import workers
 from uci.client.engine import Client
 
 needs_posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and a shell")
@@ -71,7 +72,7 @@ def test_bad_info_is_counted_and_the_log_holds_the_whole_dialogue():
     assert "mine: illegal move in a PV 6" in said and "mine: malformed info line 6" in said
     assert said.count("Warnings") == 2
     logged = re.findall(r"(?m)^[\d:.]+ 1\.[12] mine > (.*)", Path("log").read_text())
-    assert logged == Path("heard").read_text().split("\n")[: len(logged)]
+    assert "\n".join(logged) in Path("heard").read_text()
     assert logged[0] == "uci" and logged.count("go depth 1") == 6
 
 
@@ -100,6 +101,15 @@ def test_a_game_in_which_the_referee_was_stopped_is_replayed():
     os.killpg(process.pid, signal.SIGCONT)
     result = json.loads(process.communicate(timeout=PATIENCE)[0])
     assert result["draws"] == 2 and result["players"][0]["forfeits"] == {}
+
+
+def test_the_network_that_an_engine_loads_by_default_is_part_of_it():
+    def identity(network):
+        Path("faulty.net").write_text(network)
+        with workers(1, None) as pool:
+            return parse_player(faulty_engine("options"), []).with_files(pool).identity("A")
+
+    assert identity("1").change_from(identity("2")).endswith("faulty.net")
 
 
 def test_an_engine_that_was_rebuilt_during_the_run_is_not_started():

@@ -8,11 +8,17 @@ from pathlib import Path
 
 import pytest
 
+from engine.notation.epd import Skipped
+from engine.weights import material_only
 from tests.clients import FIXTURES, faulty_engine, plumbline
+from tuning.data.sources import Source
+from tuning.fit.dataset import load_dataset
+from tuning.fit.settings import Settings
 from tuning.games import parameter_file
 from tuning.games.parameter_file import FORMER_NAMES, read_parameters
 from tuning.games.players import parse_player
 from tuning.games.seats import seat_own
+from tuning.migration.fingerprints import past_fits
 from tuning.runs.journal import Journal
 
 
@@ -115,3 +121,10 @@ def test_every_parameter_of_an_earlier_release_is_present_or_listed_as_former():
     for name, (default, *_) in ranges:
         if now := FORMER_NAMES.get(name, name):
             parse_player("material", [f"{now}={default}"])
+
+
+def test_a_fit_of_1_3_is_recognised():
+    """Its checkpoint takes 43 MB, so only the name that 1.3 gave the fit is kept here."""
+    data = load_dataset([Source(FIXTURES / "data-1.3.data", Skipped())], 0.05, 1)
+    digests, settings = [x["sha256"] for x in data.origins], Settings(epochs=1, pawn=0)._asdict()
+    assert "39e6e93d8134240e" in past_fits(digests, len(data.training), material_only(), settings)

@@ -9,6 +9,9 @@ from tuning.runs.identity import contents_of
 FILES = {
     "bin/mine": "\x7fELF",
     "wrap": '#!/bin/sh\ntee -a heard.txt | exec "$(dirname "$0")/bin/mine"\n',
+    "enter": "#!/bin/sh\n# Not ./wrap\ncd src && exec ./helper\n",
+    "by-name": "#!/bin/sh\nexec mine\n",
+    "src/helper": "\x7fELF",
     "src/main.py": "import chess\nimport search\n",
     "src/search.py": "DEPTH = 1\n",
     "src/unused.py": "",
@@ -25,6 +28,9 @@ FILES = {
         (["mine"], {}, {"bin/mine"}),
         (["./wrap"], {}, {"wrap", "bin/mine"}),
         (["sh", "-c", "bin/mine 2>heard.txt"], {}, {"bin/mine"}),
+        (["./enter"], {}, {"enter", "src/helper"}),
+        (["./by-name", "-c", "net.bin"], {}, {"by-name", "bin/mine", "net.bin"}),
+        ([sys.executable, "-m", "src.main"], {}, {"src/main.py", "src/search.py", "src/unused.py"}),
         ([sys.executable, "src/main.py"], {}, {"src/main.py", "src/search.py"}),
         (["mine", "--net=net.bin", "--log", "heard.txt"], {}, {"bin/mine", "net.bin"}),
         ([], {"EvalFile": "net.bin", "Debug Log File": "heard.txt"}, {"net.bin"}),
@@ -37,7 +43,7 @@ def test_the_files_that_decide_an_engines_play(tmp_path, monkeypatch, command, o
     for name, text in FILES.items():
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text(text)
-        Path(name).chmod(0o755 if name in ("wrap", "bin/mine") else 0o644)
+        Path(name).chmod(0o755)
     noticed = set()
     for name, text in FILES.items():
         before = contents_of(command, options)
