@@ -10,7 +10,7 @@ from plumbline.explain.lines import Play, is_proven
 from plumbline.explain.material import Trade, after
 from plumbline.explain.mates import mating_in
 from plumbline.explain.prices import Prices
-from plumbline.explain.purposes import Effect, Effects, beyond
+from plumbline.explain.purposes import ROUTINE, Effect, Effects, beyond
 from plumbline.explain.tactics import Win, win_in
 from plumbline.explain.words import spoken
 
@@ -54,15 +54,6 @@ LABELS = {
     "repetition": "repetitions",
     "position": "other errors",
 }
-# A reply that does no more than this would have come anyway, and refutes nothing.
-_ROUTINE = (
-    "centralised",
-    "centre_control",
-    "active_piece",
-    "development",
-    "castling",
-    "restricted_piece",
-)
 # Material is the cause only if the score falls by this much for each pawn of it, up to five.
 _CENTIPAWNS_A_PAWN, _MOST_PAWNS = 30, 5
 _LARGE_DROP, _DROP_PER_WORTH = 120, 4
@@ -205,7 +196,7 @@ class Error:
         if not self.played.moves[1:] or not self.better.moves:
             return _cause("position", "ends the game", self.played, 1, ())
         ours, best = Effects(prices, self.played), Effects(prices, self.better)
-        answers = [x for x in Effects(prices, self.played, 1).achieved() if x.kind not in _ROUTINE]
+        answers = [x for x in Effects(prices, self.played, 1).achieved() if x.kind not in ROUTINE]
         if self.better.moves[1:]:
             answers = beyond(answers, Effects(prices, self.better, 1).achieved())
         better = spoken(self.better.boards[0], self.better.moves[:1])

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import chess
@@ -11,12 +11,13 @@ from engine.driver.report import Variation
 from engine.weights.wdl import phase_of
 from plumbline.explain import REST, Reason
 from plumbline.explain.causes import Error
+from plumbline.explain.facts import Fact
 from plumbline.explain.facts.declaration import THREATS
 from plumbline.explain.lines import Play, reply_in
-from plumbline.explain.material import after, lead
+from plumbline.explain.material import after, lead, move_gain
 from plumbline.explain.mates import mating_in
 from plumbline.explain.prices import Prices
-from plumbline.explain.purposes import FLEETING, Effect, Effects, beyond
+from plumbline.explain.purposes import FLEETING, ROUTINE, Effect, Effects, beyond
 from plumbline.explain.sacrifice import Sacrifice, sacrifice_in
 from plumbline.explain.settling import is_borne_out
 from plumbline.explain.tactics import Win, win_in
@@ -27,11 +28,14 @@ _ABOUT_EQUAL = 15
 # Material that is given up counts as a sacrifice if the score falls by less than this for each
 # pawn.
 _COMPENSATED = 45
-_LEAST_CHANGE, _MOST_CHANGES = 5, 6
+_LEAST_CHANGE, _MOST_CHANGES, _LEAST_PLAN = 5, 6, 15
 # What a threat to win a pawn is taken to be worth beside the facts, whether made or met.
 _THREAT_MADE, _THREAT_MET = 12, 25
 # A second purpose is said if it is worth this share of the first.
 _SECOND_PURPOSE = 0.4
+# In choosing what a sacrifice buys, a fact that is new counts as worth this much more.
+_NEW_FACT = 30
+_NO_REWARD = (*FLEETING, "pawn_islands", "pawn_under_pressure")
 
 FindThreat = Callable[[chess.Board, Variation], Threat | None]
 
@@ -109,7 +113,7 @@ class Candidate:
 
     def _winning(self, win: Win) -> str:
         """The move is the subject, and is not named again."""
-        pattern, wins = win.pattern, f"wins {win.prize}" if win.prize else "promotes the pawn"
+        pattern, wins = win.pattern, f"wins {win.prize}" if win.prize else "promotes a pawn"
         if pattern.last > 0:
             return f"{wins} after {pattern.words(self.play, 1)}"
         if win.prize and self.play.takes(0) and lead(self.board, self.board.turn) + win.pawns == 0:
@@ -119,21 +123,23 @@ class Candidate:
 
     def _sacrificing(self, sacrifice: Sacrifice) -> str:
         """What it buys is what then speaks most for its side, and above all what is new."""
-        taken, color = Play(self.board, sacrifice.taken), self.board.turn
-        end, phase = len(sacrifice.taken), phase_of(self.board)
-        known = {(x.definition.kind, x.color) for x in taken.facts(0)}
-        facts = [
-            x for x in taken.facts(end) if x.favours == color and x.definition.kind not in FLEETING
-        ]
-        facts.sort(
-            key=lambda x: ((x.definition.kind, x.color) in known, -self._prices.of(x, phase))
-        )
-        bought = [x.worded(x.definition.says) for x in facts[:2]]
         words = f"sacrifices {sacrifice.given}"
         if self.line.score == 0 and (draw := self.play.draw()):
             return f"{words} to draw by {draw[0]}"
+        taken, phase = Play(self.board, sacrifice.taken), phase_of(self.board)
+        known = {(x.definition.kind, x.color) for x in taken.facts(0)}
+
+        def worth(fact: Fact) -> float:
+            is_new = (fact.definition.kind, fact.color) not in known
+            return self._prices.of(fact, phase) + _NEW_FACT * is_new
+
+        facts = [x for x in taken.facts(len(sacrifice.taken)) if x.favours == self.board.turn]
+        lasting = sorted(
+            (x for x in facts if x.definition.kind not in _NO_REWARD), key=worth, reverse=True
+        )
+        bought = ", and ".join(x.worded(x.definition.says) for x in lasting[:2])
         moves = spoken(taken.boards[1], sacrifice.taken[1:])
-        return f"{words}: after {moves}, {', and '.join(bought)}" if bought else words
+        return f"{words}: after {moves}, {bought}" if bought else words
 
     def _quiet(self, other: "Candidate | None") -> str:
         found = beyond(self.effects(), other.effects() if other else [])
@@ -149,11 +155,14 @@ class Candidate:
 
     def _plan(self) -> str:
         """With nothing to show at once, what its side's next move achieves."""
-        if self.play.moves[2:] and not (self.play.takes(1) or self.play.takes(2)):
-            for effect in Effects(self._prices, self.play, 2).achieved()[:1]:
-                then = spoken(self.play.boards[2], self.play.moves[2:3])
-                if effect.kind == "castling":
-                    return effect.words.replace("castles", "prepares to castle")
+        play = self.play
+        if not play.moves[2:] or any(map(play.takes, (1, 2, 3))):
+            return ""
+        for effect in Effects(self._prices, play, 2).achieved():
+            if effect.kind == "castling":
+                return effect.words.replace("castles", "prepares to castle")
+            if effect.cp >= _LEAST_PLAN and effect.kind not in ROUTINE:
+                then = spoken(play.boards[2], play.moves[2:3])
                 return f"is to be followed by {then}, which {effect.words}"
         return ""
 
@@ -161,30 +170,30 @@ class Candidate:
         found = [*Effects(self._prices, self.play).achieved(), *self._threats()]
         return sorted(found, key=lambda x: -x.cp)
 
-    def _threats(self) -> list[Effect]:
-        found, board = [], self.play.boards[1]
-        is_trade = self.play.takes(1) and self.play.moves[1].to_square == self.move.to_square
-        if not is_trade and (made := self._find_threat(board, reply_in(self.line))):
-            worth = _THREAT_MADE * min(made.pawns, 5)
-            attacker, victim = (piece_name(board, x) for x in made.squares[:2])
-            is_offer = (
-                attacker == victim != "pawn"
-                and board.piece_at(made.squares[1])
-                and made.pawns < 100
+    def _threats(self) -> Iterator[Effect]:
+        board = self.play.boards[1]
+        if self.play.exchange_ends(0) > 1:
+            return
+        if made := self._find_threat(board, reply_in(self.line)):
+            attacker, victim = (board.piece_type_at(x) for x in made.squares[:2])
+            is_offer = victim and attacker == victim != chess.PAWN and not made.is_mate
+            offer = f"offers a trade of {piece_name(board, made.move.to_square)}s"
+            words = offer if is_offer else f"threatens {made.words}"
+            yield Effect(words, _THREAT_MADE * made.pawns, "threat", THREATS, made.squares, 1)
+        if (met := self._find_threat(self.board, self.line)) and self._meets(met):
+            what = (
+                "mate" if met.is_mate else spoken(after(self.board, chess.Move.null()), [met.move])
             )
-            words = f"offers a trade of {victim}s" if is_offer else f"threatens {made.words}"
-            found.append(Effect(words, worth, "threat", THREATS, made.squares, 1))
-        if (
-            (met := self._find_threat(self.board, self.line))
-            and not is_trade
-            and (self.line.mate or 0) >= 0
-            and not win_in(self.play, board.turn)
-        ):
-            passed = after(self.board, chess.Move.null())
-            what = "mate" if met.pawns == 100 else spoken(passed, [met.move])
-            worth = _THREAT_MET * min(met.pawns, 5)
-            found.append(Effect(f"meets the threat of {what}", worth, "defence", THREATS, (), 0))
-        return found
+            yield Effect(
+                f"meets the threat of {what}", _THREAT_MET * met.pawns, "defence", THREATS, (), 0
+            )
+
+    def _meets(self, threat: Threat) -> bool:
+        """It does not merely put the threat off with a check, or ignore it for one of its own."""
+        board = self.play.boards[1]
+        if board.is_check() or (self.line.mate or 0) < 0 or win_in(self.play, board.turn):
+            return False
+        return not board.is_legal(threat.move) or move_gain(board, threat.move) <= 0
 
 
 def sentence_for(prices: Prices, first: Candidate, second: Candidate) -> tuple[str, bool]:

@@ -46,9 +46,9 @@ _POSITIONS_FOR_VALUES = 300
 
 
 def key_of(weights: WeightSet) -> str:
-    digest = hashlib.sha256(weights.buffer)
-    digest.update(" ".join(sorted(CATALOGUE)).encode())
-    return digest.hexdigest()[:24]
+    """It changes with the weights, and with the definition of any fact."""
+    meanings = sorted(f"{kind}: {x.meaning}" for kind, x in CATALOGUE.items())
+    return hashlib.sha256("\n".join([weights.digest, *meanings]).encode()).hexdigest()[:24]
 
 
 def prices_for(weights: WeightSet) -> Prices:

@@ -12,7 +12,7 @@ from engine.board.pieces import BLACK, WHITE
 from engine.core import Engine
 from engine.evaluation import contexts, terms
 from engine.evaluation.declaration import TERMS
-from engine.evaluation.tally import FULL_SCALE
+from engine.evaluation.tally import FULL_SCALE, TraceEntry
 from engine.evaluation.weighing import STEPS_PER_CENTIPAWN
 
 # A side's king safety has an account of its own, after those of the 64 squares and of no square.
@@ -46,7 +46,7 @@ _SIZES = [term.size for term in TERMS]
 _IS_MATERIAL = np.repeat([term.family == "Material" for term in TERMS], _SIZES)
 _IS_OF_KING = np.repeat([term.family == "King safety" for term in TERMS], _SIZES)
 _IS_ATTACK = np.repeat([term not in _OWN_KING_TERMS for term in TERMS], _SIZES)
-_ENTRY = np.dtype([("slot", "i4"), ("count", "i2"), ("color", "u1"), ("square", "u1")])
+_ENTRY = np.dtype(TraceEntry)
 _PIECES_ON_SQUARES = 6 * 64
 
 

@@ -224,7 +224,8 @@ def _lost_guard(capture: _Capture) -> Iterator[Pattern]:
     play, square = capture.play, capture.square
     board, (move, answer) = play.boards[ply], play.moves[ply : ply + 2]
     lost = board.attackers_mask(not capture.color, square)
-    if not lost or at_stake(board, square) >= move_gain(capture.board, capture.move):
+    gain = move_gain(capture.board, capture.move)
+    if not lost or max(at_stake(board, square), move_gain(board, move)) >= gain:
         return
     if lost >> move.to_square & 1:
         yield _removal(board, ply, move.to_square, square, "removes")
@@ -272,6 +273,8 @@ def _unanswered(capture: _Capture) -> Iterator[Pattern]:
     play, ply, square = capture.play, capture.ply, capture.square
     recapture = cheapest_capture(play.boards[ply + 1], square)
     if not recapture or any(x.to_square == square for x in play.moves[ply + 1 : ply + 2]):
+        return
+    if move_gain(capture.board, capture.move) > 0:
         return
     board, then = capture.board, after(play.boards[ply + 1], recapture)
     for guard in (square, recapture.from_square):

@@ -17,7 +17,7 @@ class Sacrifice(NamedTuple):
     given: str  # "the exchange"
     pawns: int
     square: chess.Square  # where it is offered
-    taken: list[chess.Move]  # from the move to the position in which it has been accepted
+    taken: list[chess.Move]  # from the move through its acceptance, and any checks that follow
 
 
 def sacrifice_in(board: chess.Board, line: Variation) -> Sacrifice | None:
@@ -72,4 +72,7 @@ def _priced(play: Play, end: int, square: chess.Square) -> Sacrifice | None:
     trade = Trade.between(play.boards[0], play.boards[end], play.boards[0].turn)
     if trade.balance >= 0:
         return None
+    # The point may lie in the checks that follow.
+    while end + 2 <= min(len(play.moves), _PLIES_TO_REGAIN) and play.boards[end + 1].is_check():
+        end += 2
     return Sacrifice(trade.loss(), -trade.balance, square, play.moves[:end])

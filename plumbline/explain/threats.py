@@ -15,7 +15,7 @@ from plumbline.explain.tactics import win_in
 _SHALLOWEST, _DEEPEST, _MOST_NODES = 3, 9, 30_000
 # A pass is searched less deeply than the position was, since a deep threat teaches little.
 _PLIES_SAVED = 4
-_LONGEST_MATE, _LONGEST_PRELUDE = 4, 4
+_LONGEST_MATE, _LONGEST_PRELUDE, _MOST_AT_STAKE = 4, 4, 5
 # A win of material is a threat only if it would move the score this much for each pawn, up to
 # three.
 _CENTIPAWNS_A_PAWN = 50
@@ -24,7 +24,8 @@ _CENTIPAWNS_A_PAWN = 50
 class Threat(NamedTuple):
     words: str  # they follow "threatens"
     move: chess.Move
-    pawns: int  # what is at stake; a mate counts as 100
+    is_mate: bool
+    pawns: int  # what is at stake, up to a rook, which a mate counts as too
     squares: tuple[chess.Square, ...]  # in the position as it stands
 
 
@@ -42,7 +43,13 @@ def threat_in(engine: Engine, board: chess.Board, line: Variation) -> Threat | N
     squares: tuple[chess.Square, ...] = (move.from_square, move.to_square)
     if found.mate and 0 < found.mate <= _LONGEST_MATE:
         length = f" in {found.mate}" * (found.mate > 1)
-        return Threat(f"mate{length}{mating_in(play, passed.turn, 0).how}", move, 100, squares)
+        return Threat(
+            f"mate{length}{mating_in(play, passed.turn, 0).how}",
+            move,
+            True,
+            _MOST_AT_STAKE,
+            squares,
+        )
     win = win_in(play, passed.turn)
     if not win or win.pattern.last > (_LONGEST_PRELUDE if win.pawns > 1 else 2):
         return None
@@ -50,4 +57,4 @@ def threat_in(engine: Engine, board: chess.Board, line: Variation) -> Threat | N
         return None
     now = (play.square_at(x, win.pattern.shown, 0) for x in win.pattern.squares)
     squares = tuple(dict.fromkeys((*squares, *(x for x in now if x is not None))))
-    return Threat(f"to {win.to_win()}", move, win.pawns, squares)
+    return Threat(f"to {win.to_win()}", move, False, min(win.pawns, _MOST_AT_STAKE), squares)

@@ -43,7 +43,8 @@ class Definition(NamedTuple):
     meaning: str
     says: str
     makes: str  # what a move does that brings it about; empty if no coach would say so
-    mends: str  # what a move does that ends it
+    mends: str  # what a quiet move does that ends it
+    removes: str  # what an exchange does that takes its pieces off the board
     name: str  # follows "gives up"; empty if no coach would say so
     role: Role
     find: Finder
@@ -58,6 +59,7 @@ def fact(
     says: str,
     makes: str = "",
     mends: str = "",
+    removes: str = "",
     name: str = "",
     role: Role = Role.PRICED,
 ) -> Callable[[Finder], Finder]:
@@ -71,7 +73,7 @@ def fact(
     def declare(find: Finder) -> Finder:
         kind, meaning = find.__name__, " ".join((find.__doc__ or "").split())
         CATALOGUE[kind] = Definition(
-            kind, theme, sign, meaning, says, makes, mends, name, role, find
+            kind, theme, sign, meaning, says, makes, mends, removes, name, role, find
         )
         return find
 

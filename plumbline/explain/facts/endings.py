@@ -53,11 +53,15 @@ def _rook_and_pawn(us: Side) -> bool:
 def lucena(us: Side) -> Iterator[Instance]:
     """Rook and pawn against rook. The pawn is on its seventh rank and not a rook's pawn, its king
     is on the queening square, and its rook is on a file between the pawn and the enemy king, in its
-    own half. Neither rook is attacked, and no king is in check."""
+    own half. If the enemy is to move, its king is three or more files from the pawn. Neither rook
+    is attacked, and no king is in check."""
     if _rook_and_pawn(us) and not us.enemy.attacks & (us.rooks | 1 << us.king):
         pawn, rook, king = chess.msb(us.pawns), chess.msb(us.rooks), us.enemy.king
         is_ready = forward(us.color, us.pawns & files("bcdefg")) & ranks_for(us.color, 8, 8)
         is_cut_off = min(pawn & 7, king & 7) < rook & 7 < max(pawn & 7, king & 7)
+        # With the move and a king so near, the defender may draw by checks from the side.
+        if us.board.turn != us.color and abs((king & 7) - (pawn & 7)) < 3:
+            return
         is_safe = rank_for(us.color, rook) <= 4 and not us.attacks & us.enemy.all
         if is_ready >> us.king & 1 and is_cut_off and is_safe:
             yield Instance([pawn, us.king, rook])

@@ -63,7 +63,7 @@ def half_open_file(us: Side) -> Iterator[Instance]:
     ASSET,
     "{it} {has} reached the seventh rank",
     makes="brings a rook to the seventh rank",
-    mends="clears the rook from the seventh rank",
+    removes="removes the rook from the seventh rank",
     name="the seventh rank",
 )
 def seventh_rank(us: Side) -> Iterator[Instance]:

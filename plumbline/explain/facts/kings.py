@@ -50,7 +50,7 @@ def in_check(us: Side) -> Iterator[Instance]:
     KINGS,
     WEAKNESS,
     "{it} has no pawn cover on the {detail}",
-    makes="strips {side}'s king of its pawn cover on the {detail}",
+    makes="leaves {side}'s king without pawn cover on the {detail}",
 )
 def broken_shelter(us: Side) -> Iterator[Instance]:
     """The king is on a wing, on its first two ranks, and the enemy can attack. On its own file, or
@@ -67,7 +67,7 @@ def broken_shelter(us: Side) -> Iterator[Instance]:
     KINGS,
     WEAKNESS,
     "{it} faces the {detail}",
-    makes="opens a line against {side}'s king",
+    makes="bears on {side}'s king with the {detail}",
 )
 def file_to_king(us: Side) -> Iterator[Instance]:
     """The enemy can attack, and has a rook or queen ahead of the king on one of the three nearest
@@ -106,7 +106,6 @@ def weak_colour(us: Side) -> Iterator[Instance]:
     WEAKNESS,
     "{it} is in the centre, and cannot castle",
     makes="keeps {side}'s king in the centre",
-    mends="takes the king out of the centre",
 )
 def king_in_centre(us: Side) -> Iterator[Instance]:
     """It is on the d- or e-file, on its first two ranks, with no right to castle, and the enemy can
@@ -116,7 +115,7 @@ def king_in_centre(us: Side) -> Iterator[Instance]:
         yield Instance([us.king], 1 + sum(not us.pawns & files(x) for x in "de") / 2)
 
 
-@fact(KINGS, WEAKNESS, "{it} has not yet castled", mends="takes the king out of the centre")
+@fact(KINGS, WEAKNESS, "{it} has not yet castled")
 def uncastled(us: Side) -> Iterator[Instance]:
     """It is on the d- or e-file with the right to castle, the enemy can attack, and the enemy's
     king is on a wing."""
@@ -202,7 +201,12 @@ def pawn_storm(us: Side) -> Iterator[Instance]:
             yield Instance(pawns, degree, others=[enemy.king])
 
 
-@fact(KINGS, WEAKNESS, "{it} has no way off the back rank", mends="gives the king an escape square")
+@fact(
+    KINGS,
+    WEAKNESS,
+    "{it} has no way off the back rank",
+    mends="guards against mate on the back rank",
+)
 def weak_back_rank(us: Side) -> Iterator[Instance]:
     """The king is on its first rank, with no rook or queen there, and every square in front of it
     is attacked or holds a pawn of its own. The enemy has a rook or queen on a file without

@@ -68,7 +68,7 @@ def runaway_pawn(us: Side) -> Iterator[Instance]:
     ASSET,
     "{it} are passed and connected",
     makes="gives {side} connected passed pawns",
-    mends="breaks up the connected passed pawns",
+    removes="breaks up the connected passed pawns",
 )
 def connected_passers(us: Side) -> Iterator[Instance]:
     """A passed pawn with another on the next file, at most one rank away."""
@@ -98,7 +98,7 @@ def protected_passer(us: Side) -> Iterator[Instance]:
     ASSET,
     "{side} has a passed pawn on {squares}{detail}",
     makes="gives {side} a passed pawn on {squares}",
-    mends="eliminates the passed pawn on {squares}",
+    removes="eliminates the passed pawn on {squares}",
     name="the passed pawn",
 )
 def passed_pawn(us: Side) -> Iterator[Instance]:

@@ -43,7 +43,7 @@ def _isolanis(us: Side) -> list[chess.Square]:
     WEAKNESS,
     "{side} has an isolated queen's pawn on {squares}",
     makes="leaves {side} with an isolated queen's pawn",
-    mends="dissolves the isolated queen's pawn",
+    removes="dissolves the isolated queen's pawn",
     role=Role.HEADLINE,
 )
 def isolated_queens_pawn(us: Side) -> Iterator[Instance]:
@@ -56,8 +56,8 @@ def isolated_queens_pawn(us: Side) -> Iterator[Instance]:
     PAWNS,
     WEAKNESS,
     "{it} {is} isolated",
-    makes="isolates {it}",
-    mends="gets rid of the isolated {pieces}",
+    makes="leaves {it} isolated",
+    removes="gets rid of the isolated {pieces}",
 )
 def isolated_pawn(us: Side) -> Iterator[Instance]:
     """No pawn of its side is on a file next to it. It is not passed or doubled, and its side has
@@ -73,7 +73,7 @@ def isolated_pawn(us: Side) -> Iterator[Instance]:
     WEAKNESS,
     "{it} are {detail}",
     makes="doubles {side}'s pawns on the {file}-file",
-    mends="undoubles the pawns on the {file}-file",
+    removes="undoubles the pawns on the {file}-file",
 )
 def doubled_pawns(us: Side) -> Iterator[Instance]:
     """Two or more of a side's pawns are on one file. The sentence says if they are isolated too."""
@@ -91,7 +91,7 @@ def doubled_pawns(us: Side) -> Iterator[Instance]:
     WEAKNESS,
     "{it} {is} backward",
     makes="leaves {it} backward",
-    mends="gets rid of the backward {pieces}",
+    removes="gets rid of the backward {pieces}",
 )
 def backward_pawn(us: Side) -> Iterator[Instance]:
     """The pawns next to it have all gone further, an enemy pawn guards the square in front of it,

@@ -47,7 +47,7 @@ def _outposts(us: Side) -> list[chess.Square]:
     ASSET,
     "{it} has an outpost",
     makes="gives the {piece} an outpost on {squares}",
-    mends="removes the {piece} from its outpost on {squares}",
+    removes="removes the {piece} from its outpost on {squares}",
     name="the outpost on {squares}",
 )
 def outpost(us: Side) -> Iterator[Instance]:
@@ -82,7 +82,6 @@ def outpost_in_reach(us: Side) -> Iterator[Instance]:
     ASSET,
     "{it} is centralised",
     makes="centralises the {piece}",
-    mends="removes the {piece} from the centre",
     name="the {piece}'s place in the centre",
 )
 def centralised(us: Side) -> Iterator[Instance]:
@@ -96,7 +95,7 @@ def centralised(us: Side) -> Iterator[Instance]:
     ACTIVITY,
     WEAKNESS,
     "{it} is on the rim",
-    makes="drives the knight to the rim",
+    makes="leaves {it} on the rim",
     mends="brings the knight back from the rim",
 )
 def knight_on_rim(us: Side) -> Iterator[Instance]:
@@ -122,7 +121,7 @@ def _is_bad(us: Side, bishop: chess.Square) -> bool:
     WEAKNESS,
     "{it} is a bad bishop, behind its own pawns on {detail}",
     makes="leaves {side} with a bad bishop on {squares}",
-    mends="solves the problem of the bad bishop",
+    removes="trades off the bad bishop",
 )
 def bad_bishop(us: Side) -> Iterator[Instance]:
     """Two pawns of its side on its colour, on ranks ahead of it, are blocked by a pawn or by any
@@ -202,8 +201,7 @@ def rook_shut_in(us: Side) -> Iterator[Instance]:
     ACTIVITY,
     WEAKNESS,
     "{it} has {detail}",
-    makes="restricts {it}",
-    mends="gives the {piece} more room",
+    makes="leaves {it} with {detail}",
 )
 def restricted_piece(us: Side) -> Iterator[Instance]:
     """A knight with at most one safe square, a bishop or rook with two, or a queen with three.
@@ -259,7 +257,7 @@ def mobility(us: Side) -> Iterator[Instance]:
     ASSET,
     "{side} has the bishop pair",
     makes="leaves {side} with the bishop pair",
-    mends="takes away {side}'s bishop pair",
+    removes="takes away {side}'s bishop pair",
     name="the bishop pair",
 )
 def bishop_pair(us: Side) -> Iterator[Instance]:

@@ -61,7 +61,8 @@ def _centre_pawns(us: Side) -> chess.Bitboard:
     ASSET,
     "{it} hold{s} the centre",
     makes="takes the centre with the {pieces}",
-    mends="breaks up {side}'s pawn centre",
+    mends="disputes the centre",
+    removes="breaks up {side}'s pawn centre",
     name="the centre",
 )
 def pawn_centre(us: Side) -> Iterator[Instance]:

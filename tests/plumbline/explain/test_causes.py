@@ -11,6 +11,8 @@ from plumbline.explain.causes import LABELS, cause_of
 from plumbline.explain.lines import line_through, reply_in
 from plumbline.explain.sacrifice import sacrifice_in
 from plumbline.review.verdict import judge
+from tests.plumbline.explain.line_claims import line_holds
+from tests.plumbline.explain.oracle import moved
 
 PETROSIAN = "3rq1k1/4rppp/2n3b1/pp2P3/2pP1QB1/P1P1R3/1B4PP/4R1K1 b - - 0 25"
 
@@ -31,7 +33,7 @@ def line_of(engine, board, san=None, depth=9):
         ("r7/p4ppp/8/3k4/8/6P1/P4P1P/5BK1 b", "h6", "skewer", r"loses the rook to the skewer Bg2\+"),
         ("2q3k1/pp3ppp/8/8/8/3B4/PP3PPP/3R2K1 b", "Qd7", "discovered_attack", r"loses the queen .*to the discovered attack Bxh7\+"),
         ("2k4r/ppp2ppp/8/8/8/4B3/PPP2PPP/2K4R w", "Bxa7", "trapped_piece", "loses the bishop .*b6.* trapped"),
-        ("6k1/pp3ppp/5n2/2b3B1/8/8/PP3PPP/3R2K1 b", "Bd4", "hanging_piece", "loses the bishop"),
+        ("3r2k1/pp3ppp/2n5/8/8/8/PP3PPP/2RR1K2 b", "Nd4", "back_rank", "loses the knight to Rxd4, as taking back allows mate"),
         ("4r1k1/pp3ppp/5n2/8/6b1/8/PB3PP1/2R3KR b", "Bh5", "removed_defender", "loses .* to Bxf6, which removes the defender of the bishop on h5"),
         ("1nb1rk2/pppp1ppp/1q3n2/8/8/8/5PPP/3R2K1 w", "Rd3", "back_rank", "allows mate in . on the back rank"),
         ("8/5k2/8/2P5/8/8/6p1/6K1 b", "Kg6", "promotion", "lets a pawn promote with c6"),
@@ -48,6 +50,8 @@ def test_an_error_is_named(engine, explainer, fen, san, kind, why):
     best, reply = line_of(engine, board), reply_in(line_of(engine, board, san))
     cause = judge(board, board.parse_san(san), best, reply, explainer).cause
     assert re.match(why, cause.text) and cause.kind == kind and kind in LABELS
+    if told := re.fullmatch(r"(?:loses .*? to|lets .*? with|allows .*? with) (.*)", cause.text):
+        assert line_holds(moved(board, board.parse_san(san)), told[1])
     assert all(cause.board(board).piece_at(square) for square in cause.squares)
     assert board.san(best.moves[0]) not in cause.unspoilt
 
