@@ -8,8 +8,9 @@ import pytest
 from engine.driver.limits import Limits
 from engine.driver.report import Variation
 from plumbline.explain.causes import LABELS, cause_of
-from plumbline.explain.lines import line_through, reply_in
+from plumbline.explain.lines import Play, line_through, reply_in
 from plumbline.explain.sacrifice import sacrifice_in
+from plumbline.explain.tactics import win_in
 from plumbline.review.verdict import judge
 from tests.plumbline.explain.line_claims import line_holds
 from tests.plumbline.explain.oracle import moved
@@ -33,7 +34,6 @@ def line_of(engine, board, san=None, depth=9):
         ("r7/p4ppp/8/3k4/8/6P1/P4P1P/5BK1 b", "h6", "skewer", r"loses the rook to the skewer Bg2\+"),
         ("2q3k1/pp3ppp/8/8/8/3B4/PP3PPP/3R2K1 b", "Qd7", "discovered_attack", r"loses the queen .*to the discovered attack Bxh7\+"),
         ("2k4r/ppp2ppp/8/8/8/4B3/PPP2PPP/2K4R w", "Bxa7", "trapped_piece", "loses the bishop .*b6.* trapped"),
-        ("3r2k1/pp3ppp/2n5/8/8/8/PP3PPP/2RR1K2 b", "Nd4", "back_rank", "loses the knight to Rxd4, as taking back allows mate"),
         ("4r1k1/pp3ppp/5n2/8/6b1/8/PB3PP1/2R3KR b", "Bh5", "removed_defender", "loses .* to Bxf6, which removes the defender of the bishop on h5"),
         ("1nb1rk2/pppp1ppp/1q3n2/8/8/8/5PPP/3R2K1 w", "Rd3", "back_rank", "allows mate in . on the back rank"),
         ("8/5k2/8/2P5/8/8/6p1/6K1 b", "Kg6", "promotion", "lets a pawn promote with c6"),
@@ -54,6 +54,23 @@ def test_an_error_is_named(engine, explainer, fen, san, kind, why):
         assert line_holds(moved(board, board.parse_san(san)), told[1])
     assert all(cause.board(board).piece_at(square) for square in cause.squares)
     assert board.san(best.moves[0]) not in cause.unspoilt
+
+
+@pytest.mark.parametrize(
+    ("fen", "line", "words"),
+    [
+        ("r5k1/1p3ppp/8/n7/8/8/1P3PPP/R1R3K1 w", "Rxa5 Re8 g3", "Rxa5, as taking back allows mate on the back rank"),
+        ("6k1/3q1pp1/7p/5n2/n7/7B/5PPP/R5K1 w", "Bxf5 Qxf5 Rxa4 g6", "Bxf5 Qxf5 Rxa4, as the queen on d7 is overloaded"),
+        ("5rk1/5ppp/2n5/8/8/8/1B3PPP/4Q1K1 w", "Qc3 f6 Qxc6 h6", "Qc3, which threatens mate"),
+        # The knight attacks king and rook, but the line does not use it.
+        ("r3k3/pp3ppp/8/3N4/8/8/PP3PPP/4K3 w", "Nc7+ Kd7 Nd5 Kd6", None),
+    ],
+)  # fmt: skip
+def test_a_pattern_is_read_from_the_line(fen, line, words):
+    board = chess.Board(fen)
+    moves = [after.push_san(san) for after in [board.copy()] for san in line.split()]
+    win = win_in(Play(board, moves), board.turn)
+    assert (win and win.how) == words and (not win or line_holds(board, win.how))
 
 
 def test_a_quiet_error_names_what_it_concedes(explainer):
