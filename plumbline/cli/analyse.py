@@ -14,7 +14,8 @@ from engine.notation.fen import parse_fen
 from engine.notation.pgn import tell_pgn
 from plumbline.cli import common, searcher
 from plumbline.cli.analysis.game_file import GameFile
-from plumbline.cli.analysis.games import Outputs, review_games
+from plumbline.cli.analysis.games import review_games
+from plumbline.cli.analysis.outputs import Outputs
 from plumbline.cli.analysis.positions import (
     Positions,
     read_positions,
@@ -53,6 +54,15 @@ def analyse(
         Path | None, typer.Option(help="Draw the first 20 games' scores (.png, .svg or .pdf).")
     ] = None,
     html: Annotated[Path | None, typer.Option(help="Make a web page of the games' review.")] = None,
+    puzzles: Annotated[
+        Path | None, typer.Option(help="Write the errors as PGN puzzles, for a Lichess study.")
+    ] = None,
+    player: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Whom to report on. [default: whoever is in nearly all games]"
+        ),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Give JSON.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Give positions' scores as CSV.")] = False,
     engine: searcher.Command = None,
@@ -70,8 +80,9 @@ def analyse(
 ) -> None:
     """Show the best lines of a position, score a file of positions, or review games.
 
-    Each move of a game gets a score, and each error a mark, its reason and a better line. If
-    interrupted, the same command resumes.
+    Each move of a game gets a score, and each error a mark, its reason and a better line. A file of
+    one player's games gets a report on what they keep getting wrong. If interrupted, the same
+    command resumes.
     """
     choice, path = (
         searcher.Choice(engine, settings or [], syzygy, weights, threads, hash),
@@ -82,10 +93,10 @@ def analyse(
     limits = common.search_limits(movetime, depth, usual, nodes)
     if as_json and as_csv:
         raise PlumblineError("give only one of --json and --csv")
-    check_outputs([out, graph, html], choice.inputs())
+    check_outputs([out, graph, html, puzzles], choice.inputs())
     as_csv_rows = as_csv or not as_json and _kind_of(out) == ".csv"
     if is_position:
-        _refuse_pictures(graph, html)
+        _refuse_game_flags(graph, html, puzzles, player)
         board, limits = (
             parse_fen(subject, chess960),
             limits._replace(lines=lines or _POSITION_LINES),
@@ -98,38 +109,41 @@ def analyse(
         return
     with contextlib.closing(InputText(path, encoding)) as text:
         if tell_pgn(text.lines())[0]:
-            outputs = _outputs_for_games(path, out, graph, html, as_json, as_csv)
-            review_games(GameFile(text, pieces), SearchPlan(choice, limits, fresh), outputs)
+            outputs = Outputs(graph=graph, html=html, puzzles=puzzles)
+            outputs = _with_main_output(outputs, path, out, as_json, as_csv)
+            review_games(GameFile(text, pieces), SearchPlan(choice, limits, fresh), outputs, player)
         else:
-            _refuse_pictures(graph, html)
+            _refuse_game_flags(graph, html, puzzles, player)
             check_outputs([out or STANDARD_STREAM], [path])
             plan = SearchPlan(choice, limits._replace(lines=lines or 1), fresh)
             score_positions(read_positions(text, chess960), plan, out, as_csv_rows)
 
 
-def _refuse_pictures(graph: Path | None, html: Path | None) -> None:
-    if graph or html:
-        raise PlumblineError("--graph and --html are for a file of games")
+def _refuse_game_flags(*values: object) -> None:
+    if any(values):
+        raise PlumblineError("--graph, --html, --puzzles and --player are for a file of games")
 
 
 def _kind_of(path: Path | None) -> str:
     return inner_suffix(path) if path else ""
 
 
-def _outputs_for_games(
-    path: Path, out: Path | None, graph: Path | None, html: Path | None, as_json: bool, as_csv: bool
+def _with_main_output(
+    outputs: Outputs, path: Path, out: Path | None, as_json: bool, as_csv: bool
 ) -> Outputs:
     """`--out` takes the PGN, unless JSON is asked for and its name does not say PGN."""
     if as_csv:
         raise PlumblineError("--csv is for positions; for games there is --json")
-    if graph:
+    if graph := outputs.graph:
         require("tuning")
         if graph.suffix.lower() not in (".png", ".svg", ".pdf"):
             raise PlumblineError(f"{graph} must end in .png, .svg or .pdf")
     if _kind_of(out) == ".json" or as_json and _kind_of(out) != ".pgn":
-        outputs = Outputs(None, out or STANDARD_STREAM, graph, html)
+        outputs = outputs._replace(json=out or STANDARD_STREAM)
     else:
-        outputs = Outputs(out or STANDARD_STREAM, STANDARD_STREAM if as_json else None, graph, html)
+        outputs = outputs._replace(
+            pgn=out or STANDARD_STREAM, json=STANDARD_STREAM if as_json else None
+        )
     check_outputs(outputs, [] if _may_review_in_place(path, outputs.pgn) else [path])
     return outputs
 

@@ -12,16 +12,18 @@ from rich.text import Text
 from engine.errors import PlumblineError, quoted
 from engine.files import replace_file
 from engine.notation.moves import read_move
+from engine.player.casual import CasualGame
 from engine.player.levels import MAX_ELO, MIN_ELO
-from engine.player.sitting import Sitting
+from plumbline.cli.post_mortem import PostMortem
 from plumbline.cli.reasons import print_comparison, print_explanation
 from plumbline.explain.explainer import Explainer
-from plumbline.review.scale import Score
+from plumbline.explain.words import scored
 
 _HELP = """Type a move, such as e4, Nf3, O-O or e8=Q, or one of these:
   back       take back your last move     hint       the move that Plumbline would play
   why        who stands better, and why   why MOVE   how that move compares with the best
   moves      the legal moves              board      draw the board again
+  flip       turn the board               review     go over the game, and make its page
   level N    a rating, or full            resign     give up
   help       this list                    quit       stop; the game is saved as it stands"""
 _LIGHT, _DARK, _LAST_MOVE = "#e8dcc0", "#b49468", "#d4d060"
@@ -36,9 +38,12 @@ def elo_named(text: str) -> int | None:
 
 
 class Dialogue:
-    def __init__(self, sitting: Sitting, path: Path, in_colour: bool) -> None:
-        self._sitting, self._board = sitting, sitting.board
+    def __init__(self, game: CasualGame, path: Path, in_colour: bool) -> None:
+        self._game, self._board = game, game.board
         self._path, self._in_colour = path, in_colour
+        self._below = game.person  # the side at the bottom of the board
+        self._explainer = Explainer(game.adviser.weights)
+        self._post_mortem = PostMortem(game, self._explainer, path)
         self._commands: dict[str, Callable[[], None]] = {
             **dict.fromkeys(("back", "undo", "takeback"), self._take_back),
             **dict.fromkeys(("help", "?"), lambda: print(_HELP)),
@@ -46,6 +51,8 @@ class Dialogue:
             "why": self._why,
             "moves": lambda: print(*sorted(map(self._board.san, self._board.legal_moves))),
             "board": self._draw,
+            **dict.fromkeys(("flip", "turn"), self._flip),
+            "review": self._post_mortem.run,
             "resign": self._resign,
         }
 
@@ -62,13 +69,13 @@ class Dialogue:
                 except PlumblineError as error:
                     print(f"{str(error)[:1].upper()}{str(error)[1:]}.")
         finally:
-            replace_file(self._path, self._sitting.pgn().encode())
+            replace_file(self._path, self._game.pgn().encode())
             print(f"The game is in {self._path}.")
 
     def _ask(self) -> str:
         number = f"{self._board.fullmove_number}{'.' if self._board.turn else '...'}"
         try:
-            return input("> " if self._sitting.ending() else f"{number} ").strip("\ufeff \t\r")
+            return input("> " if self._game.ending() else f"{number} ").strip("\ufeff \t\r")
         except EOFError:
             return "quit"
 
@@ -77,7 +84,7 @@ class Dialogue:
         if line.lower() in self._commands:
             self._commands[line.lower()]()
         elif word.lower() == "level":
-            self._sitting.elo = elo_named(rest.strip())
+            self._game.elo = elo_named(rest.strip())
         elif word.lower() == "why":
             self._compare(self._read(rest))
         elif line:
@@ -85,59 +92,68 @@ class Dialogue:
             self._answer()
 
     def _check_unfinished(self) -> None:
-        if self._sitting.ending():
-            raise PlumblineError("the game is over: type back or quit")
+        if self._game.ending():
+            raise PlumblineError("the game is over: type review, back or quit")
 
     def _read(self, text: str) -> chess.Move:
         self._check_unfinished()
         return read_move(self._board, text)
 
     def _answer(self) -> None:
-        if self._board.turn != self._sitting.person and not self._sitting.ending():
-            move = self._sitting.reply()
+        if self._board.turn != self._game.person and not self._game.ending():
+            move = self._game.reply()
             print(f"Plumbline plays {self._board.variation_san([move])}")
             self._board.push(move)
         self._draw()
         self._keep()
+        if self._game.ending() and self._board.move_stack:
+            print("Type review to go over the game, back to play on, or quit.")
 
     def _keep(self) -> None:
         """After every move, so that a crash loses nothing; but a pipe gets only the whole game."""
         if str(self._path) != "-" and (self._path.is_file() or not self._path.exists()):
-            replace_file(self._path, self._sitting.pgn().encode())
+            replace_file(self._path, self._game.pgn().encode())
 
     def _take_back(self) -> None:
-        self._sitting.take_back()
+        self._game.take_back()
         self._answer()
 
     def _resign(self) -> None:
         self._check_unfinished()
-        self._sitting.resign()
+        self._game.resign()
         self._answer()
+
+    def _flip(self) -> None:
+        self._below = not self._below
+        self._draw()
 
     def _hint(self) -> None:
         self._check_unfinished()
-        line = self._sitting.advice()
-        score = Score.found(line, self._board.turn)
-        print(f"Try {self._board.san(line.moves[0])}, which scores {score} for White.")
+        line = self._game.advice()
+        advice = f"Try {self._board.san(line.moves[0])}"
+        if purpose := self._explainer.purpose(self._board, line):
+            advice += f", which {purpose}"
+        print(f"{advice}. It scores {scored(line, self._board.turn)} for White.")
 
     def _why(self) -> None:
-        print_explanation(Explainer(self._sitting.adviser.weights).explain(self._board))
+        print_explanation(self._explainer.explain(self._board, self._game.advice()))
 
     def _compare(self, move: chess.Move) -> None:
-        if (best := self._sitting.advice()).moves[0] == move:
+        if (best := self._game.advice()).moves[0] == move:
             print(f"{self._board.san(move)} is the move that Plumbline would play.")
         else:
-            explainer = Explainer(self._sitting.adviser.weights)
-            print_comparison(explainer.compare(self._board, self._sitting.advice(move), best))
+            print_comparison(
+                self._explainer.compare(self._board, self._game.line_after(move), best)
+            )
 
     def _draw(self) -> None:
-        step = 1 if self._sitting.person == chess.WHITE else -1
+        step = 1 if self._below == chess.WHITE else -1
         console, files = Console(highlight=False), range(8)[::step]
         for rank in range(8)[::-step]:
             cells = (self._cell(chess.square(file, rank)) for file in files)
             console.print(Text.assemble(f" {rank + 1} ", *cells))
         print("   " + "".join(f" {chess.FILE_NAMES[file]} " for file in files))
-        if ending := self._sitting.ending():
+        if ending := self._game.ending():
             print(f"{ending[1]}. {ending[0]}")
         elif self._board.is_check():
             print("You are in check.")

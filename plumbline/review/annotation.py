@@ -1,42 +1,54 @@
 """A game's review, written into its PGN."""
 
+from collections.abc import Iterator
+
 import chess
 import chess.pgn
 
 from engine.notation.pgn import comments_of, set_comments
+from plumbline.review.credit import CREDIT_NAMES
 from plumbline.review.record import GameRecord, MoveRecord
 from plumbline.review.scale import NAGS
-from plumbline.review.summary import PLURALS, Showing, showings
+from plumbline.review.summary import PLURALS, performances
 
 _MOVE_ASSESSMENTS = frozenset(range(1, 7))
 
 
 def annotate(game: chess.pgn.Game, record: GameRecord) -> None:
     """Changes the game in place. `review/stale.py` must know all that is written here."""
-    summary = " ".join(_summary(color, showing) for color, showing in showings(record).items())
-    set_comments(game, [summary, *comments_of(game)])
+    set_comments(game, [" ".join(summary_of(record)), *comments_of(game)])
     for node, move in zip(list(game.mainline()), record.moves, strict=True):
         remarks = [] if move.score.mate == 0 else [f"[%eval {move.score}]"]
         remarks += _mark(node, move)
         set_comments(node, [" ".join(remarks), *comments_of(node)])
 
 
-def _summary(color: chess.Color, showing: Showing) -> str:
-    counts = (f"{(n := showing.marks[x])} {x if n == 1 else PLURALS[x]}" for x in PLURALS)
-    return (
-        f"{chess.COLOR_NAMES[color].capitalize()}: accuracy {showing.accuracy:.0f}%, "
-        f"average loss {showing.average_loss:.0f}, {', '.join(counts)}."
-    )
+def summary_of(record: GameRecord) -> Iterator[str]:
+    """A sentence for each side."""
+    for color, side in performances(record).items():
+        counts = (f"{(n := side.marks[x])} {x if n == 1 else PLURALS[x]}" for x in PLURALS)
+        yield (
+            f"{chess.COLOR_NAMES[color].capitalize()}: accuracy {side.accuracy:.0f}%, "
+            f"average loss {side.average_loss:.0f}, {', '.join(counts)}."
+        )
+
+
+def remark_on(move: MoveRecord) -> tuple[str, str] | None:
+    """The name of the move's mark or credit, and the sentences that go with it."""
+    if error := move.error:
+        return error.mark.capitalize(), f"{error.cause.text}. {move.best} was better."
+    return (CREDIT_NAMES[move.credit.kind], f"{move.credit.text}.") if move.credit else None
 
 
 def _mark(node: chess.pgn.ChildNode, move: MoveRecord) -> list[str]:
     """The author's own mark and variations stay as they are."""
-    if not move.mark:
+    if not (remark := remark_on(move)):
         return []
-    name = move.mark.capitalize() + " indeed" * (NAGS[move.mark] in node.nags)
+    (name, words), nag = remark, NAGS[move.mark] if move.mark else chess.pgn.NAG_GOOD_MOVE
+    name += " indeed" * (nag in node.nags)
     if not node.nags & _MOVE_ASSESSMENTS:
-        node.nags.add(NAGS[move.mark])
-    if not node.parent.has_variation(move.better[0].move):
-        end = node.parent.add_line(step.move for step in move.better)
+        node.nags.add(nag)
+    if move.error and not node.parent.has_variation(move.error.better[0].move):
+        end = node.parent.add_line(step.move for step in move.error.better)
         set_comments(end, [f"Score {move.before}."])
-    return [f"{name}: {move.why}. {move.better[0].san} was better."]
+    return [f"{name}: {words}"]

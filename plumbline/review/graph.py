@@ -29,8 +29,8 @@ def draw_graph(games: Sequence[GameRecord], file: BinaryIO, kind: str) -> None:
 
 
 def _draw_game(axes: Any, game: GameRecord) -> None:
-    chances = [score.chances for score in game.scores]
-    moves = [(game.first_ply + ply + 1) / 2 for ply in range(len(chances))]
+    chances = [score.chances for score in game.scores] if game.moves else []
+    moves = [(game.start.ply() + ply + 1) / 2 for ply in range(len(chances))]
     axes.fill_between(moves, chances, 0, color="white")
     axes.plot(moves, chances, color="grey", linewidth=1)
     axes.axhline(0.5, color="grey", linewidth=0.7)

@@ -1,7 +1,7 @@
-"""The one record of each move, from which the PGN, the graph, the page and the JSON are drawn."""
+"""The one record of each move, from which the PGN, the report, the page and the JSON are drawn."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import chess
@@ -9,8 +9,10 @@ import chess.pgn
 
 from engine.driver.report import Variation
 from engine.notation.pgn import comments_of
-from plumbline.review.scale import Mark, Score, move_accuracy
-from plumbline.review.verdict import Explainer, judge
+from plumbline.explain.causes import Cause
+from plumbline.review.clocks import Timing
+from plumbline.review.credit import Credit
+from plumbline.review.scale import Mark, Score
 
 LINE_PLIES = 8
 _COMMAND = re.compile(r"\[%[^\]]*\]")
@@ -25,15 +27,78 @@ class Step(NamedTuple):
     san: str
     fen: str
 
+    @classmethod
+    def push(cls, board: chess.Board, move: chess.Move) -> "Step":
+        number, color = board.fullmove_number, board.turn
+        return cls(move, number, color, board.san_and_push(move), board.fen())
+
+    def __str__(self) -> str:
+        return f"{self.number}{'.' if self.color == chess.WHITE else '...'} {self.san}"
+
     def as_json(self) -> dict[str, Any]:
-        side = chess.COLOR_NAMES[self.color]
         return {
             "number": self.number,
-            "side": side,
+            "side": chess.COLOR_NAMES[self.color],
             "san": self.san,
             "uci": self.move.uci(),
             "fen": self.fen,
         }
+
+
+def steps_of(board: chess.Board, moves: Iterable[chess.Move]) -> list[Step]:
+    board = board.copy(stack=False)
+    return [Step.push(board, move) for move in list(moves)[:LINE_PLIES]]
+
+
+class Notes(NamedTuple):
+    """What the game's author wrote at a move."""
+
+    nags: list[int]
+    comments: list[str]
+    introduction: list[str]  # the comments before the first move of a variation
+    variations: list[list[tuple[Step, "Notes"]]]  # each begins with an alternative to the move
+
+    @classmethod
+    def at(cls, node: chess.pgn.ChildNode, board: chess.Board) -> "Notes":
+        """`board` is the position before the move."""
+        others = node.parent.variations[1:] if node.parent.variations[0] is node else []
+        # python-chess 1 keeps one starting comment, and python-chess 2 a list.
+        before = getattr(node, "starting_comments", None) or [getattr(node, "starting_comment", "")]
+        variations = [_variation(first, board.copy(stack=False)) for first in others]
+        return cls(sorted(node.nags), prose(comments_of(node)), prose(before), variations)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "nags": self.nags,
+            "comment": " ".join(self.comments),
+            "comments": self.comments,
+            "introduction": self.introduction,
+            "variations": [
+                [step.as_json() | notes.as_json() for step, notes in line]
+                for line in self.variations
+            ],
+        }
+
+
+def _variation(first: chess.pgn.ChildNode, board: chess.Board) -> list[tuple[Step, Notes]]:
+    line = []
+    for node in (first, *first.mainline()):
+        notes = Notes.at(node, board)
+        line.append((Step.push(board, node.move), notes))
+    return line
+
+
+def prose(comments: Iterable[str]) -> list[str]:
+    """Without commands such as `[%clk 0:01:00]`, which are for programs."""
+    return [text for comment in comments if (text := " ".join(_COMMAND.sub("", comment).split()))]
+
+
+class MoveError(NamedTuple):
+    mark: Mark
+    cause: Cause
+    points: float  # the share of a point that it gave away
+    better: list[Step]
+    refutation: list[Step]
 
 
 class MoveRecord(NamedTuple):
@@ -42,108 +107,68 @@ class MoveRecord(NamedTuple):
     before: Score  # with the best move
     score: Score
     centipawns_lost: int
-    accuracy: float
-    mark: Mark | None
-    why: str
-    better: list[Step]  # these two lines are given for a marked move only
-    refutation: list[Step]
-    nags: list[int]  # these two are the author's own
-    comment: str
+    accuracy: float | None  # None for a null move, which nobody played
+    phase: str
+    timing: Timing
+    error: MoveError | None
+    credit: Credit | None
+    notes: Notes
+
+    @property
+    def mark(self) -> Mark | None:
+        return self.error.mark if self.error else None
 
     def as_json(self) -> dict[str, Any]:
-        return self.played.as_json() | {
+        error, credit = self.error, self.credit
+        return {
+            **self.played.as_json(),
             **score_as_json(self.score),
             "best": self.best,
             "loss": self.centipawns_lost,
-            "accuracy": round(self.accuracy, 1),
+            "accuracy": None if self.accuracy is None else round(self.accuracy, 1),
+            "phase": self.phase,
+            **self.timing._asdict(),
             "mark": self.mark,
-            "why": self.why,
-            "better": [step.as_json() for step in self.better],
-            "refutation": [step.as_json() for step in self.refutation],
-            "nags": self.nags,
-            "comment": self.comment,
+            "why": error.cause.text if error else "",
+            "cause": error.cause.kind if error else None,
+            "points": error.points if error else 0,
+            "better": [step.as_json() for step in error.better] if error else [],
+            "refutation": [step.as_json() for step in error.refutation] if error else [],
+            "credit": credit.kind if credit else None,
+            "praise": credit.text if credit else "",
+            **self.notes.as_json(),
         }
 
 
 class GameRecord(NamedTuple):
+    number: int  # in its file, from 1, counting the games that could not be read
     tags: dict[str, str]
-    fen: str
-    first_ply: int
-    score: Score  # at the start
-    comment: str
+    start: chess.Board
+    opening: str
+    comments: list[str]
     moves: list[MoveRecord]
+    lines: list[Variation]  # the best of each position, from the start
 
     @property
     def title(self) -> str:
-        return f"{self.tags['White']} - {self.tags['Black']}  {self.tags['Result']}"
+        return f"{self.name_of(chess.WHITE)} - {self.name_of(chess.BLACK)}  {self.tags['Result']}"
 
     @property
     def scores(self) -> list[Score]:
-        return [self.score, *(move.score for move in self.moves)]
+        return [Score.found(self.lines[0], self.start.turn), *(x.score for x in self.moves)]
+
+    def name_of(self, color: chess.Color) -> str:
+        side = chess.COLOR_NAMES[color].capitalize()
+        return self.tags[side] if self.tags[side].strip("? ") else side
+
+    def positions(self) -> Iterator[chess.Board]:
+        """From the start to the end. It is one board, which changes between them."""
+        yield (board := self.start.copy())
+        for move in self.moves:
+            board.push(move.played.move)
+            yield board
 
 
 def score_as_json(score: Score) -> dict[str, Any]:
     centipawns = score.centipawns if score.mate is None else None
     return {"score": centipawns, "mate": score.mate, "chances": round(score.chances, 4)}
-
-
-def search_backwards(
-    end: chess.Board, search: Callable[[chess.Board], Variation]
-) -> Iterator[Variation]:
-    """From the last position to the first, so that each search knows what came of the game."""
-    board = end.copy()
-    yield search(board)
-    while board.move_stack:
-        board.pop()
-        yield search(board)
-
-
-def record_game(game: chess.pgn.Game, lines: list[Variation], explain: Explainer) -> GameRecord:
-    """`lines` has the best line of each position in turn."""
-    board, moves = game.board(), []
-    fen, score = board.fen(), Score.found(lines[0], board.turn)
-    for node, best, reply in zip(game.mainline(), lines, lines[1:], strict=False):
-        moves.append(_record_move(board, node, best, reply, explain))
-        board.push(node.move)
-    return GameRecord(dict(game.headers), fen, game.ply(), score, _prose(game), moves)
-
-
-def _record_move(
-    board: chess.Board,
-    node: chess.pgn.ChildNode,
-    best: Variation,
-    reply: Variation,
-    explain: Explainer,
-) -> MoveRecord:
-    mover, verdict = board.turn, judge(board, node.move, best, reply, explain)
-    before, after = Score.found(best, mover), Score.found(reply, not mover)
-    # If the engine's own choice turns out worse, the engine was wrong and not the player.
-    due = after if best.moves[:1] == [node.move] else before
-    played, *refutation = _steps(board, [node.move, *(reply.moves if verdict else [])])
-    return MoveRecord(
-        played,
-        board.san(best.moves[0]) if best.moves else "",
-        before,
-        after,
-        max(due.of(mover).bounded - after.of(mover).bounded, 0),
-        move_accuracy(max(due.of(mover).chances - after.of(mover).chances, 0)),
-        verdict.mark if verdict else None,
-        verdict.why if verdict else "",
-        _steps(board, best.moves if verdict else []),
-        refutation,
-        sorted(node.nags),
-        _prose(node),
-    )
-
-
-def _steps(board: chess.Board, moves: list[chess.Move]) -> list[Step]:
-    board, steps = board.copy(stack=False), []
-    for move in moves[:LINE_PLIES]:
-        number, color = board.fullmove_number, board.turn
-        steps.append(Step(move, number, color, board.san_and_push(move), board.fen()))
-    return steps
-
-
-def _prose(node: chess.pgn.GameNode) -> str:
-    """Without commands such as `[%clk 0:01:00]`, which are for programs."""
-    return " ".join(_COMMAND.sub("", " ".join(comments_of(node))).split())

@@ -29,7 +29,7 @@ NAGS = {
     Mark.BLUNDER: chess.pgn.NAG_BLUNDER,
 }
 # By the share of a point that a move gives away.
-_THRESHOLDS = {Mark.BLUNDER: 0.15, Mark.MISTAKE: 0.10, Mark.INACCURACY: 0.05}
+THRESHOLDS = {Mark.BLUNDER: 0.15, Mark.MISTAKE: 0.10, Mark.INACCURACY: 0.05}
 
 
 def winning_chances(centipawns: float) -> float:
@@ -78,21 +78,24 @@ def mark_for(before: Score, after: Score) -> Mark | None:
         margin = -before.centipawns
     else:
         loss = before.chances - after.chances
-        return next((mark for mark, least in _THRESHOLDS.items() if loss >= least), None)
+        return next((mark for mark, least in THRESHOLDS.items() if loss >= least), None)
     if margin >= DECIDED:
         return Mark.INACCURACY
     return Mark.MISTAKE if margin > _CLEARLY_WON else Mark.BLUNDER
 
 
-def move_accuracy(chances_lost: float) -> float:
-    return max(0.0, min(103.1668 * math.exp(-4.354 * chances_lost) - 3.1669, 100.0))
+def move_accuracy(before: Score, after: Score) -> float:
+    """Both are the mover's. One point is added, to allow for the noise of a short search."""
+    lost = winning_chances(before.bounded) - winning_chances(after.bounded)
+    return max(0.0, min(103.1668 * math.exp(-4.354415 * lost) - 3.1669 + 1, 100.0))
 
 
-def volatilities(chances: Sequence[float]) -> list[float]:
-    """For each move, how sharply the chances swung around it; `chances` has one more than moves."""
-    width = max(2, min(len(chances) // 10, 8))
-    starts = (max(move + 2 - width, 0) for move in range(len(chances) - 1))
-    return [max(0.005, min(statistics.pstdev(chances[x : x + width]), 0.12)) for x in starts]
+def volatilities(scores: Sequence[Score]) -> list[float]:
+    """For each move, how sharply the chances swung up to it. `scores` begins before the first."""
+    chances, plies = [winning_chances(score.bounded) for score in scores], len(scores) - 1
+    width = max(2, min(plies // 10, 8))
+    windows = (chances[max(ply + 2 - width, 0) :][:width] for ply in range(plies))
+    return [max(0.005, min(statistics.pstdev(window), 0.12)) for window in windows]
 
 
 def game_accuracy(accuracies: Sequence[float], weights: Sequence[float]) -> float:

@@ -5,18 +5,24 @@ import re
 import chess.pgn
 
 from engine.notation.pgn import comments_of, set_comments
+from plumbline.review.credit import CREDIT_NAMES
 from plumbline.review.scale import NAGS, Mark
 
 _EVAL = re.compile(r"\[%eval [^\]]*\]")
 _NAME = "Blunder|Mistake|Inaccuracy"
 _SAN = r"[a-hKQRBNO][a-h1-8xO=QRBN+#-]{1,6}"
+_SCORE = r"(?:[-+]?\d+\.\d\d|#-?\d+)"
 # Ours always follows a score. Release 1.2 gave no reason.
 _OUR_REMARK = re.compile(
     rf"{_EVAL.pattern}\s+(?P<name>{_NAME})(?P<agrees> indeed)?: "
-    rf"(?P<why>(?:allows|ends|gives|lets|loses|misses|wins) .{{1,600}}?\. )?"
+    rf"(?P<why>[a-z].{{1,600}}?\. )?"
     rf"(?P<san>{_SAN}) was better\."
 )
-_OUR_LINE_END = re.compile(r"Score (?:-?\d+\.\d\d|#-?\d+)\.")
+_OUR_CREDIT = re.compile(
+    rf"{_EVAL.pattern}\s+(?:{'|'.join(CREDIT_NAMES.values())})(?P<agrees> indeed)?: "
+    rf"(?:gives up [a-z\d, ]+|the next best, {_SAN}, scores {_SCORE})\."
+)
+_OUR_LINE_END = re.compile(rf"Score {_SCORE}\.")
 _OUR_SUMMARY = re.compile(r"(?:White|Black): accuracy \d+%, average loss \d+(?:, \d+ \w+){3}\.")
 _LICHESS_REMARK = re.compile(
     rf"(?P<change>\([^()]{{1,20}} → [^()]{{1,20}}\) )?(?:(?P<name>{_NAME})|Checkmate is now "
@@ -58,6 +64,8 @@ def _forget_ours(node: chess.pgn.ChildNode) -> None:
         if not remark["agrees"]:
             node.nags.discard(NAGS[Mark(remark["name"].lower())])
         _forget_line(node, remark["san"], must_be_scored=bool(remark["why"]))
+    elif (remark := _take(node, _OUR_CREDIT)) and not remark["agrees"]:
+        node.nags.discard(chess.pgn.NAG_GOOD_MOVE)
 
 
 def _forget_lichess(node: chess.pgn.ChildNode) -> None:

@@ -9,9 +9,10 @@ from plumbline.review.record import GameRecord, score_as_json
 from plumbline.review.scale import Mark, game_accuracy, volatilities
 
 PLURALS = {Mark.INACCURACY: "inaccuracies", Mark.MISTAKE: "mistakes", Mark.BLUNDER: "blunders"}
+HEADINGS = ("Games", "Accuracy", "Avg. loss", *(x.capitalize() for x in PLURALS.values()))
 
 
-class Showing:
+class Performance:
     """Accuracy is averaged over games, and loss over moves."""
 
     def __init__(self, name: str) -> None:
@@ -20,12 +21,16 @@ class Showing:
         self._accuracy, self._centipawns = 0.0, 0
 
     def add(self, game: GameRecord, color: chess.Color) -> None:
-        weights = volatilities([score.chances for score in game.scores])
-        own = [at for at, move in enumerate(game.moves) if move.played.color == color]
-        if moves := [game.moves[at] for at in own]:
+        own = [
+            (move, move.accuracy, weight)
+            for move, weight in zip(game.moves, volatilities(game.scores), strict=True)
+            if move.played.color == color and move.accuracy is not None
+        ]
+        if own:
+            moves, accuracies, weights = zip(*own, strict=True)
             self.games, self.moves = self.games + 1, self.moves + len(moves)
             self.marks.update(move.mark for move in moves if move.mark)
-            self._accuracy += game_accuracy([x.accuracy for x in moves], [weights[x] for x in own])
+            self._accuracy += game_accuracy(accuracies, weights)
             self._centipawns += sum(move.centipawns_lost for move in moves)
 
     @property
@@ -35,6 +40,11 @@ class Showing:
     @property
     def average_loss(self) -> float:
         return self._centipawns / self.moves
+
+    def cells(self) -> list[str]:
+        """Under `HEADINGS`. Every table shows these, so that no figure is rounded twice."""
+        figures = [str(self.games), f"{self.accuracy:.0f}%", f"{self.average_loss:.0f}"]
+        return figures + [str(self.marks[mark]) for mark in PLURALS]
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -51,35 +61,38 @@ class Summary:
     """Of a file of games, by the players' names."""
 
     def __init__(self) -> None:
-        self._players: dict[str, Showing] = {}
+        self._players: dict[str, Performance] = {}
 
     def add(self, game: GameRecord) -> None:
         for color in chess.COLORS:
-            name = name_of(game, color)
-            self._players.setdefault(name, Showing(name)).add(game, color)
+            name = game.name_of(color)
+            self._players.setdefault(name_key(name), Performance(name)).add(game, color)
 
     @property
-    def players(self) -> list[Showing]:
+    def players(self) -> list[Performance]:
         return sorted((x for x in self._players.values() if x.moves), key=lambda x: -x.games)
 
 
-def name_of(game: GameRecord, color: chess.Color) -> str:
-    side = chess.COLOR_NAMES[color].capitalize()
-    return game.tags[side] if game.tags[side].strip("? ") else side
+def name_key(name: str) -> str:
+    """The same for `Tal, M.`, `TAL,M` and `Tal M`."""
+    return " ".join(name.casefold().replace(",", " ").replace(".", " ").split())
 
 
-def showings(game: GameRecord) -> dict[chess.Color, Showing]:
+def performances(game: GameRecord) -> dict[chess.Color, Performance]:
     """Of each side that made a move."""
-    found = {color: Showing(name_of(game, color)) for color in chess.COLORS}
-    for color, showing in found.items():
-        showing.add(game, color)
-    return {color: showing for color, showing in found.items() if showing.moves}
+    found = {color: Performance(game.name_of(color)) for color in chess.COLORS}
+    for color, performance in found.items():
+        performance.add(game, color)
+    return {color: performance for color, performance in found.items() if performance.moves}
 
 
 def game_as_json(game: GameRecord) -> dict[str, Any]:
+    comments = {"comment": " ".join(game.comments), "comments": game.comments}
     return {
+        "number": game.number,
         "tags": game.tags,
-        "start": {"fen": game.fen, **score_as_json(game.score), "comment": game.comment},
-        "players": {chess.COLOR_NAMES[c]: x.as_json() for c, x in showings(game).items()},
+        "opening": game.opening,
+        "start": {"fen": game.start.fen(), **score_as_json(game.scores[0]), **comments},
+        "players": {chess.COLOR_NAMES[c]: x.as_json() for c, x in performances(game).items()},
         "moves": [move.as_json() for move in game.moves],
     }

@@ -9,6 +9,7 @@ from engine.notation.pgn_split import tag_of
 from engine.notation.pgn_tokens import Kind
 from plumbline.cli.analysis.source import InputText
 from plumbline.cli.progress import note
+from plumbline.review.player import Roster
 
 _MOST_NAMED = 1000
 
@@ -20,6 +21,12 @@ class UnreadGame(NamedTuple):
     black: str
     cause: str
     partial: bool  # it was reviewed all the same, and the part at fault is kept as a comment
+
+    def __str__(self) -> str:
+        names = [name for name in (self.white, self.black) if name.strip("? ")]
+        who = f" ({' - '.join(names)})" if names else ""
+        fate = "That part is kept as a comment" if self.partial else "The game is left out"
+        return f"Game {self.game}{who}, line {self.line}: {self.cause}. {fate}."
 
 
 def unread_parts(reading: PassageReading) -> Iterator[UnreadGame]:
@@ -37,13 +44,15 @@ class GameFile(NamedTuple):
     def read(self, skipped: Skipped | None = None) -> Iterator[PassageReading]:
         return read_passages(self.text.lines(), self.text.path, skipped or Skipped(), self.pieces)
 
-    def survey(self) -> int:
-        """Names the faults before any search is spent, and counts the positions."""
-        skipped = Skipped(_MOST_NAMED)
-        positions = sum(len(x.parsed.end.move_stack) + 1 for x in self.read(skipped) if x.parsed)
+    def survey(self) -> tuple[int, Roster]:
+        """Names the faults before any search is spent, and counts the positions and players."""
+        skipped, positions, roster = Skipped(_MOST_NAMED), 0, Roster()
+        for parsed in filter(None, (reading.parsed for reading in self.read(skipped))):
+            positions += len(parsed.end.move_stack) + 1
+            roster.add(parsed.game.headers)
         self.text.note_assumed_encoding()
         for cause in skipped.causes:
             note(f"left as it is: {cause}")
         if skipped.count > len(skipped.causes):
             note(f"left as they are: {skipped.count} in all")
-        return positions
+        return positions, roster

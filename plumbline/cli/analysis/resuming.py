@@ -8,16 +8,14 @@ from typing import Any, NamedTuple
 import chess
 
 from engine.driver.limits import Limits
-from engine.driver.report import Variation
+from engine.driver.report import Report, Variation
 from engine.errors import PlumblineError
 from plumbline.cli.progress import note
 from plumbline.cli.searcher import Choice
-from plumbline.review.record import LINE_PLIES
+from plumbline.review.searching import KEPT_PLIES, Searcher
 from tuning.runs.identity import Identity, digest
 from tuning.runs.journal import Journal, journal_for
 
-# Enough to see the end of an exchange that begins where a line that is shown ends.
-KEPT_PLIES = 2 * LINE_PLIES
 _LINES_AN_ENTRY = 1000
 
 
@@ -80,10 +78,40 @@ class Finished:
             self._counts[entry["key"]] = entry["count"]
 
 
+class ResumingSearcher:
+    """A job that was finished asks for the same searches in the same order, and needs no engine."""
+
+    def __init__(self, engine: Searcher, finished: Finished) -> None:
+        self._engine, self._finished = engine, finished
+        self._earlier: Iterator[Variation] = iter(())
+        self._found: list[Variation] = []
+
+    @contextlib.contextmanager
+    def job(self, key: str) -> Iterator[None]:
+        earlier = self._finished.get(key)
+        self._earlier, self._found = iter(earlier or ()), []
+        yield
+        if earlier is None:
+            self._finished.add(key, self._found)
+
+    def new_game(self) -> None:
+        self._engine.new_game()
+
+    def search(self, board: chess.Board, limits: Limits) -> Report:
+        if not (line := next(self._earlier, None)):
+            line = self._engine.search(board, limits).best
+            self._found.append(line._replace(moves=line.moves[:KEPT_PLIES]))
+        return Report([line])
+
+
 @contextlib.contextmanager
-def finished_work(plan: SearchPlan, source: Path, unit: str) -> Iterator[Finished]:
+def finished_work(
+    plan: SearchPlan, source: Path, unit: str, *settings: object
+) -> Iterator[Finished]:
     """It is forgotten when the block ends well, so the results must be written within it."""
-    job = Identity({unit: digest(source.absolute(), plan.choice.identity(), plan.limits)}, {})
+    job = Identity(
+        {unit: digest(source.absolute(), plan.choice.identity(), plan.limits, *settings)}, {}
+    )
     with contextlib.ExitStack() as stack:
         try:
             finished = Finished(stack.enter_context(journal_for(job, None, plan.is_fresh)))

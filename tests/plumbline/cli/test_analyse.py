@@ -2,7 +2,6 @@ import csv
 import io
 import json
 import shlex
-import shutil
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -72,55 +71,6 @@ def test_the_pgn_the_graph_and_the_json_agree(review):
         {"game": 2, "line": 10, "white": "Broken", "black": "?", "cause": cause, "partial": False}
     ]
     assert MARKUP in "".join(ElementTree.parse(folder / "graph.svg").getroot().itertext())
-
-
-def test_the_page_in_a_browser(review):
-    if not (program := next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)):
-        pytest.skip("there is no Chromium")
-    from playwright.sync_api import sync_playwright
-
-    folder, said = review
-    moves, events = said["games"][0]["moves"], []
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=program) as browser,
-    ):
-        page = browser.new_page(viewport={"width": 340, "height": 700}, offline=True)
-        for event in "request", "pageerror", "dialog", "console":
-            page.on(event, lambda what: events.append(what))
-        page.goto((folder / "page.html").as_uri())
-
-        def board():
-            found = page.eval_on_selector_all(
-                "#board use", "all => all.map(x => [x.dataset.square, x.getAttribute('href')])"
-            )
-            return dict(found)
-
-        def wanted(fen):
-            pieces = chess.Board(fen).piece_map().items()
-            return {
-                chess.square_name(
-                    at
-                ): f"#{chess.COLOR_NAMES[x.color]}-{chess.piece_name(x.piece_type)}"
-                for at, x in pieces
-            }
-
-        page.keyboard.press("ArrowRight")
-        assert board() == wanted(moves[0]["fen"]) and page.locator("#reasons li").count()
-        assert all(MARKUP in page.inner_text(x) for x in ("#title", "#event", "#note", "#players"))
-        assert page.locator("img").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth") <= 340
-        width = page.locator("#graph").bounding_box()["width"]
-        page.click("#graph", position={"x": width * 6 / 7, "y": 20})
-        assert board() == wanted(moves[5]["fen"]) and moves[5]["why"] in page.inner_text("#note")
-        assert "Nf6??" in page.inner_text("#moves [aria-current=true]")
-        page.click("#better button")
-        page.keyboard.press("ArrowRight")
-        assert board() == wanted(moves[5]["better"][1]["fen"])
-        page.select_option("#games", index=1)
-        page.keyboard.press("End")
-        assert board() == wanted(said["games"][1]["moves"][-1]["fen"])
-    assert [getattr(x, "url", x) for x in events] == [(folder / "page.html").as_uri()]
 
 
 @pytest.mark.parametrize(

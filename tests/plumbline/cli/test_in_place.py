@@ -26,14 +26,15 @@ def path(tmp_path):
 
 @pytest.fixture
 def searches(monkeypatch):
-    """Counts the searches. `searches.at[n]` is called before the nth."""
+    """Counts the searches of a game's own positions. `searches.at[n]` is called before the nth."""
 
     class Searches:
         count, at = 0, {}
 
     def counted(engine, board, limits, search=Engine.search):
-        Searches.count += 1
-        Searches.at.get(Searches.count, lambda: None)()
+        if not limits.root_moves:
+            Searches.count += 1
+            Searches.at.get(Searches.count, lambda: None)()
         return search(engine, board, limits)
 
     monkeypatch.setattr(Engine, "search", counted)

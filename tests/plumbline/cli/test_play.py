@@ -1,39 +1,84 @@
-import chess.pgn
+import io
+import re
 
+import chess.pgn
+import pytest
+
+from engine.errors import PlumblineError
+from plumbline.cli import play as command
 from tests.clients import plumbline
 from tests.positions import MATE_IN_ONE
 
 
-def play(tmp_path, typed, *arguments):
-    path = tmp_path / "game.pgn"
-    done = plumbline("play", "--pgn", path, "--movetime", 30, "--seed", 1, *arguments, typed=typed)
+def saved(path):
     with path.open(encoding="utf-8") as file:
         game = chess.pgn.read_game(file)
     assert not game.errors
-    return done.stdout, game
+    return game, [node.san() for node in game.mainline()]
 
 
-def test_a_game_survives_bad_input_and_take_backs_and_is_saved(tmp_path):
-    typed = "\ufeffback\r\ne5\n\nlevel 9\nd4\nBACK\n1. e4\nhint\nwhy\nwhy h4\nlevel full\nnc3\n"
-    said, game = play(tmp_path, typed)
-    for words in ("no move to take back", "not a legal move", "A level is", "Try ", "main reasons"):
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "game.pgn"
+
+
+@pytest.fixture
+def play(path, monkeypatch, capsys):
+    def run(typed, **flags):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        command.play(**{"pgn": path, "movetime": 30, "seed": 1} | flags)
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_a_game_survives_bad_input_and_take_backs_and_is_saved(path):
+    typed = (
+        "\ufeffback\r\ne5\n\nlevel 9\nreview\nd4\nBACK\n1. e4\nhint\nwhy\nwhy h4\nlevel full\nnc3\n"
+    )
+    said = plumbline("play", "--pgn", path, "--movetime", 30, "--seed", 1, typed=typed).stdout
+    for words in ("no move to take back", "not a legal move", "A level is", "no moves to review"):
         assert words in said
-    assert "h4 scores" in said
-    moves = [node.san() for node in game.mainline()]
+    assert "Try " in said and "main reasons" in said and "h4 scores" in said
+    game, moves = saved(path)
     assert moves[::2] == ["e4", "Nc3"] and len(moves) == 4 and game.headers["Result"] == "*"
 
 
-def test_mate_ends_the_game_and_resigning_loses_it(tmp_path):
-    said, game = play(tmp_path, "Ra8\nKe2\n", "--fen", MATE_IN_ONE)
+def test_mate_ends_the_game(play, path):
+    said = play("Ra8\nKe2\n", fen=MATE_IN_ONE)
     assert "Black is checkmated. 1-0" in said and "game is over" in said
-    assert game.end().board().is_checkmate() and game.headers["Result"] == "1-0"
-    (tmp_path / "game.pgn").unlink()
-    said, game = play(tmp_path, "resign\n", "--colour", "Black", "--level", 1200)
-    assert (game.headers["Result"], game.headers["WhiteElo"]) == ("1-0", "1200")
-    assert " 1  R  N  B  K  Q" in said or " 1  R  .  B  K  Q" in said
+    assert saved(path)[0].headers["Result"] == "1-0"
 
 
-def test_an_earlier_game_is_never_overwritten(tmp_path):
-    (path := tmp_path / "game.pgn").write_text("1. e4 *")
-    assert "exists already" in plumbline("play", "--pgn", path, succeeds=False, typed="").stderr
-    assert path.read_text() == "1. e4 *"
+def test_an_earlier_game_is_never_overwritten(play, path):
+    path.write_text(text := "1. e4 {mine} e5 *")
+    for flags in {}, {"resume": path}:
+        with pytest.raises(PlumblineError, match="exists already"):
+            play("", **flags)
+    play("Nf3\n", resume=path, pgn=path.with_name("new.pgn"))
+    assert saved(path.with_name("new.pgn"))[1][:3] == ["e4", "e5", "Nf3"]
+    assert path.read_text() == text
+
+
+def test_why_and_hint_give_one_score_and_the_board_turns(play):
+    said = play("e4\nhint\nwhy\nflip\n")
+    hinted, searched = re.findall(r"(?:It scores|A search gives) ([-+]?\d+\.\d\d)", said)
+    assert hinted == searched and said.index("a  b  c  d") < said.index("h  g  f  e")
+
+
+def test_a_saved_game_is_resumed_with_its_colour_and_level(play, path):
+    play("a6\nresign\n", colour="Black", level="1200")
+    first, before = saved(path)
+    assert (first.headers["Result"], first.headers["WhiteElo"]) == ("1-0", "1200")
+    assert "Black resigns" in play("back\nh6\n", resume=path, pgn=None)
+    game, moves = saved(path)
+    assert moves[:4] == [*before, "h6"]
+    assert dict(game.headers) == dict(first.headers) | {"Result": "*"}
+
+
+def test_the_end_of_a_game_offers_its_review(play, path):
+    path.with_suffix(".html").write_text("mine")
+    said = play("Nd5\nresign\nreview\n", fen="3r2k1/pp3pp1/7p/8/8/2N5/PP3PPP/2R3K1 w - - 0 30")
+    assert "Type review" in said and "30. Nd5  Blunder: loses the knight" in said
+    assert path.with_suffix(".html").read_text() == "mine"
+    assert "Nd5" in path.with_name("game-2.html").read_text()

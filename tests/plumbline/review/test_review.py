@@ -1,36 +1,23 @@
 import math
-import re
-from pathlib import Path
+import random
+import statistics
 
 import chess
-import chess.pgn
 import pytest
 
-from engine.driver.limits import Limits
-from engine.driver.report import Variation
-from engine.notation.epd import Skipped
-from engine.notation.pgn import game_text, games_in
+from engine.notation.pgn import game_text
 from plumbline.review.annotation import annotate
-from plumbline.review.reasons import explainer
-from plumbline.review.record import record_game, search_backwards
 from plumbline.review.scale import Mark, Score, mark_for, move_accuracy, winning_chances
 from plumbline.review.stale import forget_analysis
-from plumbline.review.summary import Summary
+from plumbline.review.summary import Summary, game_as_json
+from tests.plumbline.review.reviewing import parsed, record_of
 
-
-def parsed(text):
-    [(_, found)] = games_in(iter(text.split("\n")), Path("f"), Skipped())
-    return found
+SMOTHERED = '[FEN "4r2k/pp4pp/7N/3Q4/8/4q3/PP4PP/5R1K w - - 0 1"]\n1. Qg8+ Rxg8 2. Nf7#'
 
 
 def reviewed(engine, text, depth=7):
-    game, end, _ = parsed(text)
-    engine.new_game()
-    lines = list(
-        search_backwards(end, lambda board: engine.search(board, Limits(depth=depth)).best)
-    )
-    forget_analysis(game)
-    annotate(game, record := record_game(game, lines[::-1], explainer(engine)))
+    game = parsed(text)
+    annotate(game, record := record_of(engine, game, depth))
     return record, game_text(game)
 
 
@@ -38,73 +25,79 @@ def movetext(game):
     return " ".join(game_text(game).split("\n\n", 1)[1].split())
 
 
+def win_percent(cp):
+    return 50 + 50 * (2 / (1 + math.exp(-0.00368208 * cp)) - 1)
+
+
 def test_the_curves_are_those_that_lichess_publishes():
     for cp in range(-1000, 1001, 125):
-        assert 100 * winning_chances(cp) == pytest.approx(
-            50 + 50 * (2 / (1 + math.exp(-0.00368208 * cp)) - 1)
-        )
-    assert [round(move_accuracy(x)) for x in (0, 0.1, 1)] == [100, 64, 0]
+        assert 100 * winning_chances(cp) == pytest.approx(win_percent(cp))
     marks = [mark_for(Score(0, None), Score(-cp, None)) for cp in (54, 55, 110, 111, 168, 169)]
     assert marks == [None, *[Mark.INACCURACY] * 2, *[Mark.MISTAKE] * 2, Mark.BLUNDER]
+    changes = [(0, 0), (0, -2), (0, -110), (3000, 1000), (1000, -1000)]
+    found = [round(move_accuracy(Score(a, None), Score(b, None))) for a, b in changes]
+    assert found == [100, 100, 65, 100, 0]
+
+
+def lichess_accuracy(game, side):
+    """From the JSON's scores alone, in Lichess's own units."""
+
+    def percent(x):
+        cp = x["score"] if x["mate"] is None else 1000 if x["chances"] > 0.5 else -1000
+        return win_percent(max(-1000, min(cp, 1000)))
+
+    wins = [percent(x) for x in (game["start"], *game["moves"])]
+    size = min(max(len(game["moves"]) // 10, 2), 8)
+    windows = [wins[:size]] * (size - 2) + [wins[i : i + size] for i in range(len(wins) - size + 1)]
+    figures, weights = [], []
+    for move, before, after, window in zip(game["moves"], wins, wins[1:], windows, strict=False):
+        if move["side"] == side:
+            lost = before - after if side == "white" else after - before
+            raw = 103.1668 * math.exp(-0.04354 * lost) - 3.1669 + 1
+            figures.append(100 if lost <= 0 else min(max(raw, 0), 100))
+            weights.append(min(max(statistics.pstdev(window), 0.5), 12))
+    weighted = sum(x * w for x, w in zip(figures, weights, strict=True)) / sum(weights)
+    return (weighted + len(figures) / sum(1 / max(x, 1) for x in figures)) / 2
+
+
+@pytest.mark.parametrize("plies", [2, 29, 30, 59])
+def test_a_games_accuracy_is_lichesss(engine, plies):
+    board, rng = chess.Board(), random.Random(plies)
+    while len(board.move_stack) < plies and not board.is_game_over():
+        board.push(rng.choice(list(board.legal_moves)))
+    game = game_as_json(reviewed(engine, chess.Board().variation_san(board.move_stack), 2)[0])
+    for side, player in game["players"].items():
+        assert player["accuracy"] == pytest.approx(lichess_accuracy(game, side), abs=0.06)
+
+
+def test_a_null_move_counts_for_nothing(engine):
+    game = game_as_json(reviewed(engine, "1. e4 e5 2. Ba6 -- 3. Be2 Nc6", 4)[0])
+    null, black = game["moves"][3], game["players"]["black"]
+    assert (null["accuracy"], null["loss"], null["mark"]) == (None, 0, None)
+    assert black["moves"] == 2 and black["accuracy"] > 80 and black["average_loss"] < 50
 
 
 @pytest.mark.parametrize(
-    ("fen", "move", "why"),
+    ("text", "credits"),
     [
-        (
-            "rnbqkbnr/pppp1ppp/8/4p3/8/5P2/PPPPP1PP/RNBQKBNR w KQkq - 0 2",
-            "g4",
-            "allows mate in 1 with ...Qh4#",
-        ),
-        ("r3k3/pp3ppp/8/3N4/8/8/PP3PPP/4K3 b - - 0 1", "a6", "loses the rook to N"),
-        ("3rk3/pp3ppp/8/8/8/2N5/PP3PPP/4K2R w - - 0 1", "Nd5", "loses the knight to ...Rxd5"),
-        ("4k3/pp3ppp/8/3r4/8/2N5/PP3PPP/4K3 w - - 0 1", "a3", "misses the chance to win the rook"),
-        ("7k/8/5K2/8/8/8/8/6Q1 w - - 0 1", "Qg6", "misses mate in 1 and gives stalemate"),
-        # The rest hardly change anyone's chances.
-        ("6k1/5ppp/8/8/8/8/1PPPPPPP/RNBQKBNR w - - 0 1", "h3", "misses mate in 1"),
-        (
-            "1nb1rk2/pppp1ppp/1q3n2/8/8/8/5PPP/3R2K1 w - - 0 1",
-            "Rd3",
-            "allows mate in 1 with ...Re1#",
-        ),
-        (
-            "6k1/pp3pp1/6p1/8/8/8/PPP2PPP/RNBQKBNR w - - 0 1",
-            "Qh5",
-            "loses the queen( for a pawn)? to ...gxh5",
-        ),
+        (SMOTHERED, ["sacrifice", None, None]),
+        # The rook must go behind the pawn at once, and nothing says so but the search.
+        ('[FEN "6k1/5ppp/8/8/1R6/8/p4PPP/6K1 w - - 0 1"]\n1. Rb8#', [None]),
+        ("1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Bxc6 dxc6", [None] * 8),
     ],
 )
-def test_a_marked_move_says_why(engine, fen, move, why):
-    [record] = reviewed(engine, f'[FEN "{fen}"]\n{move}')[0].moves
-    assert record.mark and re.match(why, record.why)
-    assert record.better[0].san != move
-
-
-def test_a_sacrifice_that_mates_is_not_marked(engine):
-    record, _ = reviewed(
-        engine, '[FEN "5r1k/6pp/7N/3Q4/8/8/6PP/7K w - - 0 1"]\n1. Qg8+ Rxg8 2. Nf7#'
-    )
-    assert [(x.mark, x.centipawns_lost, round(x.accuracy)) for x in record.moves] == [
-        (None, 0, 100)
-    ] * 3
-
-
-def test_a_quiet_error_names_what_changes_in_the_position(engine):
-    game = parsed("1. e4 e5 2. Ke2").game
-    moves = [["e2e4"], ["e7e5"], ["g1f3", "b8c6"], ["g8f6"]]
-    lines = [
-        Variation(list(map(chess.Move.from_uci, x)), s)
-        for x, s in zip(moves, [30, -30, 30, 90], strict=True)
-    ]
-    last = record_game(game, lines, explainer(engine)).moves[-1]
-    assert last.mark == Mark.MISTAKE and last.why.startswith("allows ...Nf6")
-    assert re.search(r"when .+ \(-\d\.\d\d\)|after Nf3, .+ \(\+\d\.\d\d\)", last.why)
-    assert last.centipawns_lost == 120 and [x.san for x in last.better] == ["Nf3", "Nc6"]
+def test_credit_is_for_what_is_not_obvious(engine, text, credits):
+    record, pgn = reviewed(engine, text)
+    assert [move.credit and move.credit.kind for move in record.moves] == credits
+    assert not any(move.mark for move in record.moves)
+    assert ("$1" in pgn) == any(credits) and reviewed(engine, pgn)[1] == pgn
+    forget_analysis(game := parsed(pgn))
+    assert movetext(game) == movetext(parsed(text))
 
 
 def test_a_summary_follows_each_name_across_colours(engine):
     summary = Summary()
-    for white, black in ("AB", "BA", "AC"):
+    for white, black in ("AB", "Ba", "AC"):
         summary.add(reviewed(engine, f'[White "{white}"][Black "{black}"] 1. e4 e5 2. Ba6', 4)[0])
     assert [(x.name, x.games, x.moves, x.marks[Mark.BLUNDER]) for x in summary.players] == [
         ("A", 3, 5, 2),
@@ -119,8 +112,8 @@ def test_our_own_analysis_comes_out_whole_and_goes_back_the_same(engine):
     record, once = reviewed(engine, text)
     assert sum(bool(move.mark) for move in record.moves) >= 3
     assert reviewed(engine, once)[1] == once
-    forget_analysis(game := parsed(once).game)
-    assert movetext(game) == movetext(parsed(text).game)
+    forget_analysis(game := parsed(once))
+    assert movetext(game) == movetext(parsed(text))
 
 
 @pytest.mark.parametrize(
@@ -148,5 +141,5 @@ def test_our_own_analysis_comes_out_whole_and_goes_back_the_same(engine):
     ],
 )
 def test_older_analysis_goes_and_peoples_notes_stay(analysed, clean):
-    forget_analysis(game := parsed(analysed).game)
-    assert movetext(game) == movetext(parsed(clean).game)
+    forget_analysis(game := parsed(analysed))
+    assert movetext(game) == movetext(parsed(clean))

@@ -1,0 +1,67 @@
+"""The review that `plumbline play` offers: on the screen, and as a page beside the game's file."""
+
+import itertools
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+import chess
+
+from engine.errors import PlumblineError
+from engine.files import STANDARD_STREAM, replace_file
+from engine.player.casual import CasualGame
+from plumbline.cli.progress import progress
+from plumbline.explain.explainer import Explainer
+from plumbline.review.annotation import remark_on, summary_of
+from plumbline.review.page import Page
+from plumbline.review.record import GameRecord
+from plumbline.review.retry import PuzzleSetter
+from plumbline.review.reviewer import Reviewer
+from plumbline.review.summary import Summary
+
+_MOST_SECONDS = 0.3  # for a position
+_COLUMNS = 80
+
+
+class PostMortem:
+    def __init__(self, game: CasualGame, explainer: Explainer, saved_in: Path) -> None:
+        self._game, self._explainer, self._saved_in = game, explainer, saved_in
+        self._page_path: Path | None = None
+        seconds = min(game.limits.move_time or _MOST_SECONDS, _MOST_SECONDS)
+        self._limits = game.limits._replace(move_time=seconds)
+
+    def run(self) -> None:
+        if not (plies := len(self._game.board.move_stack)):
+            raise PlumblineError("there are no moves to review yet")
+        reviewer, done = (
+            Reviewer(self._game.adviser, self._limits, self._explainer),
+            itertools.count(1),
+        )
+        with progress("Reviewing", plies + 1) as advance:
+            record = reviewer.review(self._game.record(), 1, lambda: advance(next(done), ""))
+        for paragraph in _paragraphs(record, self._game.person):
+            print(textwrap.fill(paragraph, _COLUMNS, subsequent_indent="  "))
+        if self._saved_in != STANDARD_STREAM and self._saved_in.is_file():
+            self._write_page(record)
+
+    def _write_page(self, record: GameRecord) -> None:
+        person, summary = self._game.person, Summary()
+        setter = PuzzleSetter(self._game.adviser, self._limits, self._explainer)
+        page = Page(self._explainer, record.name_of(person))
+        page.add(record, list(setter.puzzles(record, [person])))
+        summary.add(record)
+        self._page_path = self._page_path or _unused_page_name(self._saved_in)
+        replace_file(self._page_path, page.html(summary, None, []).encode())
+        print(f"Open {self._page_path} to step through the game and retry your errors.")
+
+
+def _paragraphs(record: GameRecord, person: chess.Color) -> Iterator[str]:
+    yield from summary_of(record)
+    for move in record.moves:
+        if move.played.color == person and (remark := remark_on(move)):
+            yield f"{move.played}  {': '.join(remark)}"
+
+
+def _unused_page_name(game: Path) -> Path:
+    numbered = (game.with_name(f"{game.stem}-{number}.html") for number in itertools.count(2))
+    return next(x for x in itertools.chain([game.with_suffix(".html")], numbered) if not x.exists())

@@ -1,0 +1,89 @@
+// The view of one game. Its address is #game=3&ply=24, with &line=1.0 in a side line and &flip.
+
+const place = { game: null, node: null, flipped: false };
+const titleOf = (game) => `${game.number}. ${playersOf(game)} \u00a0${game.result}`;
+
+function gameLink(game, ply = 0, path = [], flipped = game.flipped) {
+  const line = path.length ? `&line=${path.join(".")}` : "";
+  return `#game=${game.number}&ply=${ply}${line}${flipped === game.flipped ? "" : "&flip"}`;
+}
+
+// An arrow is always a move that can be played in the position that is shown.
+function arrowsAt(node) {
+  const { next, about } = node;
+  if (node.isInstead) return [[about.uci, "bad"], [next.uci, "good"]];
+  if (about) return next ? [[next.uci, node.isBetter ? "good" : "reply"]] : [];
+  if (next?.error) return [[next.uci, "bad"], [next.better[1].uci, "good"]];
+  return node.error && !node.error.missed ? node.refutation.slice(0, 1).map((x) => [x.uci, "reply"]) : [];
+}
+
+function captionOf(node) {
+  if (!node.path.length) return "";
+  return node.isInstead ? `Before ${named(node.about)}` : `Side line, after ${numberOf(node)}${node.san}`;
+}
+
+// The current position, or for a moment the one that a reason speaks of.
+function showPosition(other) {
+  const { node, flipped } = place, scene = other ?? { node, marked: node.marked, arrows: arrowsAt(node) };
+  showScene({ ...scene, flipped, caption: captionOf(scene.node) });
+}
+
+function visit(node, { isPointedAt = false } = {}) {
+  const { game, flipped } = place, isInLine = node.path.length > 0;
+  if ((node.about ?? node) !== (place.node?.about ?? place.node)) $("notes").scrollTop = 0;
+  place.node = node;
+  showPosition(null);
+  showPlayers(game, node.ply, flipped);
+  drawNote(game, node);
+  drawReasons(node);
+  drawGraphs(game.nodes, node.ply);
+  followInList(node, isPointedAt);
+  $("leave").hidden = !isInLine;
+  $("error").hidden = isInLine;
+  remember("game", gameLink(game, node.ply, node.path, flipped));
+}
+
+function showGame(address) {
+  const game = gameNumbered(address.get("game")) ?? review.games[0], nodes = mainLineOf(game);
+  if (game !== place.game) listMoves(nodes);
+  Object.assign(place, { game, flipped: game.flipped !== address.has("flip") });
+  $("games").value = game.number;
+  $("error").disabled = !nodes.some((node) => node.error);
+  const path = address.get("line")?.split(".") ?? [], start = nodes[Number(address.get("ply"))] ?? nodes[0];
+  visit(path.reduce((node, child) => node.children[Number(child)] ?? node, start));
+}
+
+function nextError() {
+  const errors = place.game.nodes.filter((node) => node.error);
+  if (errors.length) visit(errors.find((node) => node.ply > place.node.ply) ?? errors[0]);
+}
+
+function flip() {
+  place.flipped = !place.flipped;
+  visit(place.node);
+}
+
+// A small screen has room for the notes or for the list, but not for both.
+function toggleList() {
+  $("list").setAttribute("aria-pressed", document.body.classList.toggle("listing"));
+  visit(place.node);
+}
+
+const GAME_ACTIONS = [
+  ["first", "Home", () => visit(place.game.nodes[0])],
+  ["back", "ArrowLeft", () => visit(place.node.parent ?? place.node)],
+  ["forward", "ArrowRight", () => visit(place.node.next ?? place.node)],
+  ["last", "End", () => visit(place.game.nodes.at(-1))],
+  ["error", "e", nextError],
+  ["leave", "Escape", () => visit(place.game.nodes[place.node.ply])],
+  ["flip", "f", flip],
+  ["list", null, toggleList],
+];
+
+$("graphs").addEventListener("click", (event) => {
+  const { left, width } = $("graph").getBoundingClientRect(), { nodes } = place.game;
+  visit(nodes[Math.round(((event.clientX - left) / width) * (nodes.length - 1))] ?? place.node);
+});
+
+put("games", review.games.map((game) => html("option", { value: game.number }, titleOf(game))));
+$("games").addEventListener("change", () => (location.hash = gameLink(gameNumbered($("games").value))));

@@ -1,0 +1,59 @@
+"""Whose games a file holds."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import chess
+
+from engine.errors import PlumblineError, quoted
+from plumbline.review.summary import name_key
+
+_NEARLY_EVERY_GAME = 0.8
+_MOST_SUGGESTED = 5
+
+
+def _name_in(tags: Mapping[str, str], color: chess.Color) -> str:
+    return tags.get(chess.COLOR_NAMES[color].capitalize(), "").strip("? ")
+
+
+def colors_of(player: str | None, tags: Mapping[str, str]) -> list[chess.Color]:
+    """The sides that the player had in a game. With no player, both count."""
+    key = player and name_key(player)
+    return [x for x in chess.COLORS if player is None or name_key(_name_in(tags, x)) == key]
+
+
+class Roster:
+    """The names in a file, and how many games each is in."""
+
+    def __init__(self) -> None:
+        self._games, self._counts = 0, Counter[str]()
+        self._spellings: dict[str, str] = {}
+
+    def add(self, tags: Mapping[str, str]) -> None:
+        names = {name_key(x): x for color in chess.COLORS if (x := _name_in(tags, color))}
+        self._games += 1
+        self._counts.update(names.keys())
+        for key, name in names.items():
+            self._spellings.setdefault(key, name)
+
+    def usual(self) -> str | None:
+        """The name that is in nearly every game, and in more than any other."""
+        (key, count), (_, next_count) = [*self._counts.most_common(2), ("", 0), ("", 0)][:2]
+        is_clear = count >= _NEARLY_EVERY_GAME * self._games and count > next_count
+        return self._spellings[key] if is_clear else None
+
+    def find(self, wanted: str) -> str:
+        """By the whole name, or by words of it that fit no one else."""
+        if (key := name_key(wanted)) in self._spellings:
+            return self._spellings[key]
+        everyone, words = [name for name, _ in self._counts.most_common()], set(key.split())
+        fitting = [name for name in everyone if words and words <= set(name.split())]
+        if len(fitting) == 1:
+            return self._spellings[fitting[0]]
+        names = ", ".join(
+            quoted(self._spellings[x]) for x in (fitting or everyone)[:_MOST_SUGGESTED]
+        )
+        if fitting:
+            raise PlumblineError(f"--player {quoted(wanted)} could be any of {names}")
+        known = f"the commonest names are {names}" if names else "the games have no names"
+        raise PlumblineError(f"no game has a player {quoted(wanted)}; {known}")

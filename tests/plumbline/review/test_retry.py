@@ -1,0 +1,74 @@
+import io
+
+import chess
+import chess.pgn
+import pytest
+
+from engine.core import Engine
+from engine.driver.limits import Limits
+from plumbline.cli.analysis.outputs import ReviewWriter
+from plumbline.explain.explainer import Explainer
+from plumbline.review.retry import PuzzleSetter
+from plumbline.review.scale import winning_chances
+from tests.plumbline.review.reviewing import analysed, parsed, record_of
+
+SCHOLAR = "1. e4 e5 2. Qh5 Nc6 3. Bc4 Nf6 4. Qxf7# 1-0\n"
+
+
+def last_puzzle(engine, text, color, depth=8):
+    setter = PuzzleSetter(engine, Limits(depth=depth), Explainer(engine.weights))
+    return list(setter.puzzles(record_of(engine, parsed(text), depth), [color]))[-1]
+
+
+def test_every_legal_move_is_answered_as_a_search_of_its_own_would(engine):
+    puzzle = last_puzzle(engine, SCHOLAR, chess.BLACK)
+    board, chances = puzzle.board, {}
+    assert puzzle.answers.keys() == set(board.legal_moves)
+    for move in puzzle.answers:
+        line = engine.search(board, Limits(depth=8, root_moves=(move,))).best
+        chances[move] = winning_chances(line.score)
+    for move, answer in puzzle.answers.items():
+        loss = max(chances.values()) - chances[move]
+        assert loss > 0.02 if answer.cause else loss < 0.09, board.san(move)
+    assert {"g6", "Qe7"} <= {
+        board.san(x) for x, answer in puzzle.answers.items() if not answer.cause
+    }
+    assert "Qxf7#" in puzzle.answers[board.parse_san("a6")].cause.text
+
+
+def test_a_wrong_answer_does_not_give_the_solution_away(engine):
+    puzzle = last_puzzle(
+        engine, '[FEN "r3k3/pp3ppp/8/3N4/8/8/PP3PPP/4K3 w - - 0 1"]\na3', chess.WHITE
+    )
+    said = [x.cause.unspoilt for x in puzzle.answers.values() if x.cause]
+    assert puzzle.board.san(puzzle.solution) == "Nc7+" and len(said) > 15
+    assert not any("c7" in text for text in said) and any("misses" in text for text in said)
+
+
+def test_puzzles_are_exported_as_chapters_of_a_study(tmp_path):
+    games = f'[White "A \\"B\\""]\n[Black "Ada"]\n\n{SCHOLAR}\n[White "Ada"]\n\n1. e4 e5 2. Ba6 *'
+    said = analysed(tmp_path, games, depth=5, puzzles=tmp_path / "puzzles.pgn")
+    text = io.StringIO((tmp_path / "puzzles.pgn").read_text())
+    chapters = list(iter(lambda: chess.pgn.read_game(text), None))
+    assert len(chapters) == said["report"]["errors"] == 2
+    for chapter, game, ply in zip(chapters, said["games"], (5, 2), strict=True):
+        error, tags = game["moves"][ply], chapter.headers
+        assert not chapter.errors and (tags["SetUp"], tags["ChapterMode"]) == ("1", "gamebook")
+        assert (tags["FEN"], tags["Orientation"]) == (game["moves"][ply - 1]["fen"], error["side"])
+        solution, *others, played = chapter.variations
+        assert (solution.san(), played.san(), played.nags) == (error["best"], error["san"], {4})
+        assert others
+
+
+def test_a_resumed_run_gives_the_same_puzzles(tmp_path, monkeypatch):
+    games, flags = f"{SCHOLAR}\n1. e4 e5 2. Ba6 *", {"nodes": 500, "puzzles": tmp_path / "out.pgn"}
+    whole = analysed(tmp_path, games, **flags), flags["puzzles"].read_text()
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(ReviewWriter, "finish", stop)
+        analysed(tmp_path, games, **flags)
+    monkeypatch.delattr(Engine, "search")
+    assert (analysed(tmp_path, games, **flags), flags["puzzles"].read_text()) == whole
