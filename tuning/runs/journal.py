@@ -111,10 +111,14 @@ def _place_in_cache(identity: Identity) -> Path:
 
 
 def _why_not_resumed(path: Path, identity: Identity) -> str:
+    others = set(path.parent.glob(f"{digest(identity.settings)}-*.jsonl")) - {path}
     with contextlib.suppress(OSError, PlumblineError):
-        others = set(path.parent.glob(f"{digest(identity.settings)}-*.jsonl")) - {path}
-        if others and (old := _identity_in(_header_of(max(others, key=os.path.getmtime)))):
-            return f"Starting afresh, since the interrupted run had {identity.change_from(old)}."
+        for other in sorted(others, key=os.path.getmtime, reverse=True):
+            header = _header_of(other)
+            has_work = other.stat().st_size > len(_line(header))
+            if has_work and (old := _identity_in(header)):
+                change = identity.change_from(old)
+                return f"Starting afresh, since the interrupted run had {change}."
     return ""
 
 
