@@ -198,6 +198,8 @@ def _guards_pinned(capture: _Capture, ply: int) -> Iterator[Pattern]:
     board, square = play.boards[ply + 1], play.moves[ply].to_square
     if any(answer.to_square == square for answer in play.moves[ply + 1 : ply + 2]):
         return
+    if value_at(play.boards[ply], square) > value_at(board, square):
+        return  # Taking a greater piece pays whether or not it is guarded.
     for guard in squares_in(board.attackers_mask(not capture.color, square)):
         is_cheap = value_at(board, guard) < value_at(board, square)
         if is_cheap or not board.is_attacked_by(capture.color, square):
