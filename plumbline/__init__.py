@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from plumbline.feature_vectors import FeatureWeights
     from plumbline.interface import Engine, divide, perft
     from plumbline.results import Change, Comparison, Explanation, Line, Reason, SearchResult
+    from plumbline.reviewing import Review, ReviewedMove
 
 __all__ = [
     "Analysis",
@@ -25,6 +26,8 @@ __all__ = [
     "Line",
     "PlumblineError",
     "Reason",
+    "Review",
+    "ReviewedMove",
     "SearchResult",
     "divide",
     "perft",
@@ -32,6 +35,7 @@ __all__ = [
 
 _HOMES = dict.fromkeys(__all__, "plumbline.results")
 _HOMES |= dict.fromkeys(("Engine", "divide", "perft"), "plumbline.interface")
+_HOMES |= dict.fromkeys(("Review", "ReviewedMove"), "plumbline.reviewing")
 _HOMES["Analysis"] = "plumbline.analysis"
 _HOMES["FeatureWeights"] = "plumbline.feature_vectors"
 _HOMES["PlumblineError"] = "engine.errors"

@@ -11,17 +11,18 @@ import chess
 from chess.engine import Cp, Mate, PovScore
 
 from engine.driver.limits import Control
-from engine.driver.report import Listener, Report
+from engine.driver.report import Listener, Report, Variation
 from engine.search.scores import EXACT
 from plumbline.results import Line, SearchResult
 
 
+def line_of(line: Variation, turn: chess.Color) -> Line:
+    score = Cp(line.score) if line.mate is None else Mate(line.mate)
+    return Line(line.moves, PovScore(score, turn), line.depth)
+
+
 def result_of(report: Report, turn: chess.Color) -> SearchResult:
-    lines = [
-        Line(x.moves, PovScore(Cp(x.score) if x.mate is None else Mate(x.mate), turn), x.depth)
-        for x in report.lines
-    ]
-    return SearchResult(lines, report.nodes, report.seconds)
+    return SearchResult([line_of(x, turn) for x in report.lines], report.nodes, report.seconds)
 
 
 class _DepthQueue(Listener):

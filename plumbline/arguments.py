@@ -6,6 +6,7 @@ import operator
 from collections.abc import Iterable, Iterator
 
 import chess
+import chess.pgn
 
 from engine.board.draws import FIFTY_MOVES
 from engine.notation.fen import why_unplayable
@@ -60,6 +61,22 @@ def with_sound_history(board: chess.Board) -> chess.Board:
             return board.copy(stack=False)
         replay.push(move)
     return replay if replay == board else board.copy(stack=False)
+
+
+def sound_game(game: chess.pgn.Game | chess.Board) -> chess.pgn.Game:
+    """python-chess stops reading a game at a bad move, and lets any move be added to one."""
+    if isinstance(game, chess.Board):
+        game = chess.pgn.Game.from_board(playable(game))
+    if not isinstance(game, chess.pgn.Game):
+        raise TypeError(f"a game must be a chess.pgn.Game or a board, not {type(game).__name__}")
+    if game.errors:
+        raise ValueError(f"the game was not read whole: {game.errors[0]}")
+    board = playable(game.board())
+    for move in game.mainline_moves():
+        if not (board.is_legal(move) if move else not board.is_check()):
+            raise ValueError(f"{move} is not legal in {board.fen()}")
+        board.push(move)
+    return game
 
 
 def legal_moves(board: chess.Board, moves: Iterable[chess.Move]) -> tuple[chess.Move, ...]:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import chess
+import chess.pgn
 from chess.engine import Cp, PovScore
 
 from engine import core
@@ -22,7 +23,7 @@ from engine.evaluation.tally import Trace
 from engine.measuring.counting import Counter
 from engine.search.scores import MAX_DEPTH
 from plumbline import arguments
-from plumbline.analysis import Analysis, result_of
+from plumbline.analysis import Analysis, line_of, result_of
 from plumbline.results import Change, Comparison, Explanation, SearchResult, explanation_of
 from uci.options import find_option
 from uci.setup import Setup, StrictHost
@@ -30,10 +31,11 @@ from uci.setup import Setup, StrictHost
 if TYPE_CHECKING:  # Only those who ask for features or reasons wait for numpy to load.
     from plumbline.explain.explainer import Explainer
     from plumbline.feature_vectors import FeatureWeights
+    from plumbline.reviewing import Review
 
 _MOST_NODES = 10**15
 _BATCH = 4096
-_COMPARING_DEPTH = 16
+_COMPARING_DEPTH, _REVIEWING_SECONDS = 16, 0.3
 
 
 class Engine:
@@ -233,9 +235,27 @@ class Engine:
         with self._explainer_turn:
             found = self._explainer.compare(board, *lines)
         changes = [Change(*change) for change in found.changes]
-        return Comparison(
-            found.sentence, result_of(Report(lines), board.turn).lines, changes, board
-        )
+        return Comparison(found.sentence, [line_of(x, board.turn) for x in lines], changes, board)
+
+    def review(
+        self,
+        game: chess.pgn.Game | chess.Board,
+        *,
+        time: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+    ) -> "Review":
+        """Score each move of a game, or of a board's history, and say why each error is one.
+
+        The limits are for each position; the default is 0.3 seconds. The game is not changed.
+        """
+        from plumbline.reviewing import review_game
+
+        game = arguments.sound_game(game)
+        time = _REVIEWING_SECONDS if (time, depth, nodes) == (None, None, None) else time
+        limits = self._limits(game.board(), time, depth, nodes, None, 1, None)
+        with self._take_turn(), self._explainer_turn:
+            return review_game(self._engine, limits, self._explainer, game)
 
     def features(
         self, board: chess.Board, *, terms: Iterable[str] | None = None
@@ -264,6 +284,7 @@ class Engine:
     def weights(self) -> "FeatureWeights":
         """What each feature is worth, in centipawns."""
         from plumbline.feature_vectors import FeatureWeights
+    from plumbline.reviewing import Review
 
         return FeatureWeights(self._engine.weights)
 

@@ -1,6 +1,7 @@
 """`import plumbline`."""
 
 import doctest
+import io
 import random
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import threading
 from xml.etree import ElementTree
 
 import chess
+import chess.pgn
 import chess.variant
 import pytest
 
@@ -241,3 +243,20 @@ def test_an_explanation_settles_as_the_command_does_and_draws_itself():
         assert ElementTree.fromstring(result._repr_svg_()).tag.endswith("svg")
     with pytest.raises(ValueError, match="must differ"):
         engine.compare(board, moves[0], moves[0])
+
+
+def test_a_review_agrees_with_its_json_and_leaves_the_game_alone():
+    engine, text = plumbline.Engine(), "1. e4 { mine } 1... e5 2. Ba6 bxa6 *"
+    game = chess.pgn.read_game(io.StringIO(text))
+    review = engine.review(game, depth=5)
+    assert str(game).endswith(text) and "mine" in review.pgn and "Blunder: loses" in review.pgn
+    assert [(x.san, x.cause) for x in review.errors] == [("Ba6", "hanging_piece")]
+    assert [x.score.white().score() for x in review.moves] == [
+        x["score"] for x in review.json["moves"]
+    ]
+    assert review.accuracy[chess.WHITE] < review.accuracy[chess.BLACK]
+    assert engine.review(chess.Board(), depth=1).moves == []
+    game.end().add_variation(chess.Move.from_uci("a1a8"))
+    for bad in (game, chess.pgn.read_game(io.StringIO("1. e4 e5 2. Ke3 *"))):
+        with pytest.raises(ValueError, match=r"not legal|not read whole"):
+            engine.review(bad, depth=1)

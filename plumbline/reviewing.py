@@ -1,0 +1,76 @@
+"""A game's review as Python callers meet it. It is a view of the records that `analyse` makes."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import chess
+import chess.pgn
+from chess.engine import PovScore
+
+from engine.core import Engine
+from engine.driver.limits import Limits
+from engine.driver.report import Variation
+from engine.notation.pgn import game_text
+from plumbline.analysis import line_of
+from plumbline.explain.explainer import Explainer
+from plumbline.review.annotation import annotate
+from plumbline.review.record import MoveRecord
+from plumbline.review.reviewer import Reviewer
+from plumbline.review.stale import forget_analysis
+from plumbline.review.summary import game_as_json, performances
+
+
+@dataclass(frozen=True)
+class ReviewedMove:
+    move: chess.Move
+    san: str
+    number: int
+    color: chess.Color
+    score: PovScore  # after the move
+    best: chess.Move
+    loss: int  # centipawns
+    mark: str | None  # "inaccuracy", "mistake" or "blunder"
+    why: str  # follows the move as its subject; empty if it is not marked
+    cause: str | None
+    praise: str
+
+
+@dataclass(frozen=True)
+class Review:
+    moves: list[ReviewedMove]
+    accuracy: dict[chess.Color, float]  # in percent, for each side that moved
+    pgn: str = field(repr=False)
+    json: dict[str, Any] = field(repr=False)
+
+    @property
+    def errors(self) -> list[ReviewedMove]:
+        return [move for move in self.moves if move.mark]
+
+
+def review_game(
+    engine: Engine, limits: Limits, explainer: Explainer, game: chess.pgn.Game
+) -> Review:
+    copy = game.accept(chess.pgn.GameBuilder())
+    forget_analysis(copy)
+    record = Reviewer(engine, limits, explainer).review(copy)
+    annotate(copy, record)
+    moves = list(map(_reviewed, record.moves, record.lines, record.lines[1:]))
+    accuracy = {color: x.accuracy for color, x in performances(record).items()}
+    return Review(moves, accuracy, game_text(copy), game_as_json(record))
+
+
+def _reviewed(move: MoveRecord, best: Variation, reply: Variation) -> ReviewedMove:
+    played, error = move.played, move.error
+    return ReviewedMove(
+        move=played.move,
+        san=played.san,
+        number=played.number,
+        color=played.color,
+        score=line_of(reply, not played.color).score,
+        best=best.moves[0],
+        loss=move.centipawns_lost,
+        mark=error.mark.value if error else None,
+        why=error.cause.text if error else "",
+        cause=error.cause.kind if error else None,
+        praise=move.credit.text if move.credit else "",
+    )
