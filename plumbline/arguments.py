@@ -51,7 +51,7 @@ def playable(board: chess.Board) -> chess.Board:
 
 
 def with_sound_history(board: chess.Board) -> chess.Board:
-    """A copy, with the moves that matter for repetition if they are legal and lead to it.
+    """A copy, with its moves if those that matter for repetition are legal and lead to it.
 
     python-chess pushes any move, and lets a board be edited after its moves.
     """
@@ -60,7 +60,7 @@ def with_sound_history(board: chess.Board) -> chess.Board:
         if why_unplayable(replay) or (move and not replay.is_legal(move)):
             return board.copy(stack=False)
         replay.push(move)
-    return replay if replay == board else board.copy(stack=False)
+    return board.copy(stack=replay == board)
 
 
 def sound_game(game: chess.pgn.Game | chess.Board) -> chess.pgn.Game:

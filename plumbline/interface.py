@@ -29,6 +29,7 @@ from uci.options import find_option
 from uci.setup import Setup, StrictHost
 
 if TYPE_CHECKING:  # Only those who ask for features or reasons wait for numpy to load.
+    from plumbline.explain import Explanation as Searched
     from plumbline.explain.explainer import Explainer
     from plumbline.feature_vectors import FeatureWeights
     from plumbline.reviewing import Review
@@ -203,15 +204,19 @@ class Engine:
 
         return Explainer(self._engine.weights)
 
-    def explain(self, board: chess.Board, *, search: bool = True) -> Explanation:
+    def explain(self, board: chess.Board) -> Explanation:
         """The static evaluation of the board as it stands, as reasons that add up to it.
 
-        A short search adds what is threatened and where the position settles.
+        What is threatened, and where the position settles, is searched for when first asked.
         """
         board = arguments.with_sound_history(board)
+
+        def search() -> "Searched":
+            with self._explainer_turn:
+                return self._explainer.explain(board)
+
         with self._explainer_turn:
-            static = self._explainer.static(board)
-            return explanation_of(static, self._explainer.explain(board) if search else static)
+            return explanation_of(self._explainer.static(board), search)
 
     def compare(
         self,
@@ -284,7 +289,6 @@ class Engine:
     def weights(self) -> "FeatureWeights":
         """What each feature is worth, in centipawns."""
         from plumbline.feature_vectors import FeatureWeights
-    from plumbline.reviewing import Review
 
         return FeatureWeights(self._engine.weights)
 

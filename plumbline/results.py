@@ -1,5 +1,7 @@
 """What an `Engine` answers with. A score is python-chess's, and knows whose it is."""
 
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -47,29 +49,54 @@ class Reason:
     theme: str
 
 
+class _Searched:
+    """The whole explanation. Its search waits until something asks for it, or it is pickled."""
+
+    def __init__(self, search: Callable[[], "explain.Explanation"]) -> None:
+        self._search = search
+
+    @functools.cached_property
+    def found(self) -> "explain.Explanation":
+        return self._search()
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"found": self.found}
+
+
 @dataclass(frozen=True)
 class Explanation:
-    """`score`, `reasons` and `pieces` are those of `board` as it stands. The rest needs a
-    search."""
+    """The fields are those of `board` as it stands. The properties cost one short search."""
 
     score: PovScore
     reasons: list[Reason]  # the last may be "everything else"
     pieces: dict[chess.Square, int]  # centipawns for the piece's owner
-    board: chess.Board
-    tactics: list[Reason]
-    remark: str
-    line: list[chess.Move]  # to where the position settles; empty if it is quiet
-    _told: "explain.Explanation" = field(repr=False, compare=False)
+    board: chess.Board = field(compare=False)
+    _searched: _Searched = field(repr=False, compare=False)
+
+    @property
+    def tactics(self) -> list[Reason]:
+        return list(map(_public, self._searched.found.tactics))
+
+    @property
+    def remark(self) -> str:
+        return self._searched.found.remark
+
+    @property
+    def line(self) -> list[chess.Move]:
+        """To where the position settles. It is empty if the position is quiet."""
+        return list(self._searched.found.line)
 
     @property
     def settled(self) -> "Explanation":
         """What the command gives: the position after `line`, or the mate or draw that ends it."""
-        return explanation_of(self._told, self._told._replace(line=(), tactics=()))
+        found = self._searched.found
+        there = found._replace(line=(), tactics=()) if found.line else found
+        return explanation_of(found, lambda: there)
 
     def _repr_svg_(self) -> str:
         from plumbline.explain.pictures import board_svg
 
-        return board_svg(self._told)
+        return board_svg(self._searched.found)
 
 
 @dataclass(frozen=True)
@@ -95,17 +122,13 @@ class Comparison:
         )
 
 
-def explanation_of(static: "explain.Explanation", told: "explain.Explanation") -> Explanation:
-    def public(x: "explain.Reason") -> Reason:
-        return Reason(x.text, x.cp, chess.SquareSet(x.squares), x.kind, x.theme)
+def _public(reason: "explain.Reason") -> Reason:
+    squares = chess.SquareSet(reason.squares)
+    return Reason(reason.text, reason.cp, squares, reason.kind, reason.theme)
 
-    return Explanation(
-        PovScore(Cp(static.score), chess.WHITE),
-        list(map(public, static.reasons)),
-        static.pieces,
-        static.board,
-        list(map(public, told.tactics)),
-        told.remark,
-        list(told.line),
-        told,
-    )
+
+def explanation_of(
+    static: "explain.Explanation", search: Callable[[], "explain.Explanation"]
+) -> Explanation:
+    score, reasons = PovScore(Cp(static.score), chess.WHITE), list(map(_public, static.reasons))
+    return Explanation(score, reasons, static.pieces, static.board.copy(), _Searched(search))

@@ -10,8 +10,6 @@ from plumbline.explain.explainer import Explainer
 from plumbline.explain.material import Trade
 from plumbline.review.scale import Mark, Score, mark_for
 
-__all__ = ["Explainer", "Verdict", "judge"]
-
 _TACTICAL_PLIES, _QUEEN_FOR_LITTLE, _FELT_WHEN_DECIDED = 6, 5, 150
 _SHORT_MATE, _SLOWER_MATE = 2, 3
 

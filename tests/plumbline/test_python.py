@@ -2,6 +2,7 @@
 
 import doctest
 import io
+import pickle
 import random
 import subprocess
 import sys
@@ -237,7 +238,7 @@ def test_an_explanation_settles_as_the_command_does_and_draws_itself():
     assert found.board == board and found.score.white() == engine.evaluate(board).white()
     assert found.settled.board == told.board != board and found.line == list(told.line)
     assert [(x.text, x.cp) for x in found.settled.reasons] == [x[:2] for x in told.reasons]
-    assert engine.explain(board, search=False).reasons == found.reasons
+    assert pickle.loads(pickle.dumps(engine.explain(board))).remark == told.remark
     moves = [board.parse_san(x) for x in ("a3", "exd5")]
     for result in (found, found.settled, engine.compare(board, *moves, depth=4)):
         assert ElementTree.fromstring(result._repr_svg_()).tag.endswith("svg")
