@@ -1,5 +1,6 @@
 """Why a move is worse than the best one."""
 
+import functools
 from typing import TYPE_CHECKING, NamedTuple
 
 import chess
@@ -11,7 +12,7 @@ from plumbline.explain.material import Trade, after
 from plumbline.explain.mates import mating_in
 from plumbline.explain.prices import Prices
 from plumbline.explain.purposes import ROUTINE, Effect, Effects, beyond
-from plumbline.explain.tactics import Win, win_in
+from plumbline.explain.tactics import UNNAMED, Win, win_in
 from plumbline.explain.words import spoken
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ _PATTERNS = {
     "back_rank": "back-rank tactics",
     "promotion": "promotions",
     "mate": "mates",
+    "attacked_piece": "captures",
+    "combination": "combinations",
     "mate_threat": "threats of mate",
 }
 _THEMES = {
@@ -38,7 +41,7 @@ _THEMES = {
     declaration.PASSERS: ("passed_pawns", "errors with passed pawns"),
     declaration.KINGS: ("king_safety", "errors with the king"),
     declaration.THREATS: ("pressure", "errors under pressure"),
-    declaration.SPACE: ("space", "errors of space and development"),
+    declaration.SPACE: ("space", "concessions of the centre or of space"),
     declaration.ENDINGS: ("ending", "errors in known endings"),
 }
 LABELS = {
@@ -48,15 +51,16 @@ LABELS = {
     "mate": "mates allowed",
     "promotion": "promotions allowed",
     "missed_hanging_piece": "hanging pieces not taken",
-    "material": "other losses of material",
-    "missed_material": "other missed wins of material",
+    "attacked_piece": "pieces and pawns left under attack",
+    "combination": "combinations allowed",
+    "development": "lapses in development",
     "stalemate": "stalemates",
     "repetition": "repetitions",
     "position": "other errors",
 }
 # Material is the cause only if the score falls by this much for each pawn of it, up to five.
 _CENTIPAWNS_A_PAWN, _MOST_PAWNS = 30, 5
-_LARGE_DROP, _DROP_PER_WORTH = 120, 4
+_SMALL_DROP, _LARGE_DROP, _DROP_PER_WORTH = 80, 120, 4
 _SHORT_MATE, _PLIES_SPOKEN, _LONGEST_LINE = 2, 3, 8
 
 
@@ -84,6 +88,12 @@ def _cause(
     return Cause(kind, text, squares, tuple(play.moves[:shown]), unspoilt or text)
 
 
+@functools.lru_cache(maxsize=1)
+def _play_from(fen: str, chess960: bool, moves: tuple[chess.Move, ...]) -> Play:
+    """A retry asks about every legal move of a position in turn, each beside the same best line."""
+    return Play(chess.Board(fen, chess960=chess960), moves)
+
+
 class Error:
     """A move beside the best one. `reply` is the search of the position after the move."""
 
@@ -91,7 +101,10 @@ class Error:
         self, board: chess.Board, move: chess.Move, best: Variation, reply: Variation
     ) -> None:
         self._color, self._best, self._reply = board.turn, best, reply
-        self.played, self.better = Play(board, [move, *reply.moves]), Play(board, best.moves)
+        self.played, self.better = (
+            Play(board, [move, *reply.moves]),
+            _play_from(board.fen(), board.chess960, tuple(best.moves)),
+        )
         self.drop = best.score + reply.score
 
     def cause(self, prices: Prices) -> Cause:
@@ -156,7 +169,7 @@ class Error:
             return None
         loss = win_in(Play(played.boards[1], played.moves[1:]), not self._color)
         is_recapture = played.moves[1].to_square == played.moves[0].to_square
-        if not loss or loss.pattern.kind == "material" or is_recapture and loss.pattern.last == 0:
+        if not loss or loss.pattern.kind in UNNAMED or is_recapture and loss.pattern.last == 0:
             return None
         text = f"loses {loss.prize} in return, to" if loss.prize else "lets a pawn promote with"
         pattern = loss.pattern
@@ -212,12 +225,14 @@ class Error:
         if not candidates:
             return self._in_the_end()
         effect, text, play, unspoilt = max(candidates, key=lambda x: x[0].cp)
-        return _cause(_THEMES[effect.theme][0], text, play, effect.shown, effect.squares, unspoilt)
+        is_slow = effect.kind in ("development", "undeveloped", "castling")
+        kind = "development" if is_slow else _THEMES[effect.theme][0]
+        return _cause(kind, text, play, effect.shown, effect.squares, unspoilt)
 
     def _could_explain(self, effect: Effect) -> bool:
         """An open file does not lose a game at a stroke, though an attack or a passed pawn may."""
         is_grave = effect.theme in (declaration.KINGS, declaration.PASSERS, declaration.ENDINGS)
-        return is_grave or self.drop <= _LARGE_DROP + _DROP_PER_WORTH * effect.cp
+        return is_grave or self.drop <= _SMALL_DROP + _DROP_PER_WORTH * effect.cp
 
     def _in_the_end(self) -> Cause:
         play, color = self.played, self._color
@@ -227,7 +242,7 @@ class Error:
         cost = min(self.better.gained(self.better.quiet_plies[-1], color), 0) - trade.balance
         if cost > 1 and self._is_felt(cost):
             return _cause(
-                "material", f"loses {trade.loss()} in the end, after {moves}", play, 1, ()
+                "combination", f"loses {trade.loss()} in the end, after {moves}", play, 1, ()
             )
         return _cause("position", f"allows {moves}", play, 1, ())
 

@@ -82,10 +82,6 @@ def has_no_escape(board: chess.Board, square: chess.Square) -> bool:
     return all(move_gain(board, move) < 0 for move in moves)
 
 
-def is_trapped(board: chess.Board, square: chess.Square) -> bool:
-    return not board.is_check() and at_stake(board, square) >= 2 and has_no_escape(board, square)
-
-
 class Trade(NamedTuple):
     """The pieces that a side is without and up by, once like has cancelled like."""
 

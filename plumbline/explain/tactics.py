@@ -12,6 +12,8 @@ from plumbline.explain.patterns import Pattern, patterns_of
 from plumbline.explain.words import piece_name
 
 _PLIES_TO_PROMOTE = 14
+# The kinds of a win with no pattern: by the first move, and by a later one.
+UNNAMED = ("attacked_piece", "combination")
 
 
 class Win(NamedTuple):
@@ -37,7 +39,9 @@ def win_in(play: Play, color: chess.Color) -> Win | None:
     if end is None or not (captures := _captures(play, first, end)):
         return None
     found = ((x, ply) for ply in captures for x in patterns_of(play, first, ply))
-    plain = Pattern("material", captures[0], (play.moves[captures[0]].to_square,), captures[0])
+    plain = Pattern(
+        UNNAMED[captures[0] > first], captures[0], (play.moves[captures[0]].to_square,), captures[0]
+    )
     pattern, ply = next(found, (plain, captures[0]))
     # What falls late, and to no pattern, is not the point of the first move.
     if pattern is plain and ply > first + (2 if pawns == 1 else 4):

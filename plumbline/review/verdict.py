@@ -18,10 +18,6 @@ class Verdict(NamedTuple):
     mark: Mark
     cause: Cause
 
-    @property
-    def why(self) -> str:
-        return self.cause.text
-
 
 def judge(
     board: chess.Board, move: chess.Move, best: Variation, reply: Variation, explainer: Explainer

@@ -1,9 +1,11 @@
 """What several facts need to know of each side, worked out once for a position."""
 
+import functools
+
 import chess
 
 from plumbline.explain.geometry import ahead_of, beside, file_of, forward, king_of, squares_in
-from plumbline.explain.material import VALUES
+from plumbline.explain.material import VALUES, exchange_on, with_turn
 
 # In pawns: two rooks and a minor piece.
 _ENDING_FORCE = 13
@@ -47,6 +49,22 @@ class Side:
         if self.board.is_pinned(self.color, piece):
             barred |= ~chess.ray(self.king, piece)
         return self.attacks_from[piece] & ~barred
+
+    @functools.cached_property
+    def stakes(self) -> dict[chess.Square, int]:
+        """The pawns' worth that it stands to lose on each square, if no king is in check."""
+        if self.board.is_check():
+            return {}
+        # A pawn that another defends is not to be won by pieces, unless that other is pinned.
+        chained = self.pawns & self.pawn_attacks & ~self.enemy.pawn_attacks
+        is_any_pinned = any(
+            self.board.is_pinned(self.color, x) for x in squares_in(self.pawns & self.enemy.attacks)
+        )
+        attacked = (
+            (self.pieces | self.pawns) & self.enemy.attacks & ~(0 if is_any_pinned else chained)
+        )
+        board = with_turn(self.board, not self.color) if attacked else self.board
+        return {x: stake for x in squares_in(attacked) if (stake := exchange_on(board, x))}
 
     @property
     def is_in_ending(self) -> bool:

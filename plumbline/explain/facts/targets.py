@@ -20,21 +20,19 @@ from plumbline.explain.geometry import (
     ranks_for,
     squares_in,
 )
-from plumbline.explain.material import at_stake, is_trapped, value_at
+from plumbline.explain.material import has_no_escape, value_at
 from plumbline.explain.words import listed, number, piece_name, piece_on
 
 
-def _under_threat(us: Side) -> list[chess.Square]:
-    attacked = (us.pieces | us.pawns) & us.enemy.attacks
-    return [] if us.board.is_check() else [x for x in squares_in(attacked) if at_stake(us.board, x)]
+def _is_trapped(us: Side, square: chess.Square) -> bool:
+    return us.stakes[square] >= 2 and has_no_escape(us.board, square)
 
 
 @fact(THREATS, WEAKNESS, "{it} is trapped", makes="traps {it}", role=Role.HEADLINE)
 def trapped_piece(us: Side) -> Iterator[Instance]:
     """The enemy wins two pawns' worth or more by taking it, and each of its moves loses material
     too. It is not pinned to its king, and no king is in check."""
-    attacked = squares_in(us.pieces & us.enemy.attacks)
-    return (Instance([x]) for x in attacked if is_trapped(us.board, x))
+    return (Instance([x]) for x in us.stakes if _is_trapped(us, x))
 
 
 @fact(THREATS, WEAKNESS, "{it} is {detail}")
@@ -42,7 +40,7 @@ def attacked_piece(us: Side) -> Iterator[Instance]:
     """The enemy, given the move, wins material by the captures on its square. It is not trapped,
     and no king is in check."""
     board = us.board
-    for square in _under_threat(us):
+    for square, stake in us.stakes.items():
         attackers = squares_in(board.attackers_mask(not us.color, square))
         least = min(attackers, key=lambda x: value_at(board, x))
         if not us.attacks >> square & 1:
@@ -53,9 +51,9 @@ def attacked_piece(us: Side) -> Iterator[Instance]:
             detail = "attacked more often than it is defended"
         else:
             detail = "attacked, and not defended well enough"
-        if not is_trapped(board, square):
+        if not _is_trapped(us, square):
             # Its own side, if it has the move, can usually save it.
-            degree = 1 if board.turn == us.color else 1 + min(at_stake(board, square), 3)
+            degree = 1 if board.turn == us.color else 1 + min(stake, 3)
             yield Instance([square], degree, detail, [least])
 
 
@@ -102,7 +100,7 @@ def pawn_under_pressure(us: Side) -> Iterator[Instance]:
         guards, attackers = (board.attackers_mask(x, pawn) for x in (us.color, not us.color))
         can_be_helped = us.pawns & beside(file_of(pawn)) & ~ahead_of(us.color, pawn)
         is_real = guards.bit_count() > 1 or not can_be_helped
-        if is_real and guards.bit_count() == attackers.bit_count() and not at_stake(board, pawn):
+        if is_real and guards.bit_count() == attackers.bit_count() and pawn not in us.stakes:
             detail = "the " + listed(sorted({piece_name(board, x) for x in squares_in(guards)}))
             detail = (
                 detail if guards.bit_count() == 1 else f"{number(guards.bit_count())} defenders"
