@@ -11,6 +11,7 @@ from plumbline.review.scale import Mark, winning_chances
 _TICKS = (-600, -300, -100, 0, 100, 300, 600)
 _COLORS = {Mark.INACCURACY: "#56b4e9", Mark.MISTAKE: "#e69f00", Mark.BLUNDER: "#df5353"}
 _LONGEST_TITLE = 100
+_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 def draw_graph(games: Sequence[GameRecord], file: BinaryIO, kind: str) -> None:
@@ -19,13 +20,15 @@ def draw_graph(games: Sequence[GameRecord], file: BinaryIO, kind: str) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    # An SVG keeps its text as text, for whatever fonts its viewer has.
-    with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
+    # An SVG keeps its text as text, for whatever fonts its viewer has. With no date and no
+    # random names in it, the same games give the same file.
+    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "plumbline"}
+    with rc_context(settings), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # A letter that no font has is drawn as a box.
         figure = Figure((8, 2.4 * len(games)), layout="constrained")
         for number, game in enumerate(games, 1):
             _draw_game(figure.add_subplot(len(games), 1, number), game)
-        figure.savefig(file, format=kind, dpi=110)
+        figure.savefig(file, format=kind, dpi=110, metadata=_UNDATED.get(kind))
 
 
 def _draw_game(axes: Any, game: GameRecord) -> None:

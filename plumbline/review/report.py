@@ -34,15 +34,22 @@ class Habit(NamedTuple):
         return sum(x.points for x in self.errors)
 
     @property
+    def games(self) -> int:
+        return len({x.game for x in self.errors})
+
+    @property
     def tally(self) -> str:
-        count = len(self.errors)
-        return f"{'once' if count == 1 else f'{count} times'}, {self.points:.1f} points"
+        """The games are counted too, since one chance that is missed at each move is no habit."""
+        if (count := len(self.errors)) == 1:
+            return f"once, {self.points:.1f} points"
+        return f"{count} times, {self.points:.1f} points, in {_counted(self.games, 'game')}"
 
     def as_json(self) -> dict[str, Any]:
         return {
             "kind": self.kind,
             "label": self.label,
             "count": len(self.errors),
+            "games": self.games,
             "points": round(self.points, 2),
             "examples": [{"game": x.game, "ply": x.ply} for x in self.errors],
         }
@@ -65,7 +72,7 @@ class PlayerReport(NamedTuple):
     @property
     def headline(self) -> str:
         games, errors = self.overall.games, len(self.overall.errors)
-        text = f"{errors} error{'s' * (errors != 1)} in {games} game{'s' * (games != 1)}"
+        text = f"{_counted(errors, 'error')} in {_counted(games, 'game')}"
         text += f", which cost {self.overall.points:.1f} points." if errors else "."
         return text + " So few games cannot show a habit." * (games < ENOUGH_GAMES)
 
@@ -109,6 +116,10 @@ def report_on(player: str, moves: list[Played]) -> PlayerReport:
         breakdowns["clock"] = Breakdown("Clock", timed, _clock_finding(paces, rushed))
     overall = Group(player, moves)
     return PlayerReport(player, overall, _habits(overall.errors, rushed), breakdowns)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _side(color: chess.Color) -> str:

@@ -29,7 +29,8 @@ def print_review(summary: Summary, report: PlayerReport | None, to_stderr: bool)
     if report.habits:
         console.print("\nWhat cost the most", style="bold")
     for habit in report.habits[:LEADING_HABITS]:
-        console.print(Text(f"  {habit.label}: {habit.tally} ({_examples(habit)})"))
+        console.print(Text(f"  {habit.label}: {habit.tally}"))
+        console.print(Text(f"    {_examples(habit)}", "dim"))
     for title, groups, finding in report.breakdowns.values():
         console.print()
         console.print(

@@ -58,7 +58,7 @@ class Content:
     def _position(self, board: chess.Board, line: Variation) -> dict[str, Any]:
         score, said = Score.found(line, board.turn), self._explainer.explain(board, line)
         named = [reason for reason in said.reasons if reason.kind != "rest"]
-        reasons = [] if said.is_final else closed(named[:_MOST_REASONS], said.score)
+        reasons = [] if said.is_final or not named else closed(named[:_MOST_REASONS], said.score)
         return {
             "score": _score(score),
             "chances": round(score.chances, 3),

@@ -33,7 +33,7 @@ function visit(node, { isPointedAt = false } = {}) {
   if ((node.about ?? node) !== (place.node?.about ?? place.node)) $("notes").scrollTop = 0;
   place.node = node;
   showPosition(null);
-  showPlayers(game, node.ply, flipped);
+  showPlayers(game, node.isInstead || node.isBetter ? node.ply - 1 : node.ply, flipped);
   drawNote(game, node);
   drawReasons(node);
   drawGraphs(game.nodes, node.ply);

@@ -66,7 +66,7 @@ function verdict(error) {
   const isSame = answer.uci === error.uci ? ", the move of the game," : "";
   const words = answer.why ? `${san}${isSame} ${answer.why}.`
     : answer === best ? `${san} is the best move.`
-    : `${san} is about as good as the best, ${best.nodes[0].san} (${best.score}).`;
+    : `${san} is about as good as the engine's choice, ${best.nodes[0].san} (${best.score}).`;
   return [
     headingOf(title, answer.score, answer.why ? "blunder" : "good"),
     html("p", { id: "verdict", "data-accepted": !answer.why }, words),

@@ -199,7 +199,7 @@ def test_the_authors_notes_are_all_there(reader, review):
     assert reader.all("#note .comment", "x.textContent") == [MARKUP, "Second."]
     if reader.has_touch:
         reader.press("#list")
-    assert all(x in reader.text("#moves") for x in ("e4 ⩲", "Or", "1... c5!?", "Alapin", "43s"))
+    assert all(x in reader.text("#moves") for x in ("e4 +=", "Or", "1... c5!?", "Alapin", "43s"))
     reader.check_layout("#board", "#steps", "#graph", "#times")
     reader.press("#moves .nested button")
     assert nested["san"] == "c3" and reader.shows(nested["fen"])

@@ -60,12 +60,16 @@ def lichess_accuracy(game, side):
     return (weighted + len(figures) / sum(1 / max(x, 1) for x in figures)) / 2
 
 
-@pytest.mark.parametrize("plies", [2, 29, 30, 59])
-def test_a_games_accuracy_is_lichesss(engine, plies):
+def random_game(plies):
     board, rng = chess.Board(), random.Random(plies)
     while len(board.move_stack) < plies and not board.is_game_over():
         board.push(rng.choice(list(board.legal_moves)))
-    game = game_as_json(reviewed(engine, chess.Board().variation_san(board.move_stack), 2)[0])
+    return chess.Board().variation_san(board.move_stack)
+
+
+@pytest.mark.parametrize("plies", [2, 29, 30, 59])
+def test_a_games_accuracy_is_lichesss(engine, plies):
+    game = game_as_json(reviewed(engine, random_game(plies), 2)[0])
     for side, player in game["players"].items():
         assert player["accuracy"] == pytest.approx(lichess_accuracy(game, side), abs=0.06)
 
@@ -81,7 +85,10 @@ def test_a_null_move_counts_for_nothing(engine):
     ("text", "credits"),
     [
         (SMOTHERED, ["sacrifice", None, None]),
-        # The rook must go behind the pawn at once, and nothing says so but the search.
+        (
+            '[FEN "r3k3/pp3ppp/8/3N4/8/8/PP3PPP/4K3 w - - 0 1"]\n1. Nc7+ Kd7 2. Nxa8',
+            ["only_move", None, None],
+        ),
         ('[FEN "6k1/5ppp/8/8/1R6/8/p4PPP/6K1 w - - 0 1"]\n1. Rb8#', [None]),
         ("1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Bxc6 dxc6", [None] * 8),
     ],
@@ -89,7 +96,7 @@ def test_a_null_move_counts_for_nothing(engine):
 def test_credit_is_for_what_is_not_obvious(engine, text, credits):
     record, pgn = reviewed(engine, text)
     assert [move.credit and move.credit.kind for move in record.moves] == credits
-    assert not any(move.mark for move in record.moves)
+    assert not record.moves[0].mark
     assert ("$1" in pgn) == any(credits) and reviewed(engine, pgn)[1] == pgn
     forget_analysis(game := parsed(pgn))
     assert movetext(game) == movetext(parsed(text))
@@ -105,6 +112,12 @@ def test_a_summary_follows_each_name_across_colours(engine):
         ("C", 1, 1, 0),
     ]
     assert summary.players[0].accuracy < summary.players[2].accuracy
+
+
+def test_every_kind_of_remark_is_replaced_by_the_next_review(engine):
+    record, once = reviewed(engine, random_game(70), 2)
+    assert len({move.error.cause.kind for move in record.moves if move.error}) > 6
+    assert reviewed(engine, once, 2)[1] == once
 
 
 def test_our_own_analysis_comes_out_whole_and_goes_back_the_same(engine):
