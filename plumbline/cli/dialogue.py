@@ -11,10 +11,11 @@ from rich.text import Text
 
 from engine.errors import PlumblineError, quoted
 from engine.files import replace_file
+from engine.files.in_place import file_digest
 from engine.notation.moves import read_move
 from engine.player.casual import CasualGame
 from engine.player.levels import MAX_ELO, MIN_ELO
-from plumbline.cli.post_mortem import PostMortem
+from plumbline.cli.post_mortem import PostMortem, unused_name
 from plumbline.cli.reasons import print_comparison, print_explanation
 from plumbline.explain.explainer import Explainer
 from plumbline.explain.words import scored
@@ -43,7 +44,8 @@ class Dialogue:
         self._path, self._in_colour = path, in_colour
         self._below = game.person  # the side at the bottom of the board
         self._explainer = Explainer(game.adviser.weights)
-        self._post_mortem = PostMortem(game, self._explainer, path)
+        self._post_mortem = PostMortem(game, self._explainer)
+        self._last_digest = self._digest()
         self._commands: dict[str, Callable[[], None]] = {
             **dict.fromkeys(("back", "undo", "takeback"), self._take_back),
             **dict.fromkeys(("help", "?"), lambda: print(_HELP)),
@@ -52,7 +54,7 @@ class Dialogue:
             "moves": lambda: print(*sorted(map(self._board.san, self._board.legal_moves))),
             "board": self._draw,
             **dict.fromkeys(("flip", "turn"), self._flip),
-            "review": self._post_mortem.run,
+            "review": lambda: self._post_mortem.run(self._path),
             "resign": self._resign,
         }
 
@@ -69,7 +71,7 @@ class Dialogue:
                 except PlumblineError as error:
                     print(f"{str(error)[:1].upper()}{str(error)[1:]}.")
         finally:
-            replace_file(self._path, self._game.pgn().encode())
+            self._save()
             print(f"The game is in {self._path}.")
 
     def _ask(self) -> str:
@@ -112,7 +114,18 @@ class Dialogue:
     def _keep(self) -> None:
         """After every move, so that a crash loses nothing; but a pipe gets only the whole game."""
         if str(self._path) != "-" and (self._path.is_file() or not self._path.exists()):
-            replace_file(self._path, self._game.pgn().encode())
+            self._save()
+
+    def _save(self) -> None:
+        """If someone else has written in the file meanwhile, it is theirs from then on."""
+        if self._digest() not in (None, self._last_digest):
+            changed, self._path = self._path, unused_name(self._path)
+            print(f"{changed} has been changed, so the game goes on in {self._path}.")
+        replace_file(self._path, self._game.pgn().encode())
+        self._last_digest = self._digest()
+
+    def _digest(self) -> str | None:
+        return file_digest(self._path) if self._path.is_file() else None
 
     def _take_back(self) -> None:
         self._game.take_back()

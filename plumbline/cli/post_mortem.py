@@ -24,13 +24,13 @@ _COLUMNS = 80
 
 
 class PostMortem:
-    def __init__(self, game: CasualGame, explainer: Explainer, saved_in: Path) -> None:
-        self._game, self._explainer, self._saved_in = game, explainer, saved_in
+    def __init__(self, game: CasualGame, explainer: Explainer) -> None:
+        self._game, self._explainer = game, explainer
         self._page_path: Path | None = None
         seconds = min(game.limits.move_time or _MOST_SECONDS, _MOST_SECONDS)
         self._limits = game.limits._replace(move_time=seconds)
 
-    def run(self) -> None:
+    def run(self, saved_in: Path) -> None:
         if not (plies := len(self._game.board.move_stack)):
             raise PlumblineError("there are no moves to review yet")
         reviewer, done = (
@@ -41,16 +41,16 @@ class PostMortem:
             record = reviewer.review(self._game.record(), 1, lambda: advance(next(done), ""))
         for paragraph in _paragraphs(record, self._game.person):
             print(textwrap.fill(paragraph, _COLUMNS, subsequent_indent="  "))
-        if self._saved_in != STANDARD_STREAM and self._saved_in.is_file():
-            self._write_page(record)
+        if saved_in != STANDARD_STREAM and saved_in.is_file():
+            self._write_page(record, saved_in)
 
-    def _write_page(self, record: GameRecord) -> None:
+    def _write_page(self, record: GameRecord, saved_in: Path) -> None:
         person, summary = self._game.person, Summary()
         setter = PuzzleSetter(self._game.adviser, self._limits, self._explainer)
         page = Page(self._explainer, record.name_of(person))
         page.add(record, list(setter.puzzles(record, [person])))
         summary.add(record)
-        self._page_path = self._page_path or _unused_page_name(self._saved_in)
+        self._page_path = self._page_path or unused_name(saved_in.with_suffix(".html"))
         replace_file(self._page_path, page.html(summary, None, []).encode())
         print(f"Open {self._page_path} to step through the game and retry your errors.")
 
@@ -62,6 +62,7 @@ def _paragraphs(record: GameRecord, person: chess.Color) -> Iterator[str]:
             yield f"{move.played}  {': '.join(remark)}"
 
 
-def _unused_page_name(game: Path) -> Path:
-    numbered = (game.with_name(f"{game.stem}-{number}.html") for number in itertools.count(2))
-    return next(x for x in itertools.chain([game.with_suffix(".html")], numbered) if not x.exists())
+def unused_name(path: Path) -> Path:
+    """The path itself, or else the first of `game-2.pgn`, `game-3.pgn`... that does not exist."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(x for x in itertools.chain([path], numbered) if not x.exists())

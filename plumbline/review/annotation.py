@@ -6,6 +6,7 @@ import chess
 import chess.pgn
 
 from engine.notation.pgn import comments_of, set_comments
+from plumbline.explain.words import side
 from plumbline.review.credit import CREDIT_NAMES
 from plumbline.review.record import GameRecord, MoveRecord
 from plumbline.review.scale import NAGS
@@ -25,11 +26,11 @@ def annotate(game: chess.pgn.Game, record: GameRecord) -> None:
 
 def summary_of(record: GameRecord) -> Iterator[str]:
     """A sentence for each side."""
-    for color, side in performances(record).items():
-        counts = (f"{(n := side.marks[x])} {x if n == 1 else PLURALS[x]}" for x in PLURALS)
+    for color, own in performances(record).items():
+        counts = (f"{(n := own.marks[x])} {x if n == 1 else PLURALS[x]}" for x in PLURALS)
         yield (
-            f"{chess.COLOR_NAMES[color].capitalize()}: accuracy {side.accuracy:.0f}%, "
-            f"average loss {side.average_loss:.0f}, {', '.join(counts)}."
+            f"{side(color)}: accuracy {own.accuracy:.0f}%, "
+            f"average loss {own.average_loss:.0f}, {', '.join(counts)}."
         )
 
 

@@ -17,7 +17,7 @@ _FAST_SHARE, _USUAL_MOVES = 0.25, 40
 _CORRESPONDENCE = 24 * 60 * 60
 
 
-class Pace(StrEnum):
+class MovePace(StrEnum):
     TIME_TROUBLE = "time_trouble"
     FAST = "fast"
     NORMAL = "normal"
@@ -28,7 +28,7 @@ class Timing(NamedTuple):
 
     clock: float | None = None  # after the move
     seconds: float | None = None
-    pace: Pace | None = None
+    pace: MovePace | None = None
 
 
 class _Period(NamedTuple):
@@ -105,14 +105,14 @@ def _of_one_side(nodes: Sequence[chess.pgn.ChildNode], periods: list[_Period]) -
     return found
 
 
-def _pace(clock: float | None, seconds: float | None, allowed: _Period) -> Pace | None:
+def _pace(clock: float | None, seconds: float | None, allowed: _Period) -> MovePace | None:
     moves = allowed.moves or _USUAL_MOVES
     usual = allowed.seconds / moves + allowed.increment
     if not usual or allowed.seconds >= _CORRESPONDENCE:
         return None
     trouble = max(_LEAST_TROUBLE, min(_TROUBLE_SHARE * allowed.seconds, _MOST_TROUBLE))
     if clock is not None and clock < trouble:
-        return Pace.TIME_TROUBLE
+        return MovePace.TIME_TROUBLE
     if seconds is not None and seconds < _FAST_SHARE * usual:
-        return Pace.FAST
-    return None if clock is None and seconds is None else Pace.NORMAL
+        return MovePace.FAST
+    return None if clock is None and seconds is None else MovePace.NORMAL

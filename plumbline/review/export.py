@@ -6,6 +6,7 @@ import chess
 import chess.pgn
 
 from engine.notation.pgn import game_text, set_comments
+from plumbline.explain.words import side
 from plumbline.review.record import LINE_PLIES
 from plumbline.review.retry import Puzzle
 from plumbline.review.scale import NAGS
@@ -24,8 +25,7 @@ def puzzle_text(puzzle: Puzzle) -> str:
     board, error = puzzle.board, puzzle.error
     played = puzzle.game.moves[puzzle.ply - 1].played
     chapter = _chapter(puzzle)
-    side = chess.COLOR_NAMES[board.turn].capitalize()
-    set_comments(chapter, [f"{side} played {played.san} here. Find a better move."])
+    set_comments(chapter, [f"{side(board.turn)} played {played.san} here. Find a better move."])
     for move, answer in puzzle.answers.items():
         if not answer.cause:
             praise = "Best" if move == puzzle.solution else "As good"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import chess
 
-from plumbline.review.clocks import Pace
+from plumbline.review.clocks import MovePace
 from plumbline.review.record import GameRecord, MoveRecord
 
 ENOUGH_GAMES = 6
@@ -25,7 +25,7 @@ class Played(NamedTuple):
     color: chess.Color
     opening: str
     phase: str
-    pace: Pace | None
+    pace: MovePace | None
     cause: str  # empty if it is no error
     points: float
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import chess
 
 from engine.errors import PlumblineError, quoted
+from plumbline.explain.words import side
 from plumbline.review.summary import name_key
 
 _NEARLY_EVERY_GAME = 0.8
@@ -13,7 +14,7 @@ _MOST_SUGGESTED = 5
 
 
 def _name_in(tags: Mapping[str, str], color: chess.Color) -> str:
-    return tags.get(chess.COLOR_NAMES[color].capitalize(), "").strip("? ")
+    return tags.get(side(color), "").strip("? ")
 
 
 def colors_of(player: str | None, tags: Mapping[str, str]) -> list[chess.Color]:

@@ -10,6 +10,7 @@ import chess.pgn
 from engine.driver.report import Variation
 from engine.notation.pgn import comments_of
 from plumbline.explain.causes import Cause
+from plumbline.explain.words import side
 from plumbline.review.clocks import Timing
 from plumbline.review.credit import Credit
 from plumbline.review.scale import Mark, Score
@@ -158,8 +159,8 @@ class GameRecord(NamedTuple):
         return [Score.found(self.lines[0], self.start.turn), *(x.score for x in self.moves)]
 
     def name_of(self, color: chess.Color) -> str:
-        side = chess.COLOR_NAMES[color].capitalize()
-        return self.tags[side] if self.tags[side].strip("? ") else side
+        name = self.tags[side(color)]
+        return name if name.strip("? ") else side(color)
 
     def positions(self) -> Iterator[chess.Board]:
         """From the start to the end. It is one board, which changes between them."""

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import chess
 
 from plumbline.explain.causes import LABELS
-from plumbline.review.clocks import Pace
+from plumbline.explain.words import side
+from plumbline.review.clocks import MovePace
 from plumbline.review.findings import ENOUGH_GAMES, Group, Played, finding, stands_out
 from plumbline.review.player import colors_of
 from plumbline.review.record import GameRecord
@@ -17,11 +18,11 @@ LEADING_HABITS = 5
 # Errors that have no named cause give a player nothing to practise, so they come last.
 _UNNAMED = "position"
 _PACE_NAMES = {
-    Pace.TIME_TROUBLE: "in time trouble",
-    Pace.FAST: "played fast",
-    Pace.NORMAL: "played with time",
+    MovePace.TIME_TROUBLE: "in time trouble",
+    MovePace.FAST: "played fast",
+    MovePace.NORMAL: "played with time",
 }
-_CLOCK_HABITS = {Pace.TIME_TROUBLE: "time trouble", Pace.FAST: "moving too fast"}
+_CLOCK_HABITS = {MovePace.TIME_TROUBLE: "time trouble", MovePace.FAST: "moving too fast"}
 
 
 class Habit(NamedTuple):
@@ -42,7 +43,7 @@ class Habit(NamedTuple):
         """The games are counted too, since one chance that is missed at each move is no habit."""
         if (count := len(self.errors)) == 1:
             return f"once, {self.points:.1f} points"
-        return f"{count} times, {self.points:.1f} points, in {_counted(self.games, 'game')}"
+        return f"{count} times, {self.points:.1f} points, in {_plural(self.games, 'game')}"
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -55,7 +56,7 @@ class Habit(NamedTuple):
         }
 
 
-class Breakdown(NamedTuple):
+class ReportTable(NamedTuple):
     """The player's moves, sorted in one way."""
 
     title: str
@@ -67,12 +68,12 @@ class PlayerReport(NamedTuple):
     player: str
     overall: Group
     habits: list[Habit]
-    breakdowns: dict[str, Breakdown]
+    breakdowns: dict[str, ReportTable]
 
     @property
     def headline(self) -> str:
         games, errors = self.overall.games, len(self.overall.errors)
-        text = f"{_counted(errors, 'error')} in {_counted(games, 'game')}"
+        text = f"{_plural(errors, 'error')} in {_plural(games, 'game')}"
         text += f", which cost {self.overall.points:.1f} points." if errors else "."
         return text + " So few games cannot show a habit." * (games < ENOUGH_GAMES)
 
@@ -100,30 +101,26 @@ def played_by(player: str, game: GameRecord) -> list[Played]:
 
 def report_on(player: str, moves: list[Played]) -> PlayerReport:
     phases = _grouped(moves, lambda x: x.phase, PHASES)
-    colours = _grouped(moves, lambda x: _side(x.color), map(_side, chess.COLORS))
-    openings = _grouped(moves, lambda x: f"{x.opening}, as {_side(x.color)}")
+    colours = _grouped(moves, lambda x: side(x.color), map(side, chess.COLORS))
+    openings = _grouped(moves, lambda x: f"{x.opening}, as {side(x.color)}")
     openings.sort(key=lambda group: (-group.games, -group.points))
     breakdowns = {
-        "phases": Breakdown("Phase", phases, finding(phases, "in the {}", "phase")),
-        "colours": Breakdown("Colour", colours, finding(colours, "with {}", "colour")),
-        "openings": Breakdown("Opening", openings, finding(openings, "in {}", "opening")),
+        "phases": ReportTable("Phase", phases, finding(phases, "in the {}", "phase")),
+        "colours": ReportTable("Colour", colours, finding(colours, "with {}", "colour")),
+        "openings": ReportTable("Opening", openings, finding(openings, "in {}", "opening")),
     }
-    paces = {pace: Group(pace, [x for x in moves if x.pace == pace]) for pace in Pace}
+    paces = {pace: Group(pace, [x for x in moves if x.pace == pace]) for pace in MovePace}
     rushed = [
-        x for x in _CLOCK_HABITS if stands_out(paces[x], paces[Pace.NORMAL], len(_CLOCK_HABITS))
+        x for x in _CLOCK_HABITS if stands_out(paces[x], paces[MovePace.NORMAL], len(_CLOCK_HABITS))
     ]
     if timed := [Group(_PACE_NAMES[pace], x.moves) for pace, x in paces.items() if x.moves]:
-        breakdowns["clock"] = Breakdown("Clock", timed, _clock_finding(paces, rushed))
+        breakdowns["clock"] = ReportTable("Clock", timed, _clock_finding(paces, rushed))
     overall = Group(player, moves)
     return PlayerReport(player, overall, _habits(overall.errors, rushed), breakdowns)
 
 
-def _counted(count: int, noun: str) -> str:
+def _plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
-
-
-def _side(color: chess.Color) -> str:
-    return chess.COLOR_NAMES[color].capitalize()
 
 
 def _grouped(
@@ -135,7 +132,7 @@ def _grouped(
     return [Group(name, found) for name, found in groups.items() if found]
 
 
-def _habits(errors: list[Played], rushed: list[Pace]) -> list[Habit]:
+def _habits(errors: list[Played], rushed: list[MovePace]) -> list[Habit]:
     """The costliest first, but a habit of the clock goes before any cause that it accounts for."""
     errors = sorted(errors, key=lambda x: -x.points)
     causes = [Habit(x.name, LABELS[x.name], x.moves) for x in _grouped(errors, lambda x: x.cause)]
@@ -151,14 +148,15 @@ def _habits(errors: list[Played], rushed: list[Pace]) -> list[Habit]:
     return sorted(of_the_clock + causes, key=lambda habit: -ranks[habit.kind])
 
 
-def _clock_finding(paces: dict[Pace, Group], rushed: list[Pace]) -> str:
+def _clock_finding(paces: dict[MovePace, Group], rushed: list[MovePace]) -> str:
     timed = Group("", [move for group in paces.values() for move in group.moves])
     if timed.games < ENOUGH_GAMES:
         return "Too few games have clocks to say."
     if not rushed:
         return "Errors are not clearly more frequent in time trouble, or in moves played fast."
+    usual = paces[MovePace.NORMAL].rate
     return " ".join(
         f"Errors come from {_CLOCK_HABITS[pace]}: {paces[pace].rate:.0f} in 100 moves "
-        f"{_PACE_NAMES[pace]}, against {paces[Pace.NORMAL].rate:.0f} {_PACE_NAMES[Pace.NORMAL]}."
+        f"{_PACE_NAMES[pace]}, against {usual:.0f} {_PACE_NAMES[MovePace.NORMAL]}."
         for pace in rushed
     )

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from engine.files import replace_file, replacing
 from engine.files.places import is_standard_output
 from plumbline.cli.analysis.game_file import UnreadGame
-from plumbline.cli.analysis.tables import print_review
+from plumbline.cli.analysis.tables import review_lines
+from plumbline.cli.progress import note
 from plumbline.explain.explainer import Explainer
 from plumbline.review.export import costliest_first, puzzle_text
 from plumbline.review.findings import Played
@@ -73,7 +74,8 @@ class ReviewWriter:
             text = "".join(map(puzzle_text, costliest_first(self._puzzles)))
             replace_file(outputs.puzzles, text.encode())
         is_screen_taken = any(map(is_standard_output, filter(None, outputs)))
-        print_review(self._summary, report, to_stderr=is_screen_taken)
+        for line in review_lines(self._summary, report):
+            (note if is_screen_taken else print)(line)
 
     def _write_json(self, path: Path, report: PlayerReport | None) -> None:
         """A game on each line."""

@@ -1,6 +1,7 @@
 """The players' figures and the report on one of them, for a terminal."""
 
-from collections.abc import Iterable, Sequence
+import io
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Console
 from rich.table import Table
@@ -13,31 +14,30 @@ from plumbline.review.summary import HEADINGS, Summary
 
 _NAME_WIDTH = 36
 _MOST_EXAMPLES, _MOST_ROWS = 3, 8
-_PIPE_WIDTH = 110
+_WIDTH = 110
 
 
-def print_review(summary: Summary, report: PlayerReport | None, to_stderr: bool) -> None:
+def review_lines(summary: Summary, report: PlayerReport | None) -> list[str]:
     """The report comes last, where it is still in sight after a long table of opponents."""
-    console = Console(stderr=to_stderr, highlight=False)
-    if not console.is_terminal:
-        console.width = _PIPE_WIDTH
+    console = Console(file=(text := io.StringIO()), width=_WIDTH, color_system=None)
     if summary.players:
         console.print(_table("Player", HEADINGS, ([x.name, *x.cells()] for x in summary.players)))
-    if not report:
-        return
-    console.print(Text.assemble("\n", (printable(report.player), "bold"), f": {report.headline}"))
+    for part in _parts(report) if report else ():
+        console.print(Text(part) if isinstance(part, str) else part)
+    return text.getvalue().splitlines()
+
+
+def _parts(report: PlayerReport) -> Iterator[str | Table]:
+    yield f"\n{printable(report.player)}: {report.headline}"
     if report.habits:
-        console.print("\nWhat cost the most", style="bold")
+        yield "\nWhat cost the most"
     for habit in report.habits[:LEADING_HABITS]:
-        console.print(Text(f"  {habit.label}: {habit.tally}"))
-        console.print(Text(f"    {_examples(habit)}", "dim"))
+        yield f"  {habit.label}: {habit.tally}\n    {_examples(habit)}"
     for title, groups, finding in report.breakdowns.values():
-        console.print()
-        console.print(
-            _table(title, Group.HEADINGS, ([x.name, *x.cells()] for x in groups[:_MOST_ROWS]))
-        )
+        yield ""
+        yield _table(title, Group.HEADINGS, ([x.name, *x.cells()] for x in groups[:_MOST_ROWS]))
         more = f"And {len(groups) - _MOST_ROWS} more. " * (len(groups) > _MOST_ROWS)
-        console.print(Text(more + printable(finding)))
+        yield more + printable(finding)
 
 
 def _examples(habit: Habit) -> str:
@@ -48,7 +48,7 @@ def _examples(habit: Habit) -> str:
 def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     table = Table(title, box=None, pad_edge=False)
     for heading in headings:
-        table.add_column(heading, justify="right", min_width=max(map(len, heading.split())))
+        table.add_column(heading, justify="right")
     for name, *cells in rows:
         table.add_row(Text(printable(name)[:_NAME_WIDTH]), *cells)
     return table

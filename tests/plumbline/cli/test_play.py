@@ -82,3 +82,9 @@ def test_the_end_of_a_game_offers_its_review(play, path):
     assert "Type review" in said and "30. Nd5  Blunder: loses the knight" in said
     assert path.with_suffix(".html").read_text() == "mine"
     assert "Nd5" in path.with_name("game-2.html").read_text()
+
+
+def test_a_file_that_is_edited_during_the_game_is_left_to_its_editor(play, path, monkeypatch):
+    monkeypatch.setattr("builtins.input", lambda _: path.write_text("mine") and "quit")
+    play("", colour="black")
+    assert path.read_text() == "mine" and len(saved(path.with_name("game-2.pgn"))[1]) == 1

@@ -5,7 +5,7 @@ import chess
 import pytest
 
 from engine.errors import PlumblineError
-from plumbline.review.clocks import Pace
+from plumbline.review.clocks import MovePace
 from plumbline.review.findings import Played
 from plumbline.review.player import Roster
 from plumbline.review.report import report_on
@@ -81,7 +81,10 @@ def careless(games, seed, chance):
     for number in range(games):
         opening = rng.choice("ABC")
         for ply in range(40):
-            phase, pace = ("opening", "middlegame", "endgame")[ply // 14], rng.choice(list(Pace))
+            phase, pace = (
+                ("opening", "middlegame", "endgame")[ply // 14],
+                rng.choice(list(MovePace)),
+            )
             move = Played(number, ply, "", number % 2 == 0, opening, phase, pace, "", 0)
             yield move._replace(cause="fork", points=0.2) if rng.random() < chance(move) else move
 
