@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from plumbline.explain import Explanation, closed
+from plumbline.explain import REST, Explanation, closed
 from plumbline.explain.comparison import Comparison
 from plumbline.explain.words import capitalised, scored
 
@@ -38,6 +38,9 @@ def print_explanation(found: Explanation) -> None:
         return
     searched = f" A search gives {scored(found.search)}." if found.search else ""
     _say(f"Score {found.score / 100:+.2f}, in pawns for White.{searched}")
+    if all(reason.kind == REST for reason in found.reasons):
+        _say("No fact stands out for either side.")
+        return
     reasons = closed(found.reasons[:_REASONS_SHOWN], found.score)
     _table(("The main reasons", ""), ((x.text, [x.cp]) for x in reasons))
     _table(("By theme", ""), ((theme, [cp]) for theme, cp in found.themes.items() if cp))

@@ -1,7 +1,7 @@
 """What a move is for, and why it is better or worse than another."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -10,11 +10,11 @@ import chess
 from engine.driver.report import Variation
 from engine.weights.wdl import phase_of
 from plumbline.explain import REST, Reason
-from plumbline.explain.causes import Error
+from plumbline.explain.causes import Cause, Error
 from plumbline.explain.facts import Fact
-from plumbline.explain.facts.declaration import THREATS
+from plumbline.explain.facts.declaration import MATERIAL, THREATS
 from plumbline.explain.lines import Play, reply_in
-from plumbline.explain.material import after, lead, move_gain
+from plumbline.explain.material import after, is_recapture, move_gain
 from plumbline.explain.mates import mating_in
 from plumbline.explain.prices import Prices
 from plumbline.explain.purposes import FLEETING, ROUTINE, Effect, Effects, beyond
@@ -22,7 +22,7 @@ from plumbline.explain.sacrifice import Sacrifice, sacrifice_in
 from plumbline.explain.settling import is_borne_out
 from plumbline.explain.tactics import Win, win_in
 from plumbline.explain.threats import Threat
-from plumbline.explain.words import listed, piece_name, score_as_json, spoken
+from plumbline.explain.words import listed, piece_on, score_as_json, spoken
 
 _ABOUT_EQUAL = 15
 # Material that is given up counts as a sacrifice if the score falls by less than this for each
@@ -116,8 +116,8 @@ class Candidate:
         pattern, wins = win.pattern, f"wins {win.prize}" if win.prize else "promotes a pawn"
         if pattern.last > 0:
             return f"{wins} after {pattern.words(self.play, 1)}"
-        if win.prize and self.play.takes(0) and lead(self.board, self.board.turn) + win.pawns == 0:
-            return f"wins back {win.prize}"
+        if win.prize and is_recapture(self.board, self.move):
+            return f"takes back the {piece_on(self.board, self.move.to_square)}"
         clause = re.sub(r"^which (\w+?)e?s ", r"by \1ing ", pattern.clause)
         return wins + f" with a {pattern.noun}" * bool(pattern.noun) + f", {clause}" * bool(clause)
 
@@ -175,10 +175,9 @@ class Candidate:
         if self.play.exchange_ends(0) > 1:
             return
         if made := self._find_threat(board, reply_in(self.line)):
-            attacker, victim = (board.piece_type_at(x) for x in made.squares[:2])
-            is_offer = victim and attacker == victim != chess.PAWN and not made.is_mate
-            offer = f"offers a trade of {piece_name(board, made.move.to_square)}s"
-            words = offer if is_offer else f"threatens {made.words}"
+            words = made.told
+            if made.move.from_square == self.move.to_square and self._is_plain_attack(made):
+                words = f"attacks the {piece_on(board, made.move.to_square)}"
             yield Effect(words, _THREAT_MADE * made.pawns, "threat", THREATS, made.squares, 1)
         if (met := self._find_threat(self.board, self.line)) and self._meets(met):
             what = (
@@ -187,6 +186,10 @@ class Candidate:
             yield Effect(
                 f"meets the threat of {what}", _THREAT_MET * met.pawns, "defence", THREATS, (), 0
             )
+
+    def _is_plain_attack(self, threat: Threat) -> bool:
+        is_direct = self.play.boards[1].piece_at(threat.move.to_square) and not threat.offers
+        return bool(is_direct) and len(threat.squares) == 2 and not threat.is_mate
 
     def _meets(self, threat: Threat) -> bool:
         """It does not merely put the threat off with a check, or ignore it for one of its own."""
@@ -218,24 +221,37 @@ def sentence_for(prices: Prices, first: Candidate, second: Candidate) -> tuple[s
             f"{better.name} {words}." if words or not cause else f"{worse.name} {cause.text}.",
             True,
         )
-    cause, purpose = error.positional(prices), better.purpose(worse)
-    fault = f"{worse.name} {cause.text}"
-    if not purpose:
-        return f"{fault}." if cause.kind != "position" else _undecided(better, worse), False
-    is_telling = cause.kind != "position" and cause.text == cause.unspoilt
-    return f"{better.name} {purpose}" + f", whereas {fault}" * is_telling + ".", False
+    return _positional(better, worse, error.positional(prices)), False
 
 
-def _undecided(better: Candidate, worse: Candidate) -> str:
-    return f"{better.name} scores better than {worse.name}, for no one reason that has a name."
+def _positional(better: Candidate, worse: Candidate, cause: Cause) -> str:
+    purpose, fault = better.purpose(worse), f"{worse.name} {cause.text}"
+    # What the worse move misses is only the better one's purpose over again.
+    is_telling = cause.kind != "position" and (cause.text == cause.unspoilt or not purpose)
+    reasons = [f"it {purpose}"] * bool(purpose) + [fault] * is_telling
+    if not reasons:
+        return f"{better.name} is better, though no single fact accounts for the difference."
+    return f"{better.name} is better: {', whereas '.join(reasons)}."
 
 
-def changes_between(*both: list[Reason]) -> list[Change]:
+def changes_between(first: list[Reason], second: list[Reason]) -> list[Change]:
     """The reasons that hold after only one of the moves. The others differ by little but noise."""
-    values: dict[str, list[int]] = defaultdict(lambda: [0, 0])
-    for column, reasons in enumerate(both):
-        for reason in reasons:
-            values[reason.text][column] += reason.cp * (reason.kind not in (REST, *FLEETING))
-    changes = [Change(text, *cps) for text, cps in values.items() if not all(cps)]
-    changes = [x for x in changes if abs(x.first - x.second) >= _LEAST_CHANGE]
+    changes = [Change(x.text, x.cp, 0) for x in _unmatched(first, second)]
+    changes += [Change(x.text, 0, x.cp) for x in _unmatched(second, first)]
     return sorted(changes, key=lambda x: -abs(x.first - x.second))[:_MOST_CHANGES]
+
+
+def _unmatched(reasons: list[Reason], others: list[Reason]) -> Iterator[Reason]:
+    """A rook on the same file, though on another square, is the same reason."""
+    texts, own_texts = ({x.text for x in both} for both in (others, reasons))
+    spare = Counter(
+        (x.kind, x.cp > 0) for x in others if x.text not in own_texts and x.theme != MATERIAL
+    )
+    for reason in (x for x in reasons if x.text not in texts):
+        spare[key := (reason.kind, reason.cp > 0)] -= 1
+        if (
+            spare[key] < 0
+            and reason.kind not in (REST, *FLEETING)
+            and abs(reason.cp) >= _LEAST_CHANGE
+        ):
+            yield reason

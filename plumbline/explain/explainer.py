@@ -48,12 +48,16 @@ class Explainer:
             return found._replace(score=score, reasons=reasons, remark=remark, is_final=True)
         if any(reason.kind in _VERDICTS for reason in found.reasons):
             return found
-        play, ply, remark = settle(board, line, self._evaluate)
+        threat = self._threat(board, line)
+        play, ply, remark, is_winning = settle(board, line, self._evaluate, threat)
         if ply:
             found = self.static(play.boards[ply])._replace(search=search)
-        return found._replace(
-            line=tuple(play.moves[:ply]), remark=remark, tactics=self._tactics(board, line)
-        )
+        found = found._replace(line=tuple(play.moves[:ply]), remark=remark)
+        # A side that is losing material, or is in mid-exchange, has no time for its own threat.
+        if not threat or is_winning and not threat.is_mate:
+            return found
+        text = f"{side(not board.turn)} {threat.told}"
+        return found._replace(tactics=(Reason(text, 0, threat.squares, "threat", THREATS),))
 
     def purpose(self, board: chess.Board, line: Variation) -> str:
         """What the line's first move achieves, as in "takes the open c-file"; perhaps nothing."""
@@ -73,12 +77,6 @@ class Explainer:
 
     def _threat(self, board: chess.Board, line: Variation) -> Threat | None:
         return threat_in(self._engine, board, line)
-
-    def _tactics(self, board: chess.Board, line: Variation) -> tuple[Reason, ...]:
-        if not (threat := self._threat(board, line)):
-            return ()
-        text = f"{side(not board.turn)} threatens {threat.words}"
-        return (Reason(text, 0, threat.squares, "threat", THREATS),)
 
     def _evaluate(self, board: chess.Board) -> int:
         return self._engine.evaluate(board) * (1 if board.turn == chess.WHITE else -1)

@@ -59,6 +59,17 @@ def move_gain(board: chess.Board, move: chess.Move) -> int:
     return taken + promoted - exchange_on(after(board, move), move.to_square)
 
 
+def is_recapture(board: chess.Board, move: chess.Move) -> bool:
+    """With no earlier moves to tell by, it is one if its side is short of about what it takes."""
+    if not (taken := value_at(board, move.to_square)) or board.is_castling(move):
+        return False
+    if board.move_stack:
+        earlier = board.copy(stack=1)
+        last = earlier.pop()
+        return last.to_square == move.to_square and earlier.is_capture(last)
+    return -lead(board, board.turn) >= max(taken - 2, (taken + 1) // 2)
+
+
 def with_turn(board: chess.Board, color: chess.Color) -> chess.Board:
     return board if board.turn == color else after(board, chess.Move.null())
 

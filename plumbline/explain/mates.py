@@ -25,7 +25,10 @@ def is_back_rank_mate(board: chess.Board) -> bool:
     king, checkers = king_of(board, color), board.checkers_mask()
     exits = chess.BB_KING_ATTACKS[king] & ranks_for(color, 2, 2)
     is_along = checkers & ranks_for(color, 1, 1) & (board.rooks | board.queens)
-    is_barred = 2 * (exits & board.occupied_co[color]).bit_count() >= exits.bit_count()
+    # From next to the king it is a mate by contact, unless the king's own pieces do most of the
+    # work.
+    own = 2 * (exits & board.occupied_co[color]).bit_count()
+    is_barred = own >= exits.bit_count() + bool(checkers & chess.BB_KING_ATTACKS[king])
     return rank_for(color, king) == 1 and bool(is_along) and is_barred and board.is_checkmate()
 
 

@@ -97,7 +97,8 @@ def _fork(capture: _Capture) -> Iterator[Pattern]:
         ]
         # One of the targets may give itself up for the forking piece.
         is_used = capture.taker_at(ply + 1) == forker or capture.square == forker
-        if len(targets) > 1 and victim in targets and is_used:
+        is_trifle = victim is not None and board.pawns >> victim & 1 and ply > capture.first
+        if len(targets) > 1 and victim in targets and is_used and not is_trifle:
             is_check = board.is_check()
             if is_check or not all(before.attacks_mask(move.from_square) >> x & 1 for x in targets):
                 # The forking piece may stand where only a pin keeps it from being taken.

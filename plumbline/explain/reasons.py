@@ -69,14 +69,17 @@ def _weighed(
         found = share + weighed(prices.beyond[fact.definition.kind], fact_terms(fact, phase))
         most = _FACT_RANGE * max(price, _LEAST_PRICE)
         number = scale * min(max(found, price / _FACT_RANGE), most)
+        if fact.definition.role is Role.MINOR:
+            number = min(number, scale * price)
         if fact.definition.role is Role.HEADLINE:
             headlines.append(reason_for(fact, number))
         elif number >= _LEAST_REASON:
             others.append(reason_for(fact, number))
-    ranked = [
-        x for part in (headlines, others) for x in sorted(part, key=lambda x: (-abs(x.cp), x.kind))
-    ]
-    return ranked[:_MOST_REASONS]
+
+    def order(reason: Reason) -> tuple[int, str, bool]:
+        return -abs(reason.cp), reason.kind, (reason.cp > 0) != board.turn
+
+    return [*sorted(headlines, key=order), *sorted(others, key=order)][:_MOST_REASONS]
 
 
 def _known_ending(

@@ -7,13 +7,14 @@ import chess
 
 from engine.driver.report import Variation
 from plumbline.explain.lines import Play, is_proven
-from plumbline.explain.material import lead, move_gain
+from plumbline.explain.material import is_recapture, move_gain
 from plumbline.explain.mates import mating_in
 from plumbline.explain.tactics import Win, win_in
+from plumbline.explain.threats import Threat
 from plumbline.explain.words import side, spoken
 
 # Two scores disagree if they differ by this much, and by this share of the lesser besides.
-_LEAST_GAP, _GAP_SHARE = 80, 0.4
+_LEAST_GAP, _GAP_SHARE = 70, 0.25
 # Beyond this a game is decided, and by how much is no matter of dispute.
 _DECIDED = 700
 _FURTHEST, _RISE_A_PAWN = 12, 40
@@ -26,6 +27,7 @@ class Settled(NamedTuple):
     play: Play
     ply: int  # that of the position to be explained
     remark: str
+    is_winning: bool  # the side to move wins material, or takes it back
 
 
 def outcome_of(board: chess.Board, line: Variation) -> tuple[str, str, int] | None:
@@ -51,7 +53,9 @@ def disagree(one: int, other: int) -> bool:
     )
 
 
-def settle(board: chess.Board, line: Variation, evaluate: Evaluate) -> Settled:
+def settle(
+    board: chess.Board, line: Variation, evaluate: Evaluate, threat: Threat | None
+) -> Settled:
     play, searched = Play(board, line.moves), line.score * (1 if board.turn else -1)
     ply, sentences = _tactical(play, searched, evaluate)
     if board.is_check():
@@ -59,19 +63,22 @@ def settle(board: chess.Board, line: Variation, evaluate: Evaluate) -> Settled:
         ply = ply or play.settles(1)
     elif not ply and play.takes(0) and move_gain(board, play.moves[0]) > 0:
         ply, sentences = play.settles(1), ["Material is changing hands."]
+    elif not ply and threat and play.takes(0) and play.moves[0].to_square == threat.squares[0]:
+        ply = play.settles(1)  # The piece that makes the threat is traded off, facts and all.
+    is_winning = any(play.gained(x, board.turn) > 0 for x in (ply, min(ply, play.exchange_ends(0))))
     if disagree(static := evaluate(play.boards[ply]), searched):
         draw = play.draw() if searched == 0 else None
         sentences.append(_disagreement(searched, static, draw and draw[0]))
         later = (x for x in play.quiet_plies if ply < x <= _FURTHEST and not draw)
         agreed = next((x for x in later if not disagree(evaluate(play.boards[x]), searched)), None)
         if agreed is None and play.moves[ply:]:
-            shown = play.moves[: draw[1] if draw else max(ply + 2, _FURTHEST // 2)]
+            shown = play.moves[: max(draw[1] if draw else ply + 2, _FURTHEST // 2)]
             sentences.append(f"Its line is {board.variation_san(shown)}.")
         ply = agreed or ply
     if ply:
         moves = board.variation_san(play.moves[:ply])
         sentences.append(f"The reasons are for the position after {moves}.")
-    return Settled(play, ply, " ".join(sentences))
+    return Settled(play, ply, " ".join(sentences), is_winning)
 
 
 def _disagreement(searched: int, static: int, draw: str | None) -> str:
@@ -112,15 +119,9 @@ def is_borne_out(win: Win, rise: int) -> bool:
 
 def _winning(play: Play, color: chess.Color, win: Win) -> str:
     board = play.boards[0]
+    first = spoken(board, play.moves[:1])
     if color != board.turn:
-        return (
-            f"After {spoken(board, play.moves[:1])}, the best try, {side(color)} {win.to_win('s')}."
-        )
-    if (
-        win.prize
-        and win.pattern.last == 0
-        and play.takes(0)
-        and lead(board, color) + win.pawns <= 0
-    ):
-        return f"{side(color)} wins material back with {spoken(board, play.moves[:1])}."
+        return f"After {first}, the best try, {side(color)} {win.to_win('s')}."
+    if win.pattern.last == 0 and is_recapture(board, play.moves[0]):
+        return f"{side(color)} takes back with {first}."
     return f"{side(color)} {win.to_win('s')}."

@@ -43,15 +43,13 @@ def win_in(play: Play, color: chess.Color) -> Win | None:
         UNNAMED[captures[0] > first], captures[0], (play.moves[captures[0]].to_square,), captures[0]
     )
     pattern, ply = next(found, (plain, captures[0]))
-    # What falls late, and to no pattern, is not the point of the first move.
-    if pattern is plain and ply > first + (2 if pawns == 1 else 4):
+    # What falls late, if it is a mere pawn or falls to no pattern, is not the point of the line.
+    if pawns == 1 and pattern.last > first + 2 or pattern is plain and ply > first + 4:
         return None
-    prize = _prize(play, ply, end)
-    victim = piece_name(play.boards[pattern.shown], pattern.squares[0])
-    if pattern.kind == "hanging_piece" and victim not in prize and play.gained(ply + 1, color) > 0:
-        prize = _prize(play, ply, ply + 1)
-    if pattern.kind == "hanging_piece" and prize.split()[1:] == [victim]:
-        pattern = pattern._replace(clause="as it is undefended")
+    # The words of a plain capture show only that capture, so they claim no more than it wins.
+    stop = play.exchange_ends(ply)
+    is_shown = pattern.kind in ("hanging_piece", UNNAMED[0]) and play.gained(stop, color) > 0
+    prize = _prize(play, ply, stop if is_shown else end)
     return Win(pattern, pattern.words(play, first), prize, pawns, end)
 
 
@@ -62,6 +60,10 @@ def _prize(play: Play, ply: int, end: int) -> str:
         0 <= play.gained(end, color) - play.gained(stop, color) <= 1 < play.gained(stop, color)
     )
     prize = Trade.between(play.boards[0], play.boards[stop if is_enough else end], color).gain()
+    if play.boards[ply].pawns >> play.moves[ply].from_square & 1 and prize.startswith("the "):
+        prize = prize.removesuffix(
+            " for a pawn"
+        )  # That goes without saying when a pawn takes a piece.
     # When knights and bishops are traded for each other, which one is left over is an accident.
     victim = piece_name(play.boards[ply], play.moves[ply].to_square)
     other = {"knight": "the bishop", "bishop": "the knight"}.get(victim)

@@ -10,23 +10,31 @@ from engine.driver.report import Variation
 from plumbline.explain.lines import Play
 from plumbline.explain.material import after
 from plumbline.explain.mates import mating_in
-from plumbline.explain.tactics import win_in
+from plumbline.explain.tactics import Win, win_in
 
 _SHALLOWEST, _DEEPEST, _MOST_NODES = 3, 9, 30_000
 # A pass is searched less deeply than the position was, since a deep threat teaches little.
 _PLIES_SAVED = 4
-_LONGEST_MATE, _LONGEST_PRELUDE, _MOST_AT_STAKE = 4, 4, 5
+_LONGEST_MATE, _LONGEST_PRELUDE, _MOST_AT_STAKE = 4, 2, 5
 # A win of material is a threat only if it would move the score this much for each pawn, up to
 # three.
 _CENTIPAWNS_A_PAWN = 50
+# With a score beyond this either way, a pawn more or less is beside the point.
+_DECIDED = 400
 
 
 class Threat(NamedTuple):
     words: str  # they follow "threatens"
     move: chess.Move
     is_mate: bool
+    offers: str  # "queens", if the two attack each other and it is really a trade that is offered
     pawns: int  # what is at stake, up to a rook, which a mate counts as too
     squares: tuple[chess.Square, ...]  # in the position as it stands
+
+    @property
+    def told(self) -> str:
+        """It follows the side, or the move, that makes it."""
+        return f"offers a trade of {self.offers}" if self.offers else f"threatens {self.words}"
 
 
 def threat_in(engine: Engine, board: chess.Board, line: Variation) -> Threat | None:
@@ -47,14 +55,24 @@ def threat_in(engine: Engine, board: chess.Board, line: Variation) -> Threat | N
             f"mate{length}{mating_in(play, passed.turn, 0).how}",
             move,
             True,
+            "",
             _MOST_AT_STAKE,
             squares,
         )
-    win = win_in(play, passed.turn)
-    if not win or win.pattern.last > (_LONGEST_PRELUDE if win.pawns > 1 else 2):
-        return None
-    if found.score + line.score < _CENTIPAWNS_A_PAWN * min(win.pawns, 3):
+    if not (win := win_in(play, passed.turn)) or not _matters(win, found, line):
         return None
     now = (play.square_at(x, win.pattern.shown, 0) for x in win.pattern.squares)
     squares = tuple(dict.fromkeys((*squares, *(x for x in now if x is not None))))
-    return Threat(f"to {win.to_win()}", move, False, min(win.pawns, _MOST_AT_STAKE), squares)
+    kind = board.piece_type_at(move.from_square) or chess.PAWN
+    is_mutual = kind == board.piece_type_at(move.to_square) != chess.PAWN and win.pattern.last == 0
+    offers = f"{chess.piece_name(kind)}s" * is_mutual
+    return Threat(
+        f"to {win.to_win()}", move, False, offers, min(win.pawns, _MOST_AT_STAKE), squares
+    )
+
+
+def _matters(win: Win, found: Variation, line: Variation) -> bool:
+    if win.pawns == 1 and (win.pattern.last > 0 or abs(line.score) > _DECIDED):
+        return False
+    is_felt = found.score + line.score >= _CENTIPAWNS_A_PAWN * min(win.pawns, 3)
+    return is_felt and win.pattern.last <= _LONGEST_PRELUDE

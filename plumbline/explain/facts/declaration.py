@@ -18,10 +18,11 @@ ASSET, WEAKNESS = 1, -1
 
 
 class Role(enum.Enum):
-    """Where a fact's number comes from. All but the first are said however small that is."""
+    """Where a fact's number comes from. All but the first two are said however small that is."""
 
     PRICED = enum.auto()  # its usual price, corrected by how its pieces stand here
-    HEADLINE = enum.auto()  # likewise
+    MINOR = enum.auto()  # likewise, but never more than that price
+    HEADLINE = enum.auto()  # as the first
     DRAWISH = enum.auto()  # what the evaluation takes off in a drawish ending
     VERDICT = enum.auto()  # all beyond the material, since the position is nothing else
 

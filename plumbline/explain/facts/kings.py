@@ -117,13 +117,14 @@ def king_in_centre(us: Side) -> Iterator[Instance]:
 
 @fact(KINGS, WEAKNESS, "{it} has not yet castled")
 def uncastled(us: Side) -> Iterator[Instance]:
-    """It is on the d- or e-file with the right to castle, the enemy can attack, and the enemy's
-    king is on a wing."""
+    """It is on the d- or e-file with the right to castle, the enemy can attack, and the enemy has
+    its king on a wing and at most one knight or bishop on its first rank."""
     if (
         _CENTRE_FILES >> us.king & 1
         and us.board.has_castling_rights(us.color)
         and us.enemy.can_attack
         and _is_on_wing(us.enemy)
+        and (us.enemy.minors & ranks_for(not us.color, 1, 1)).bit_count() <= 1
     ):
         yield Instance([us.king], 1 + sum(not us.pawns & files(x) for x in "de") / 2)
 
@@ -160,10 +161,10 @@ def king_attack(us: Side) -> Iterator[Instance]:
 
 @fact(KINGS, WEAKNESS, "{it} is open to checks from the {detail}")
 def open_to_checks(us: Side) -> Iterator[Instance]:
-    """The enemy has a queen. Its pieces can check from two or more empty squares that the king's
-    side does not guard."""
+    """The king cannot castle, and the enemy has a queen. Its pieces can check from two or more
+    empty squares that the king's side does not guard."""
     board, enemy = us.board, us.enemy
-    if not enemy.queens or board.is_check():
+    if not enemy.queens or board.is_check() or board.has_castling_rights(us.color):
         return
     checks = {}
     for square in enemy.attacks_from:
@@ -258,10 +259,11 @@ def active_king(us: Side) -> Iterator[Instance]:
 )
 def king_cut_off(us: Side) -> Iterator[Instance]:
     """In an ending, a rook that is not attacked holds an otherwise empty file between the enemy
-    king and a passed pawn of its own."""
+    king and a passed pawn of its own that has reached its fourth rank."""
     king = us.enemy.king
     for rook in squares_in(us.rooks & ~us.enemy.attacks if us.is_in_ending else 0):
         for pawn in us.passers if us.board.occupied & file_of(rook) == 1 << rook else ():
-            if min(king & 7, pawn & 7) < rook & 7 < max(king & 7, pawn & 7):
+            is_between = min(king & 7, pawn & 7) < rook & 7 < max(king & 7, pawn & 7)
+            if is_between and rank_for(us.color, pawn) >= 4:
                 yield Instance([rook], 1, chess.square_name(pawn), [king, pawn])
                 return

@@ -24,8 +24,11 @@ from plumbline.explain.words import number
 
 
 def _passer(us: Side, pawns: list[chess.Square]) -> Instance:
-    """A passed pawn's worth about doubles with each step beyond the middle of the board."""
-    degree = sum(0.2 + 2.0 ** (rank_for(us.color, x) - 5) for x in pawns)
+    """A passed pawn's worth about doubles with each step beyond the middle, unless it may be
+    taken."""
+    degree = sum(
+        0.2 + 2.0 ** (rank_for(us.color, x) - 5) / (1 + 2 * (x in us.stakes)) for x in pawns
+    )
     steps = 8 - rank_for(us.color, pawns[0])
     near = f", {number(steps)} step{'s' * (steps > 1)} from queening" * (steps <= 2)
     return Instance(pawns, degree, near)

@@ -41,7 +41,7 @@ def _isolanis(us: Side) -> list[chess.Square]:
 @fact(
     PAWNS,
     WEAKNESS,
-    "{side} has an isolated queen's pawn on {squares}",
+    "{side} has an isolated queen's pawn on {squares}: a target, in return for open lines",
     makes="leaves {side} with an isolated queen's pawn",
     removes="dissolves the isolated queen's pawn",
     role=Role.HEADLINE,
@@ -133,13 +133,67 @@ def pawn_islands(us: Side) -> Iterator[Instance]:
         yield Instance([], ours - theirs, detail, us.pawn_squares)
 
 
+def _majority(us: Side, wing: str) -> Instance | None:
+    pawns, theirs = squares_in(us.pawns & _WINGS[wing]), (us.enemy.pawns & _WINGS[wing]).bit_count()
+    is_healthy = len({x & 7 for x in pawns}) == len(pawns) and not {*us.isolated, *us.passers} & {
+        *pawns
+    }
+    if not (is_healthy and len(pawns) > theirs > 0):
+        return None
+    return Instance(
+        pawns, 1, f"{wing} pawn majority, {number(len(pawns))} against {number(theirs)}"
+    )
+
+
 @fact(PAWNS, ASSET, "{side} has a {detail}", makes="gives {side} a {detail}")
 def pawn_majority(us: Side) -> Iterator[Instance]:
     """On files a to d, or e to h, it has more pawns than the enemy, who has some. None of them is
-    isolated, doubled or passed yet."""
-    for name, wing in _WINGS.items():
-        pawns, theirs = squares_in(us.pawns & wing), (us.enemy.pawns & wing).bit_count()
-        is_healthy = len({x & 7 for x in pawns}) == len(pawns)
-        if len(pawns) > theirs > 0 and is_healthy and not {*us.isolated, *us.passers} & {*pawns}:
-            detail = f"{name} pawn majority, {number(len(pawns))} against {number(theirs)}"
-            yield Instance(pawns, 1, detail)
+    isolated, doubled or passed yet. The enemy has no such majority."""
+    if not any(_majority(us.enemy, wing) for wing in _WINGS):
+        yield from filter(None, (_majority(us, wing) for wing in _WINGS))
+
+
+@fact(PAWNS, ASSET, "{side} has a {detail}, and {enemy} a kingside one")
+def rival_majorities(us: Side) -> Iterator[Instance]:
+    """It has such a majority on the queenside, and the enemy has one on the kingside."""
+    if (ours := _majority(us, "queenside")) and (theirs := _majority(us.enemy, "kingside")):
+        yield ours._replace(others=theirs.squares)
+
+
+@fact(
+    PAWNS,
+    ASSET,
+    "{side} has a minority attack, with the {pieces} coming at {detail}",
+    makes="pursues the minority attack against {detail}",
+    role=Role.HEADLINE,
+)
+def minority_attack(us: Side) -> Iterator[Instance]:
+    """Before the ending, it has a- and b-pawns but no c-pawn, the b-pawn on its fourth or fifth
+    rank. The enemy has three pawns on those files, with a c-pawn on its third rank. The d-pawns are
+    locked on their fourth ranks."""
+    enemy = us.enemy
+    runner = us.pawns & files("b") & ranks_for(us.color, 4, 5)
+    target = enemy.pawns & files("c") & ranks_for(enemy.color, 3, 3)
+    is_locked = all(x.pawns & files("d") & ranks_for(x.color, 4, 4) for x in (us, enemy))
+    is_minority = us.pawns & files("a") and [
+        (x.pawns & files("abc")).bit_count() for x in (us, enemy)
+    ] == [2, 3]
+    if runner and target and is_locked and is_minority and not us.is_in_ending:
+        yield Instance(
+            squares_in(runner), 1, chess.square_name(chess.msb(target)), squares_in(target)
+        )
+
+
+@fact(
+    PAWNS, WEAKNESS, "{side} has a hole on {detail}", makes="leaves {side} with a hole on {detail}"
+)
+def hole(us: Side) -> Iterator[Instance]:
+    """An empty square on its third or fourth rank, on files c to f, that none of its pawns can ever
+    guard, though it has one on a file next to it. An enemy pawn defends the square, and the enemy
+    has a knight that does not yet attack it."""
+    enemy, area = us.enemy, files("cdef") & ranks_for(us.color, 3, 4) & ~us.board.occupied
+    held = enemy.pawn_attacks & ~enemy.attacks_of(enemy.knights) if enemy.knights else 0
+    for square in squares_in(area & held):
+        neighbours = us.pawns & beside(file_of(square))
+        if neighbours and not neighbours & ahead_of(enemy.color, square):
+            yield Instance([], 1, chess.square_name(square), [square])

@@ -93,6 +93,20 @@ def centralised(us: Side) -> Iterator[Instance]:
 
 @fact(
     ACTIVITY,
+    ASSET,
+    "{it} has got into {enemy}'s half",
+    makes="brings the knight into {enemy}'s half",
+)
+def advanced_knight(us: Side) -> Iterator[Instance]:
+    """A knight beyond the middle but short of the last rank, off the edge and off the centre, with
+    no outpost. No pawn attacks it, and it cannot be won."""
+    area = ranks_for(us.color, 5, 7) & files("bcdefg") & ~(chess.BB_CENTER | us.enemy.pawn_attacks)
+    squares = squares_in(us.knights & area if us.enemy.pawns and not us.board.is_check() else 0)
+    return (Instance([x]) for x in squares if x not in _outposts(us) and x not in us.stakes)
+
+
+@fact(
+    ACTIVITY,
     WEAKNESS,
     "{it} is on the rim",
     makes="leaves {it} on the rim",
@@ -128,7 +142,8 @@ def bad_bishop(us: Side) -> Iterator[Instance]:
     enemy piece. They are on the d- and e-files or, if most of the side's pawns are on that colour,
     on files c to f."""
     for bishop in (x for x in squares_in(us.bishops) if _is_bad(us, x)):
-        fixed = squares_in(_fixed_in_front(us, bishop))
+        in_the_way = us.attacks_from[bishop] & us.pawns & ahead_of(us.color, bishop)
+        fixed = squares_in(_fixed_in_front(us, bishop) | in_the_way)
         degree = (us.pawns & shade_of(bishop)).bit_count() + len(fixed) - 3
         yield Instance([bishop], degree, listed(map(chess.square_name, fixed)), fixed)
 
@@ -229,11 +244,18 @@ def _most_when_restricted(us: Side, square: chess.Square) -> int:
 @fact(ACTIVITY, ASSET, "{it} is active, reaching {detail} squares", makes="activates the {piece}")
 def active_piece(us: Side) -> Iterator[Instance]:
     """A knight with seven safe squares or more, a bishop with eight, a rook with ten or a queen
-    with fifteen, two or more of them in the enemy's half. There are six or more pawns on the
-    board."""
+    with fifteen, two or more of them in the enemy's half. There are six or more pawns on the board,
+    and it is not named as centralised or on an outpost."""
     for square in us.attacks_from if us.board.pawns.bit_count() >= _PAWNS_FOR_ACTIVITY else ():
         safe, least = us.safe_squares(square), _ROOM[us.board.piece_type_at(square) or 0][1]
-        if safe.bit_count() >= least and (safe & ranks_for(us.color, 5, 8)).bit_count() >= 2:
+        is_named = (
+            square in _outposts(us) or ((us.knights | us.queens) & chess.BB_CENTER) >> square & 1
+        )
+        if (
+            not is_named
+            and safe.bit_count() >= least
+            and (safe & ranks_for(us.color, 5, 8)).bit_count() >= 2
+        ):
             yield Instance([square], 1 + (safe.bit_count() - least) / 4, str(safe.bit_count()))
 
 

@@ -88,10 +88,30 @@ def _hold_on_centre(us: Side) -> int:
     mends="contests the centre",
 )
 def centre_control(us: Side) -> Iterator[Instance]:
-    """Before the ending, its attacks on d4, e4, d5 and e5 outnumber the enemy's by three or
-    more."""
+    """Before the ending, its attacks on d4, e4, d5 and e5 outnumber the enemy's by three or more,
+    and it has no more pawns there than the enemy."""
+    if _centre_pawns(us).bit_count() > _centre_pawns(us.enemy).bit_count():
+        return
     if not us.is_in_ending and (lead := _hold_on_centre(us) - _hold_on_centre(us.enemy)) >= 3:
         yield Instance([], lead - 1, others=squares_in(chess.BB_CENTER))
+
+
+@fact(
+    SPACE,
+    ASSET,
+    "{it} keep a bind on {detail}",
+    makes="sets up a bind on {detail}",
+    name="the bind on {detail}",
+)
+def bind(us: Side) -> Iterator[Instance]:
+    """Before the ending, its pawns stand on the fourth rank of the c- and e-files, and it has no
+    d-pawn. The enemy has no c-pawn, and a d-pawn that has not passed its third rank."""
+    pair, enemy = files("ce") & ranks_for(us.color, 4, 4), us.enemy
+    is_held_back = enemy.pawns & files("d") & ranks_for(enemy.color, 2, 3)
+    is_open = not (us.pawns & files("d") or enemy.pawns & files("c"))
+    if us.pawns & pair == pair and is_held_back and is_open and not us.is_in_ending:
+        square = chess.msb(files("d") & ranks_for(us.color, 5, 5))
+        yield Instance(squares_in(pair), 1, chess.square_name(square), [square])
 
 
 def _territory(us: Side) -> int:

@@ -75,7 +75,7 @@ def pinned_piece(us: Side) -> Iterator[Instance]:
                 yield Instance([square], 1, piece_name(board, rear), [slider, rear])
 
 
-@fact(THREATS, WEAKNESS, "{it} {is} loose, with no defender")
+@fact(THREATS, WEAKNESS, "{it} {is} loose, with no defender", role=Role.MINOR)
 def loose_piece(us: Side) -> Iterator[Instance]:
     """A knight or bishop beyond its second rank that nothing defends or attacks, while the enemy
     has a queen."""

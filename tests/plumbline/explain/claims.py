@@ -57,7 +57,7 @@ def _(us, at, m):
     return [len(set(map(shade, x.all(BISHOP)))) == 2 for x in (us, us.enemy)] == [True, False]
 
 
-@claim(r"SIDE has an isolated queen's pawn on d[45]")
+@claim(r"SIDE has an isolated queen's pawn on d[45]: a target, in return for open lines")
 def _(us, at, m):
     is_lone = us.on_file(3) == at and not us.enemy.on_file(3) and us.rank(at[0]) == 4
     return is_lone and not us.neighbours(at[0]) and not us.passed(at[0])
@@ -113,6 +113,36 @@ def _(us, at, m):
         sum((square_file(x) < 4) == (m[2] == "queen") for x in y.pawns) for y in (us, us.enemy)
     ]
     return counts == [COUNTS[m[3]], COUNTS[m[4]]] and counts[0] > counts[1] > 0
+
+
+@claim(r"(SIDE has a queenside pawn majority, \w+ against \w+), and FOE a kingside one")
+def _(us, at, m):
+    ours, theirs = (sum(square_file(x) > 3 for x in y.pawns) for y in (us, us.enemy))
+    return holds(us.board, m[1]) and theirs > ours > 0
+
+
+@claim(r"SIDE has a minority attack, with the pawn on b[45] coming at c[36]")
+def _(us, at, m):
+    counts = [sum(square_file(x) < 3 for x in y.pawns) for y in (us, us.enemy)]
+    return counts == [2, 3] and at[0] in us.pawns and at[1] in us.enemy.pawns and not us.on_file(2)
+
+
+@claim(r"SIDE has a hole on [c-f][3-6]")
+def _(us, at, m):
+    guards = [x for x in us.neighbours(at[0]) if us.rank(x) < us.rank(at[0])]
+    return us.rank(at[0]) in (3, 4) and not guards and us.enemy.hits(at[0], PAWN)
+
+
+@claim(r"IT keep a bind on (d[45])")
+def _(us, at, m):
+    square = chess.parse_square(m[3])
+    is_held_back = any(us.enemy.rank(x) <= 3 for x in us.enemy.on_file(3))
+    return us.hits(square, PAWN) == at and len(at) == 2 and is_held_back and not us.enemy.on_file(2)
+
+
+@claim(r"IT has got into FOE's half")
+def _(us, at, m):
+    return us.rank(at[0]) > 4 and not us.enemy.hits(at[0], PAWN) and not us.loses(at[0])
 
 
 @claim(r"IT is passed, and FOE's king is outside its square")
@@ -214,11 +244,13 @@ def _(us, at, m):
 @claim(r"IT is a bad bishop, behind its own pawns on (.*)")
 def _(us, at, m):
     alike, named = [x for x in us.pawns if shade(x) == shade(at[0])], squares_named(m[3])
-    are_fixed = all(
-        x in alike and us.board.piece_at(us.step(x)) and us.rank(x) > us.rank(at[0]) for x in named
+    fixed = [x for x in named if us.board.piece_at(us.step(x))]
+    are_in_the_way = all(
+        x in alike and us.rank(x) > us.rank(at[0]) and (x in fixed or x in us.board.attacks(at[0]))
+        for x in named
     )
     files = (2, 3, 4, 5) if 2 * len(alike) > len(us.pawns) else (3, 4)
-    return are_fixed and sum(square_file(x) in files for x in named) >= 2
+    return are_in_the_way and sum(square_file(x) in files for x in fixed) >= 2
 
 
 @claim(r"IT is a good bishop, with its pawns mostly on the other colour")

@@ -29,7 +29,7 @@ def line_of(engine, board, san=None, depth=9):
     [
         ("rnbqkbnr/pppp1ppp/8/4p3/8/5P2/PPPPP1PP/RNBQKBNR w", "g4", "mate", "allows mate in 1 with ...Qh4#"),
         ("r3k3/pp3ppp/8/3N4/8/8/PP3PPP/4K3 b", "a6", "fork", r"loses the rook to the fork Nc7\+"),
-        ("3rk3/pp3ppp/8/8/8/2N5/PP3PPP/4K2R w", "Nd5", "hanging_piece", "loses the knight to ...Rxd5, as it is undefended"),
+        ("3rk3/pp3ppp/8/8/8/2N5/PP3PPP/4K2R w", "Nd5", "hanging_piece", "loses the knight to ...Rxd5, as the knight on d5 is undefended"),
         ("3qk3/pp3ppp/8/8/8/5N2/PP3PPP/5RK1 b", "Qe7", "pin", "loses the queen for a rook to Re1, as the queen on e7 is pinned to the king"),
         ("r7/p4ppp/8/3k4/8/6P1/P4P1P/5BK1 b", "h6", "skewer", r"loses the rook to the skewer Bg2\+"),
         ("2q3k1/pp3ppp/8/8/8/3B4/PP3PPP/3R2K1 b", "Qd7", "discovered_attack", r"loses the queen .*to the discovered attack Bxh7\+"),
@@ -108,7 +108,11 @@ def test_a_sacrifice_is_material_that_does_not_come_straight_back(engine, fen, s
     [
         (PETROSIAN, "Re6 Rb8", r"\.\.\.Re6 sacrifices the exchange: after Bxe6 .*light squares"),
         ("5r1k/6pp/7N/3Q4/8/8/6PP/7K w", "Qg8+ h3", r"Qg8\+ sacrifices the queen and mates in 2"),
-        ("r4k2/pp3ppp/4p3/8/8/4P3/PP3PPP/2R3K1 w", "Rc7 Rb1", "Rc7 brings a rook to the seventh"),
+        (
+            "r4k2/pp3ppp/4p3/8/8/4P3/PP3PPP/2R3K1 w",
+            "Rc7 Rb1",
+            "Rc7 is better: it brings a rook to the seventh",
+        ),
         ("r3k3/pp3ppp/8/3N4/8/8/PP3PPP/4K3 w", "a3 Nc7+", r"Nc7\+ wins the .* with a fork"),
     ],
 )

@@ -80,6 +80,22 @@ def test_a_threat_comes_first(explainer):
     )
 
 
+@pytest.mark.parametrize(
+    ("fen", "told"),
+    [
+        (
+            "r3k2r/pp1b1ppp/2n1p3/3p4/P2Q2P1/B7/2P2P1P/R3KB1R b KQkq",
+            "Black takes back with ...Nxd4.",
+        ),
+        ("rnbqk2r/ppp1bppp/4pB2/8/3PN3/8/PPP2PPP/R2QKBNR b KQkq", "Black takes back with ..."),
+        ("r4rk1/p4ppp/1p4q1/2b5/6Q1/6P1/PB2PP1P/R4RK1 w", "Black offers a trade of queens"),
+    ],
+)
+def test_a_trade_is_not_told_as_a_win(explainer, fen, told):
+    found = explainer.explain(chess.Board(fen))
+    assert " ".join([*(x.text for x in found.tactics), found.remark]).startswith(told)
+
+
 def test_a_search_that_disagrees_is_reported(explainer):
     line = Variation([chess.Move.from_uci(x) for x in ("e2e4", "e7e5")], -250, 8)
     found = explainer.explain(chess.Board(), line)

@@ -16,7 +16,7 @@ from tests.plumbline.explain.line_claims import line_holds, threat_holds
 from tests.plumbline.explain.oracle import moved, squares_named
 from tests.positions import game_positions, scattered
 
-NAMED_ENDINGS = [
+RARE = [
     "1K1k4/1P6/8/8/8/8/r7/2R5 w",
     "4k3/7R/r7/3KP3/8/8/8/8 w",
     "4k3/8/4K3/4P3/8/8/8/8 b",
@@ -43,7 +43,7 @@ def refuted_sentences(board, found):
     """Those of a whole explanation, each judged in the position that it says it is about."""
     refuted = [x.text for x in found.tactics if not threat_holds(board, x.text)]
     if won := re.search(
-        r"(?:^|\. )(?:White|Black) (?:wins|promotes|mates) .*?with (.+?)\.(?: [A-Z]|$)",
+        r"(?:^|\. )(?:White|Black) (?:wins|promotes|mates|takes) .*?with (.+?)\.(?: [A-Z]|$)",
         found.remark,
     ):
         refuted += [found.remark] * (not line_holds(board, won[1]))
@@ -56,7 +56,7 @@ def refuted_sentences(board, found):
 
 def test_no_fact_is_refuted_and_every_kind_is_tried():
     masters = random.Random(1).sample(sample_positions(), 500)
-    boards = [*masters, *game_positions(4, every=5), *map(chess.Board, NAMED_ENDINGS)]
+    boards = [*masters, *game_positions(4, every=5), *map(chess.Board, RARE)]
     assert [(x.fen(), refuted) for x in boards if (refuted := refuted_facts(x))] == []
     assert {x.definition.kind for board in boards for x in facts_of(board)} == CATALOGUE.keys()
 
