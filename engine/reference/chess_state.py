@@ -29,8 +29,6 @@ class ChessState(State):
     ) -> None:
         self.board, self.evaluation, self.past = board, evaluation, past
         self.ply: int = parent.ply + 1 if parent else 0
-        self.root: ChessState = parent.root if parent else self
-        self.moves_made = 0  # in the whole tree; counted at the root
         self.identity = _identity(board)
 
     @classmethod
@@ -44,7 +42,6 @@ class ChessState(State):
     def after(self, move: chess.Move) -> "ChessState":
         board = self.board.copy(stack=False)
         board.push(move)
-        self.root.moves_made += 1
         past = (self.identity, *self.past) if board.halfmove_clock else ()
         return ChessState(board, self.evaluation, past, self)
 
