@@ -4,7 +4,7 @@ facts/        what is true of a position, each fact declared once
 ledger.py     the evaluation's features, booked to the pieces and kings
 prices.py     what each kind of fact is usually worth, fitted to the weights in use
 reasons.py    the facts with their numbers, which add up to the score
-tactics.py    what a line wins; patterns.py, how; mates.py, how it mates
+tactics.py    what a line wins; patterns/, how; mates.py, how it mates
 settling.py   where a position that is not quiet comes to rest
 purposes.py   what a move achieves; causes.py, why one fails; comparison.py, both
 """

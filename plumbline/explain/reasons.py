@@ -44,7 +44,7 @@ def _sign(fact: Fact) -> int:
     return 1 if fact.favours == chess.WHITE else -1
 
 
-def reason_for(fact: Fact, centipawns: float) -> Reason:
+def _reason_for(fact: Fact, centipawns: float) -> Reason:
     """They are for the side that the fact favours, and never go against it."""
     definition, cp = fact.definition, _sign(fact) * round(max(centipawns, 0))
     return Reason(fact.worded(definition.says), cp, fact.squares, definition.kind, definition.theme)
@@ -55,15 +55,14 @@ def _weighed(
 ) -> list[Reason]:
     phase, whole = phase_of(board), ledger.score / ledger.scale
     discount = ledger.score - whole
-    drawish = [x for x in facts if x.definition.role is Role.DRAWISH and _sign(x) * discount > 0][
-        :1
-    ]
+    named = (x for x in facts if x.definition.role is Role.DRAWISH and _sign(x) * discount > 0)
+    drawish = next(named, None)
     # With no fact to name the discount of a drawish ending, every number bears its share of it.
     scale = 1.0 if drawish else ledger.scale
     headlines, others = [], _material(board, prices, whole - accounts.sum(), scale)
     for fact, share in zip(facts, shares(facts, accounts), strict=True):
         if fact.definition.role is Role.DRAWISH:
-            headlines.append(reason_for(fact, abs(discount) * (fact in drawish)))
+            headlines.append(_reason_for(fact, abs(discount) * (fact is drawish)))
             continue
         price = prices.of(fact, phase)
         found = share + weighed(prices.beyond[fact.definition.kind], fact_terms(fact, phase))
@@ -72,9 +71,9 @@ def _weighed(
         if fact.definition.role is Role.MINOR:
             number = min(number, scale * price)
         if fact.definition.role is Role.HEADLINE:
-            headlines.append(reason_for(fact, number))
+            headlines.append(_reason_for(fact, number))
         elif number >= _LEAST_REASON:
-            others.append(reason_for(fact, number))
+            others.append(_reason_for(fact, number))
 
     def order(reason: Reason) -> tuple[int, str, bool]:
         return -abs(reason.cp), reason.kind, (reason.cp > 0) != board.turn
@@ -93,7 +92,7 @@ def _known_ending(
     beyond = _sign(verdict) * (score - sum(x.cp for x in material))
     if material and beyond < 0 < score * material[0].cp:
         material = [material[0]._replace(cp=score)]
-    return [reason_for(verdict, beyond), *(reason_for(x, 0) for x in others), *material]
+    return [_reason_for(verdict, beyond), *(_reason_for(x, 0) for x in others), *material]
 
 
 def _material(

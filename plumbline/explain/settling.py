@@ -48,9 +48,8 @@ def outcome_of(board: chess.Board, line: Variation) -> tuple[str, str, int] | No
 
 def disagree(one: int, other: int) -> bool:
     one, other = (max(-_DECIDED, min(x, _DECIDED)) for x in (one, other))
-    return abs(one - other) > _LEAST_GAP + _GAP_SHARE * min(abs(one), abs(other)) * (
-        one * other > 0
-    )
+    shared = min(abs(one), abs(other)) if one * other > 0 else 0
+    return abs(one - other) > _LEAST_GAP + _GAP_SHARE * shared
 
 
 def settle(
@@ -98,13 +97,10 @@ def _tactical(play: Play, searched: int, evaluate: Evaluate) -> tuple[int, list[
         if not (win := win_in(play, color)):
             continue
         gap_after = abs(evaluate(play.boards[win.end]) - searched)
-        is_at_hand = color == board.turn and is_borne_out(
-            win, (searched - static) * (1 if color else -1)
-        )
-        is_seen = disagree(static, searched) and (searched > static) == color
-        if (is_at_hand or is_seen) and gap_after <= abs(
-            static - searched
-        ) + _LEAST_GAP * is_at_hand:
+        rise = (searched - static) * (1 if color == chess.WHITE else -1)
+        is_at_hand = color == board.turn and is_borne_out(win, rise)
+        is_seen = disagree(static, searched) and rise > 0
+        if (is_at_hand or is_seen) and gap_after <= abs(rise) + _LEAST_GAP * is_at_hand:
             return win.end, [_winning(play, color, win)]
     return 0, []
 

@@ -8,7 +8,8 @@ from plumbline.explain.lines import Play
 from plumbline.explain.material import (
     Trade,
 )
-from plumbline.explain.patterns import Pattern, patterns_of
+from plumbline.explain.patterns import patterns_of
+from plumbline.explain.patterns.capture import Pattern
 from plumbline.explain.words import piece_name
 
 _PLIES_TO_PROMOTE = 14
@@ -60,10 +61,9 @@ def _prize(play: Play, ply: int, end: int) -> str:
         0 <= play.gained(end, color) - play.gained(stop, color) <= 1 < play.gained(stop, color)
     )
     prize = Trade.between(play.boards[0], play.boards[stop if is_enough else end], color).gain()
+    # When a pawn takes a piece, it goes without saying that the pawn may be taken in turn.
     if play.boards[ply].pawns >> play.moves[ply].from_square & 1 and prize.startswith("the "):
-        prize = prize.removesuffix(
-            " for a pawn"
-        )  # That goes without saying when a pawn takes a piece.
+        prize = prize.removesuffix(" for a pawn")
     # When knights and bishops are traded for each other, which one is left over is an accident.
     victim = piece_name(play.boards[ply], play.moves[ply].to_square)
     other = {"knight": "the bishop", "bishop": "the knight"}.get(victim)

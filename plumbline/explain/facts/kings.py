@@ -104,7 +104,7 @@ def weak_colour(us: Side) -> Iterator[Instance]:
 @fact(
     KINGS,
     WEAKNESS,
-    "{it} is in the centre, and cannot castle",
+    "{it} is stuck in the centre",
     makes="keeps {side}'s king in the centre",
 )
 def king_in_centre(us: Side) -> Iterator[Instance]:

@@ -391,7 +391,7 @@ def _(us, at, m):
     return len(holes) >= 3 and has_bishop == [False, True]
 
 
-@claim(r"IT (is in the centre, and cannot castle|has not yet castled)")
+@claim(r"IT (is stuck in the centre|has not yet castled)")
 def _(us, at, m):
     may_castle = us.board.has_castling_rights(us.color)
     is_central = square_file(us.king) in (3, 4) and us.rank(us.king) <= 2

@@ -77,7 +77,7 @@ def test_a_quiet_error_names_what_it_concedes(explainer):
     board = chess.Board("rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 2")
     best, reply = (Variation([chess.Move.from_uci(x)], y) for x, y in (("g1f3", 30), ("g8f6", 90)))
     cause = cause_of(board, board.parse_san("Ke2"), best, reply, explainer)
-    assert cause.text.endswith("White's king on e2 is in the centre, and cannot castle")
+    assert cause.text.endswith("White's king on e2 is stuck in the centre")
     assert (cause.kind, cause.squares) == ("king_safety", (chess.E2,))
 
 

@@ -1,0 +1,119 @@
+"""Attacks that cannot be met: on a loose or trapped piece, or on two things at once."""
+
+from collections.abc import Iterator
+
+import chess
+
+from plumbline.explain.geometry import behind, king_of, rank_for, sliders, squares_in
+from plumbline.explain.material import (
+    after,
+    at_stake,
+    has_no_escape,
+    value_at,
+    with_turn,
+)
+from plumbline.explain.mates import mates_in_one
+from plumbline.explain.patterns.capture import Capture, Pattern
+from plumbline.explain.patterns.pins import guards_pinned
+from plumbline.explain.words import piece_on
+
+
+def _is_target(board: chess.Board, attacker: chess.Square, square: chess.Square) -> bool:
+    """The attack cannot be ignored: it is on the king, a greater piece or one short of guards."""
+    return value_at(board, square) > value_at(board, attacker) or at_stake(board, square) > 0
+
+
+def hanging(capture: Capture) -> Iterator[Pattern]:
+    board, square = capture.board, capture.square
+    is_recapture = capture.ply > 0 and capture.play.moves[0].to_square == square
+    is_loose = not after(board, capture.move).is_attacked_by(not capture.color, square)
+    is_gain = not is_recapture or capture.play.gained(capture.ply + 1, capture.color) > 0
+    if capture.ply == capture.first and board.piece_at(square) and is_loose and is_gain:
+        clause = f"as the {piece_on(board, square)} is undefended"
+        yield Pattern("hanging_piece", capture.ply, (square,), capture.ply, clause=clause)
+
+
+def fork(capture: Capture) -> Iterator[Pattern]:
+    for ply in capture.setups:
+        before, board = capture.play.boards[ply : ply + 2]
+        move, victim = capture.play.moves[ply], capture.victim_at(ply + 1)
+        forker, enemies = move.to_square, board.occupied_co[not capture.color]
+        if before.is_castling(move):
+            continue
+        attacked = squares_in(board.attacks_mask(forker) & enemies)
+        targets = [
+            x
+            for x in attacked
+            if x == victim or not board.pawns >> x & 1 and _is_target(board, forker, x)
+        ]
+        # One of the targets may give itself up for the forking piece.
+        is_used = capture.taker_at(ply + 1) == forker or capture.square == forker
+        is_trifle = victim is not None and board.pawns >> victim & 1 and ply > capture.first
+        if len(targets) > 1 and victim in targets and is_used and not is_trifle:
+            is_check = board.is_check()
+            if is_check or not all(before.attacks_mask(move.from_square) >> x & 1 for x in targets):
+                # The forking piece may stand where only a pin keeps it from being taken.
+                clause = next((x.clause for x in guards_pinned(capture, ply)), "")
+                yield Pattern("fork", ply + 1, (forker, *targets), ply, "fork", clause)
+
+
+def skewer(capture: Capture) -> Iterator[Pattern]:
+    for ply in capture.setups:
+        board, slider = capture.play.boards[ply + 1], capture.play.moves[ply].to_square
+        if slider != capture.move.from_square or capture.victim_at(ply + 1) != capture.square:
+            continue
+        for front in squares_in(chess.between(slider, capture.square) & board.occupied):
+            is_greater = value_at(board, front) > value_at(board, capture.square)
+            is_equal = value_at(board, front) == value_at(board, capture.square)
+            if (
+                board.color_at(front) != capture.color
+                and behind(board, slider, front) == capture.square
+                and (is_greater or is_equal and _is_target(board, slider, front))
+            ):
+                yield Pattern("skewer", ply + 1, (slider, front, capture.square), ply, "skewer")
+
+
+def discovery(capture: Capture) -> Iterator[Pattern]:
+    for ply in (capture.ply, *capture.setups):
+        before, board = capture.play.boards[ply : ply + 2]
+        move = capture.play.moves[ply]
+        for slider in squares_in(sliders(before, capture.color)):
+            target = behind(before, slider, move.from_square)
+            if target is None or board.color_at(target) != (not capture.color):
+                continue
+            if not board.attacks_mask(slider) >> target & 1:
+                continue
+            is_check = bool(board.kings >> target & 1)
+            if ply == capture.ply:
+                is_used = is_check
+            elif capture.taker_at(ply + 1) == slider:
+                is_used = is_check or capture.victim_at(ply + 1) == target
+            else:
+                is_mover = capture.taker_at(ply + 1) == move.to_square
+                is_double = is_check or is_mover and value_at(board, target) > 1
+                is_used = is_double and _is_target(board, slider, target)
+            if is_used:
+                noun = "discovered check" if is_check else "discovered attack"
+                yield Pattern(
+                    "discovered_attack", ply + 1, (slider, target, move.to_square), ply, noun
+                )
+
+
+def trap(capture: Capture) -> Iterator[Pattern]:
+    """Deep in the enemy's camp a piece may be shut in first, and rounded up at leisure."""
+    for ply in range(capture.first, capture.ply, 2):
+        board, victim = capture.play.boards[ply + 1], capture.victim_at(ply + 1)
+        if victim is None or not has_no_escape(board, victim):
+            continue
+        if at_stake(board, victim) >= 2 or rank_for(capture.color, victim) <= 2:
+            clause = f"as the {piece_on(board, victim)} is trapped"
+            yield Pattern("trapped_piece", ply + 1, (victim,), ply, clause=clause)
+
+
+def mate_threat(capture: Capture) -> Iterator[Pattern]:
+    """Material is given up, or left to be taken, to stop a mate."""
+    for ply in range(capture.first, capture.ply, 2):
+        board = capture.play.boards[ply + 1]
+        if not board.is_check() and mates_in_one(with_turn(board, capture.color)):
+            squares = (capture.play.moves[ply].to_square, king_of(board, not capture.color))
+            yield Pattern("mate_threat", ply + 1, squares, ply, clause="which threatens mate")

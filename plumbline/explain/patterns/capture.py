@@ -1,0 +1,42 @@
+"""A capture in a line, and the pattern that is found behind it."""
+
+from typing import NamedTuple
+
+import chess
+
+from plumbline.explain.lines import Play
+from plumbline.explain.words import spoken
+
+
+class Pattern(NamedTuple):
+    kind: str
+    shown: int  # the ply of the position that the squares belong to
+    squares: tuple[chess.Square, ...]
+    last: int  # the ply of the last move to be spoken
+    noun: str = ""  # for that move, as in "the fork Nc7+"
+    clause: str = ""  # after the moves, as in "as the knight on f3 is pinned to the queen"
+
+    def words(self, play: Play, first: int) -> str:
+        """From the ply `first`. They can follow "loses the rook to" or "wins the rook with"."""
+        clause = f", {self.clause}" * bool(self.clause)
+        if not self.noun:
+            return spoken(play.boards[first], play.moves[first : self.last + 1]) + clause
+        named = f"the {self.noun} {spoken(play.boards[self.last], [play.moves[self.last]])}"
+        prelude = play.moves[first : self.last]
+        return f"{spoken(play.boards[first], prelude)} and " * bool(prelude) + named + clause
+
+
+class Capture:
+    """A capture in a line, and the earlier moves of its side that may have set it up."""
+
+    def __init__(self, play: Play, first: int, ply: int) -> None:
+        self.play, self.first, self.ply = play, first, ply
+        self.board, self.move = play.boards[ply], play.moves[ply]
+        self.color, self.square = self.board.turn, self.move.to_square
+        self.setups = [x for x in (ply - 2, ply - 4) if x >= first]
+
+    def victim_at(self, ply: int) -> chess.Square | None:
+        return self.play.square_at(self.square, self.ply, ply)
+
+    def taker_at(self, ply: int) -> chess.Square | None:
+        return self.play.square_at(self.move.from_square, self.ply, ply)

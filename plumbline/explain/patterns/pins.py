@@ -1,0 +1,70 @@
+"""Pieces that cannot run, or take back, because of what stands behind them."""
+
+from collections.abc import Iterator
+
+import chess
+
+from plumbline.explain.geometry import lined_up, squares_in
+from plumbline.explain.material import (
+    value_at,
+)
+from plumbline.explain.patterns.capture import Capture, Pattern
+from plumbline.explain.words import piece_name, piece_on
+
+
+def _pins_on(
+    board: chess.Board, square: chess.Square
+) -> Iterator[tuple[chess.Square, chess.Square]]:
+    """Each pinning piece, and the greater one that it would win if this one stepped aside."""
+    for slider, rear in lined_up(board, square):
+        guards = board.attackers_mask(bool(board.color_at(rear)), rear)
+        is_won = value_at(board, rear) > value_at(board, slider) or not guards
+        if value_at(board, rear) > value_at(board, square) and is_won:
+            yield slider, rear
+
+
+def _pin_at(capture: Capture, shown: int, squares: tuple[chess.Square, ...], last: int) -> Pattern:
+    board = capture.play.boards[shown]
+    _, front, rear = squares
+    clause = f"as the {piece_on(board, front)} is pinned to the {piece_name(board, rear)}"
+    return Pattern("pin", shown, squares, last, clause=clause)
+
+
+def pinned_victim(capture: Capture) -> Iterator[Pattern]:
+    """The pinned piece cannot run; or it does, and the one behind it falls."""
+    play = capture.play
+    for ply in capture.setups:
+        board, victim = play.boards[ply + 1], capture.victim_at(ply + 1)
+        if victim is None or board.is_check():
+            continue
+        for slider, rear in _pins_on(board, victim):
+            stays = chess.ray(slider, rear) >> capture.square & 1
+            is_new = play.moves[ply].to_square in board.attackers(capture.color, victim)
+            if stays and is_new and not (board.pawns >> victim & 1 and value_at(board, rear) < 9):
+                yield _pin_at(capture, ply + 1, (slider, victim, rear), ply)
+    if capture.ply > 0:
+        board, front = play.boards[capture.ply - 1], play.moves[capture.ply - 1].from_square
+        if (capture.move.from_square, capture.square) in _pins_on(board, front):
+            squares = (capture.move.from_square, front, capture.square)
+            pattern = _pin_at(capture, capture.ply - 1, squares, capture.ply)
+            yield pattern._replace(clause=pattern.clause.replace(" is ", " was "))
+
+
+def pinned_guard(capture: Capture) -> Iterator[Pattern]:
+    return (x for ply in (capture.ply, *capture.setups) for x in guards_pinned(capture, ply))
+
+
+def guards_pinned(capture: Capture, ply: int) -> Iterator[Pattern]:
+    """A piece seems to guard the square of this move, but may not take on it."""
+    play = capture.play
+    board, square = play.boards[ply + 1], play.moves[ply].to_square
+    if any(answer.to_square == square for answer in play.moves[ply + 1 : ply + 2]):
+        return
+    if value_at(play.boards[ply], square) > value_at(board, square):
+        return  # Taking a greater piece pays whether or not it is guarded.
+    for guard in squares_in(board.attackers_mask(not capture.color, square)):
+        is_cheap = value_at(board, guard) < value_at(board, square)
+        if is_cheap or not board.is_attacked_by(capture.color, square):
+            for slider, rear in _pins_on(board, guard):
+                if not chess.ray(slider, rear) >> square & 1:
+                    yield _pin_at(capture, ply + 1, (slider, guard, rear), ply)
