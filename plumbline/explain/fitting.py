@@ -24,6 +24,7 @@ from engine.weights import WeightSet, load_weights
 from engine.weights.wdl import phase_of
 from plumbline.explain.facts import CATALOGUE, facts_of
 from plumbline.explain.ledger import KING_SAFETY, Ledger, book
+from plumbline.explain.material import lead
 from plumbline.explain.prices import (
     SAFETY,
     Prices,
@@ -42,7 +43,7 @@ _TERMS_A_FACT, _SWEEPS = 3, 200
 # That price is this share of the spread of the scores beyond material.
 _PRIOR_POSITIONS, _PRIOR_PRICE = 20, 0.2
 _TRADED_FOR = {chess.ROOK: (chess.KNIGHT, chess.BISHOP), chess.QUEEN: (chess.ROOK,)}
-_POSITIONS_FOR_VALUES = 300
+_POSITIONS_FOR_VALUES, _LEAD_FOR_HALF = 300, 2
 
 
 def key_of(weights: WeightSet) -> str:
@@ -79,6 +80,14 @@ def fit(weights: WeightSet) -> Prices:
     scores = np.array([x.score / x.scale for x in ledgers])
     material = np.array([material_terms(board) for board in boards])
     facts, booked = _fact_columns(boards, ledgers, usual)
+    # Scores scatter more widely the greater the lead, so such positions count for less.
+    trust = np.array([[1 / (1 + abs(lead(x, chess.WHITE)) / _LEAD_FOR_HALF)] for x in boards])
+    material, facts, scores, booked = (
+        material * trust,
+        facts * trust,
+        scores * trust[:, 0],
+        booked * trust[:, 0],
+    )
     by_material, whole = _regress(material, facts, scores, is_whole=True)
     _, beyond = _regress(material, facts, scores - booked, is_whole=False)
     values = _piece_values(engine, boards[:_POSITIONS_FOR_VALUES])

@@ -20,7 +20,8 @@ from plumbline.explain.words import side
 _FACT_RANGE, _MATERIAL_RANGE = 3, 2
 # The least that a price counts as when it sets the top of that range, and that is worth saying.
 _LEAST_PRICE, _LEAST_REASON = 8, 5
-_MOST_REASONS = 10
+# In a level position the first few are said however small they are.
+_FEWEST_REASONS, _MOST_REASONS = 3, 10
 _LEAST_FOR_A_PAWN = 20
 _NO_PIECES = chess.Board(None)
 
@@ -72,13 +73,18 @@ def _weighed(
             number = min(number, scale * price)
         if fact.definition.role is Role.HEADLINE:
             headlines.append(_reason_for(fact, number))
-        elif number >= _LEAST_REASON:
+        elif number >= 1:
             others.append(_reason_for(fact, number))
 
     def order(reason: Reason) -> tuple[int, str, bool]:
         return -abs(reason.cp), reason.kind, (reason.cp > 0) != board.turn
 
-    return [*sorted(headlines, key=order), *sorted(others, key=order)][:_MOST_REASONS]
+    ranked = [*sorted(headlines, key=order), *sorted(others, key=order)][:_MOST_REASONS]
+    return [
+        reason
+        for place, reason in enumerate(ranked)
+        if place < max(len(headlines), _FEWEST_REASONS) or abs(reason.cp) >= _LEAST_REASON
+    ]
 
 
 def _known_ending(
