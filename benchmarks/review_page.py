@@ -23,13 +23,20 @@ def main() -> None:
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
         for view in _VIEWS:
-            seconds = []
+            seconds, work = [], []
             for _ in range(_OPENINGS):
                 page = browser.new_page(offline=True)
+                session = page.context.new_cdp_session(page)
+                session.send("Performance.enable")
                 page.goto(path.as_uri() + view)
                 seconds.append(page.evaluate(_FIRST_FRAME) / 1000)
+                metrics = session.send("Performance.getMetrics")["metrics"]
+                work += [x["value"] for x in metrics if x["name"] == "ProcessTime"]
                 page.close()
-            print(f"{view}: {statistics.median(seconds):.2f} s, at most {max(seconds):.2f}")
+            print(
+                f"{view}: {statistics.median(seconds):.2f} s (at most {max(seconds):.2f}), "
+                f"with {statistics.median(work):.2f} s of CPU in the page's process"
+            )
 
 
 if __name__ == "__main__":

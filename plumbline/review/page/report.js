@@ -12,7 +12,7 @@ function example({ game: number, ply }) {
 
 // The examples are made when they are first opened, since each needs its game's positions.
 function habitRow(habit, at) {
-  const share = habit.points / (Math.max(...review.report.habits.map((each) => each.points)) || 1);
+  const share = Math.min(habit.points / (review.report.habits[0].points || 1), 1);
   const examples = html("div", { class: "examples" });
   const list = (count) => fill(examples, {}, [
     habit.examples.slice(0, count).map(example),
@@ -44,7 +44,7 @@ function habitsCard({ habits, leading }) {
     html("h2", {}, "What cost the most"),
     html("p", { class: "faint" }, "A point is a win's worth of winning chances."),
     rows.slice(0, leading),
-    rest.length > 0 && folded(counted(rest.length, "lesser cause"), rest));
+    rest.length > 0 && folded(`${rest.length} more`, rest));
 }
 
 const breakdownCard = ({ title, finding, rows }) =>
