@@ -90,6 +90,16 @@ def test_an_spsa_run_gives_the_values_that_its_release_gave(name, words):
     assert "Resuming after 10" in run(command).stderr
 
 
+def test_files_of_a_build_before_the_first_release_open_and_are_left_as_they_are():
+    """No release had the defaults that this run began with, so it cannot go on."""
+    seat_own(0, parse_player(str(FIXTURES / "spsa-1.json"), []))
+    shutil.copyfile(FIXTURES / "spsa-1.jsonl", journal := Path("journal"))
+    assert len(Journal(journal).entries) == 6
+    command = "spsa --start material --games 12 --nodes 100 --rate 0.5 --checkpoint journal"
+    assert "other settings" in run(command, "--out", "out.json", succeeds=False).stderr
+    assert journal.read_bytes() == (FIXTURES / "spsa-1.jsonl").read_bytes()
+
+
 def test_data_files_are_read_and_their_runs_go_on():
     shutil.copyfile(FIXTURES / "data-1.3.data", "new.data")
     exported = plumbline("datagen", "--export", "new.data", "--out", "-").stdout
