@@ -8,7 +8,11 @@ from typing import NamedTuple
 
 import chess.pgn
 
+from engine.notation.pgn import comments_of
+
 _PERIOD = re.compile(r"(?:([1-9]\d{0,3})/)?(\d{1,7}(?:\.\d+)?)(?:\+(\d{1,7}(?:\.\d+)?))?")
+# Hours, minutes and seconds; or seconds alone, as FICS writes them. `1:30` is ambiguous.
+_TIME = re.compile(r"\[%(clk|emt)\s+(?:(\d{1,4}):(\d\d?):)?(\d{1,6}(?:\.\d{0,9})?)\s*\]")
 # Time trouble is the last tenth of the clock, within these bounds in seconds.
 _TROUBLE_SHARE, _LEAST_TROUBLE, _MOST_TROUBLE = 0.1, 10.0, 300.0
 # A move is fast if it takes under a quarter of what a game of forty moves would allow it.
@@ -44,6 +48,13 @@ def timings(game: chess.pgn.Game) -> list[Timing]:
     for first in (0, 1):
         found[first::2] = _of_one_side(nodes[first::2], periods)
     return found
+
+
+def _command(node: chess.pgn.ChildNode, name: str) -> float | None:
+    for found, hours, minutes, seconds in _TIME.findall(" ".join(comments_of(node))):
+        if found == name:
+            return 3600 * int(hours or 0) + 60 * int(minutes or 0) + float(seconds)
+    return None
 
 
 def _periods(control: str) -> list[_Period]:
@@ -83,7 +94,7 @@ def _own_periods(periods: list[_Period], clocks: list[float]) -> list[_Period]:
 
 
 def _of_one_side(nodes: Sequence[chess.pgn.ChildNode], periods: list[_Period]) -> list[Timing]:
-    clocks = [node.clock() for node in nodes]
+    clocks = [_command(node, "clk") for node in nodes]
     known = [clock for clock in clocks if clock is not None]
     periods = _own_periods(periods, known)
     allowed = periods[0] if periods else _Period(None, max(known, default=0), 0)
@@ -93,7 +104,7 @@ def _of_one_side(nodes: Sequence[chess.pgn.ChildNode], periods: list[_Period]) -
     gains = _gains(periods) if periods else itertools.repeat(None)
     found = []
     for node, clock, gain in zip(nodes, clocks, gains, strict=False):
-        seconds = node.emt()
+        seconds = _command(node, "emt")
         if left is not None and gain is not None:
             if clock is None and seconds is not None:
                 clock = max(round(left + gain - seconds, 2), 0)

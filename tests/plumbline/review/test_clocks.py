@@ -48,3 +48,8 @@ def test_the_clock_follows_from_the_times():
 def test_no_pace_is_judged_without_clocks_or_by_post():
     assert whites("300", "a comment") == [(None, None, None)]
     assert [x.pace for x in whites("1/259200", "[%clk 0:00:05]", "[%clk 0:00:02]")] == [None] * 2
+
+
+def test_a_time_that_is_ambiguous_or_absurd_is_not_read():
+    commands = ["[%emt 1.25]", "[%emt\n0:01:02.5]", "[%emt 1:30]", f"[%emt {'9' * 400}:00:00]"]
+    assert [x.seconds for x in whites("-", *commands)] == [1.25, 62.5, None, None]

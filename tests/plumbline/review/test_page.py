@@ -248,9 +248,9 @@ def test_the_list_and_the_picker_leave_the_reader_in_control(reader, review):
     assert reader.shows(moves[-2]["fen"]) and page.input_value("#games") == "5"
     box = page.locator("#moves").bounding_box()
     page.mouse.click(*(point := (box["x"] + 80, box["y"] + 30)))
-    first = page.url
+    first = page.evaluate("location.hash")
     page.mouse.click(*point)
-    assert page.url == first and not reader.shows(moves[-2]["fen"])
+    assert page.evaluate("location.hash") == first and not reader.shows(moves[-2]["fen"])
     graph = page.locator("#graph").bounding_box()
     page.mouse.click(graph["x"] + graph["width"] * 9 / len(moves), graph["y"] + 9)
     assert reader.shows(moves[8]["fen"])
