@@ -29,7 +29,7 @@ from uci.options import find_option
 from uci.setup import Setup, StrictHost
 
 if TYPE_CHECKING:  # Only those who ask for features or reasons wait for numpy to load.
-    from plumbline.explain import Explanation as Searched
+    from plumbline.explain import Assessment
     from plumbline.explain.explainer import Explainer
     from plumbline.feature_vectors import FeatureWeights
     from plumbline.reviewing import Review
@@ -211,7 +211,7 @@ class Engine:
         """
         board = arguments.with_sound_history(board)
 
-        def search() -> "Searched":
+        def search() -> "Assessment":
             with self._explainer_turn:
                 return self._explainer.explain(board)
 

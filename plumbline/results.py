@@ -9,7 +9,7 @@ import chess
 from chess.engine import Cp, PovScore
 
 if TYPE_CHECKING:
-    from plumbline import explain
+    from plumbline.explain import Assessment, Statement
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,11 @@ class Reason:
 class _Searched:
     """The whole explanation. Its search waits until something asks for it, or it is pickled."""
 
-    def __init__(self, search: Callable[[], "explain.Explanation"]) -> None:
+    def __init__(self, search: Callable[[], "Assessment"]) -> None:
         self._search = search
 
     @functools.cached_property
-    def found(self) -> "explain.Explanation":
+    def found(self) -> "Assessment":
         return self._search()
 
     def __getstate__(self) -> dict[str, object]:
@@ -122,13 +122,11 @@ class Comparison:
         )
 
 
-def _public(reason: "explain.Reason") -> Reason:
+def _public(reason: "Statement") -> Reason:
     squares = chess.SquareSet(reason.squares)
     return Reason(reason.text, reason.cp, squares, reason.kind, reason.theme)
 
 
-def explanation_of(
-    static: "explain.Explanation", search: Callable[[], "explain.Explanation"]
-) -> Explanation:
+def explanation_of(static: "Assessment", search: Callable[[], "Assessment"]) -> Explanation:
     score, reasons = PovScore(Cp(static.score), chess.WHITE), list(map(_public, static.reasons))
     return Explanation(score, reasons, static.pieces, static.board.copy(), _Searched(search))

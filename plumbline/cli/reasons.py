@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from plumbline.explain import REST, Explanation, closed
-from plumbline.explain.comparison import Comparison
+from plumbline.explain import REST, Assessment, closed
+from plumbline.explain.comparison import MoveComparison
 from plumbline.explain.words import capitalised, scored
 
 _COLUMNS = 80
@@ -29,7 +29,7 @@ def _table(headings: Sequence[str], rows: Iterable[tuple[str, Sequence[int]]]) -
     Console(width=_COLUMNS, highlight=False).print(table)
 
 
-def print_explanation(found: Explanation) -> None:
+def print_explanation(found: Assessment) -> None:
     for tactic in found.tactics:
         _say(f"{tactic.text}.")
     if found.remark:
@@ -46,7 +46,7 @@ def print_explanation(found: Explanation) -> None:
     _table(("By theme", ""), ((theme, [cp]) for theme, cp in found.themes.items() if cp))
 
 
-def print_comparison(found: Comparison) -> None:
+def print_comparison(found: MoveComparison) -> None:
     board = found.board
     names = [board.san(line.moves[0]) for line in found.lines]
     _say(found.sentence)

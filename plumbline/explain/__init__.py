@@ -20,7 +20,7 @@ from plumbline.explain.words import score_as_json
 REST = "rest"
 
 
-class Reason(NamedTuple):
+class Statement(NamedTuple):
     text: str
     cp: int  # for White
     squares: tuple[chess.Square, ...]
@@ -31,15 +31,15 @@ class Reason(NamedTuple):
         return self._asdict() | {"squares": list(map(chess.square_name, self.squares))}
 
 
-class Explanation(NamedTuple):
+class Assessment(NamedTuple):
     board: chess.Board  # the position that the score, reasons and pieces belong to
     score: int  # for White
-    reasons: list[Reason]  # headlines, then the greatest first, then the rest
+    reasons: list[Statement]  # headlines, then the greatest first, then the rest
     pieces: dict[chess.Square, int]  # for its owner: the usual value, and how well it stands
     standing: dict[chess.Square, int]  # the second of those alone
     line: tuple[chess.Move, ...] = ()  # to `board`, from the position that was asked about
     remark: str = ""
-    tactics: tuple[Reason, ...] = ()  # their squares are those of the position asked about
+    tactics: tuple[Statement, ...] = ()  # their squares are those of the position asked about
     search: Variation | None = None  # of the position asked about, with its score for White
     is_final: bool = False  # the game is over, or a mate is forced
 
@@ -64,8 +64,8 @@ class Explanation(NamedTuple):
         }
 
 
-def closed(reasons: list[Reason], score: int) -> list[Reason]:
+def closed(reasons: list[Statement], score: int) -> list[Statement]:
     """With a last reason for whatever the others leave of the score."""
     named = [reason for reason in reasons if reason.kind != REST]
     rest = score - sum(reason.cp for reason in named)
-    return named + [Reason("everything else", rest, (), REST, OTHER)] * bool(rest)
+    return named + [Statement("everything else", rest, (), REST, OTHER)] * bool(rest)

@@ -9,7 +9,7 @@ import chess
 
 from engine.driver.report import Variation
 from engine.weights.wdl import phase_of
-from plumbline.explain import REST, Reason
+from plumbline.explain import REST, Statement
 from plumbline.explain.causes import Cause, Error
 from plumbline.explain.facts import Fact
 from plumbline.explain.facts.declaration import MATERIAL, THREATS
@@ -40,17 +40,17 @@ _NO_REWARD = (*FLEETING, "pawn_islands", "pawn_under_pressure")
 FindThreat = Callable[[chess.Board, Variation], Threat | None]
 
 
-class Change(NamedTuple):
+class Difference(NamedTuple):
     text: str
     first: int  # centipawns for White after each move
     second: int
 
 
-class Comparison(NamedTuple):
+class MoveComparison(NamedTuple):
     board: chess.Board
     lines: tuple[Variation, Variation]
     sentence: str
-    changes: list[Change]  # empty if mate or material leaves nothing else worth saying
+    changes: list[Difference]  # empty if mate or material leaves nothing else worth saying
     settled: tuple[list[chess.Move], list[chess.Move]]  # the moves after which those hold
 
     def as_json(self) -> dict[str, Any]:
@@ -234,14 +234,14 @@ def _positional(better: Candidate, worse: Candidate, cause: Cause) -> str:
     return f"{better.name} is better: {', whereas '.join(reasons)}."
 
 
-def changes_between(first: list[Reason], second: list[Reason]) -> list[Change]:
+def changes_between(first: list[Statement], second: list[Statement]) -> list[Difference]:
     """The reasons that hold after only one of the moves. The others differ by little but noise."""
-    changes = [Change(x.text, x.cp, 0) for x in _unmatched(first, second)]
-    changes += [Change(x.text, 0, x.cp) for x in _unmatched(second, first)]
+    changes = [Difference(x.text, x.cp, 0) for x in _unmatched(first, second)]
+    changes += [Difference(x.text, 0, x.cp) for x in _unmatched(second, first)]
     return sorted(changes, key=lambda x: -abs(x.first - x.second))[:_MOST_CHANGES]
 
 
-def _unmatched(reasons: list[Reason], others: list[Reason]) -> Iterator[Reason]:
+def _unmatched(reasons: list[Statement], others: list[Statement]) -> Iterator[Statement]:
     """A rook on the same file, though on another square, is the same reason."""
     texts, own_texts = ({x.text for x in both} for both in (others, reasons))
     spare = Counter(

@@ -6,8 +6,8 @@ from engine.core import Engine
 from engine.driver.limits import Limits
 from engine.driver.report import Variation
 from engine.weights import WeightSet
-from plumbline.explain import Explanation, Reason
-from plumbline.explain.comparison import Candidate, Comparison, changes_between, sentence_for
+from plumbline.explain import Assessment, Statement
+from plumbline.explain.comparison import Candidate, MoveComparison, changes_between, sentence_for
 from plumbline.explain.facts import CATALOGUE
 from plumbline.explain.facts.declaration import OTHER, THREATS, Role
 from plumbline.explain.fitting import prices_for
@@ -27,14 +27,14 @@ class Explainer:
     def __init__(self, weights: WeightSet) -> None:
         self._engine, self.prices = Engine(weights, hash_megabytes=1), prices_for(weights)
 
-    def static(self, board: chess.Board) -> Explanation:
+    def static(self, board: chess.Board) -> Assessment:
         """The board as it stands, with no search."""
         return explain_static(self._engine, self.prices, board)
 
-    def reasons(self, board: chess.Board) -> list[Reason]:
+    def reasons(self, board: chess.Board) -> list[Statement]:
         return self.static(board).reasons
 
-    def explain(self, board: chess.Board, line: Variation | None = None) -> Explanation:
+    def explain(self, board: chess.Board, line: Variation | None = None) -> Assessment:
         """Tactics, and then the position where it settles. `line` is a search of `board`."""
         board = board.copy()
         if line is None:
@@ -44,7 +44,7 @@ class Explainer:
         found = self.static(board)._replace(search=search)
         if outcome := outcome_of(board, line):
             kind, remark, score = outcome
-            reasons = [Reason(remark, score, (), kind, OTHER)]
+            reasons = [Statement(remark, score, (), kind, OTHER)]
             return found._replace(score=score, reasons=reasons, remark=remark, is_final=True)
         if any(reason.kind in _VERDICTS for reason in found.reasons):
             return found
@@ -57,20 +57,20 @@ class Explainer:
         if not threat or is_winning and not threat.is_mate:
             return found
         text = f"{side(not board.turn)} {threat.told}"
-        return found._replace(tactics=(Reason(text, 0, threat.squares, "threat", THREATS),))
+        return found._replace(tactics=(Statement(text, 0, threat.squares, "threat", THREATS),))
 
     def purpose(self, board: chess.Board, line: Variation) -> str:
         """What the line's first move achieves, as in "takes the open c-file"; perhaps nothing."""
         return self._candidate(board, line).purpose()
 
-    def compare(self, board: chess.Board, first: Variation, second: Variation) -> Comparison:
+    def compare(self, board: chess.Board, first: Variation, second: Variation) -> MoveComparison:
         """Each line is a search of `board` that begins with one of the moves."""
         both = self._candidate(board, first), self._candidate(board, second)
         sentence, is_forced = sentence_for(self.prices, *both)
         one, other = (x.settled for x in both)
         ends = after(board, *one), after(board, *other)
         changes = [] if is_forced else changes_between(*map(self.reasons, ends))
-        return Comparison(board.copy(), (first, second), sentence, changes, (one, other))
+        return MoveComparison(board.copy(), (first, second), sentence, changes, (one, other))
 
     def _candidate(self, board: chess.Board, line: Variation) -> Candidate:
         return Candidate(self.prices, self._threat, board, line, self._engine.evaluate(board))

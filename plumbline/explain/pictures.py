@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape
 import chess
 import chess.svg
 
-from plumbline.explain import REST, Explanation, closed
+from plumbline.explain import REST, Assessment, closed
 from plumbline.explain.words import capitalised, side
 
 _SQUARE, _BORDER, _LINE = 45, 15, 14
@@ -23,7 +23,7 @@ _REASONS, _LETTERS, _NUMBER_LETTERS = 5, 68, 8
 _LEGEND = "Numbers are pawns. Blue pieces stand better than usual, orange worse."
 
 
-def board_svg(found: Explanation) -> str:
+def board_svg(found: Assessment) -> str:
     tints = {square: _tint(standing) for square, standing in found.standing.items()}
     # A threat's squares are of the position that was asked about, which may not be the one drawn.
     threats = () if found.line else found.tactics
@@ -65,7 +65,7 @@ def _framed(drawing: list[str], captions: list[tuple[str, str]]) -> str:
     )
 
 
-def _captions(found: Explanation) -> Iterator[tuple[str, str]]:
+def _captions(found: Assessment) -> Iterator[tuple[str, str]]:
     """Each line of text, with the number at its end."""
     sentences = [*(f"{x.text}." for x in found.tactics), found.remark]
     yield from ((line, "") for line in textwrap.wrap(" ".join(sentences), _LETTERS))

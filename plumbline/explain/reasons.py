@@ -6,7 +6,7 @@ import chess
 
 from engine.core import Engine
 from engine.weights.wdl import phase_of
-from plumbline.explain import Explanation, Reason, closed
+from plumbline.explain import Assessment, Statement, closed
 from plumbline.explain.facts import Fact, facts_of
 from plumbline.explain.facts.declaration import ENDINGS, MATERIAL, Role
 from plumbline.explain.geometry import squares_in
@@ -26,7 +26,7 @@ _LEAST_FOR_A_PAWN = 20
 _NO_PIECES = chess.Board(None)
 
 
-def explain_static(engine: Engine, prices: Prices, board: chess.Board) -> Explanation:
+def explain_static(engine: Engine, prices: Prices, board: chess.Board) -> Assessment:
     ledger, phase = book(engine, board), phase_of(board)
     accounts = departures(board, ledger, prices.usual)
     facts = facts_of(board)
@@ -38,22 +38,24 @@ def explain_static(engine: Engine, prices: Prices, board: chess.Board) -> Explan
     for square, piece in board.piece_map().items():
         standing[square] = round(accounts[square] * ledger.scale) * (1 if piece.color else -1)
         pieces[square] = round(prices.value(piece.piece_type, phase)) + standing[square]
-    return Explanation(board, ledger.score, closed(reasons, ledger.score), pieces, standing)
+    return Assessment(board, ledger.score, closed(reasons, ledger.score), pieces, standing)
 
 
 def _sign(fact: Fact) -> int:
     return 1 if fact.favours == chess.WHITE else -1
 
 
-def _reason_for(fact: Fact, centipawns: float) -> Reason:
+def _reason_for(fact: Fact, centipawns: float) -> Statement:
     """They are for the side that the fact favours, and never go against it."""
     definition, cp = fact.definition, _sign(fact) * round(max(centipawns, 0))
-    return Reason(fact.worded(definition.says), cp, fact.squares, definition.kind, definition.theme)
+    return Statement(
+        fact.worded(definition.says), cp, fact.squares, definition.kind, definition.theme
+    )
 
 
 def _weighed(
     board: chess.Board, facts: list[Fact], prices: Prices, ledger: Ledger, accounts: Any
-) -> list[Reason]:
+) -> list[Statement]:
     phase, whole = phase_of(board), ledger.score / ledger.scale
     discount = ledger.score - whole
     named = (x for x in facts if x.definition.role is Role.DRAWISH and _sign(x) * discount > 0)
@@ -76,7 +78,7 @@ def _weighed(
         elif number >= 1:
             others.append(_reason_for(fact, number))
 
-    def order(reason: Reason) -> tuple[int, str, bool]:
+    def order(reason: Statement) -> tuple[int, str, bool]:
         return -abs(reason.cp), reason.kind, (reason.cp > 0) != board.turn
 
     ranked = [*sorted(headlines, key=order), *sorted(others, key=order)][:_MOST_REASONS]
@@ -89,7 +91,7 @@ def _weighed(
 
 def _known_ending(
     board: chess.Board, facts: list[Fact], prices: Prices, score: int
-) -> list[Reason]:
+) -> list[Statement]:
     verdict, *others = sorted(
         (x for x in facts if x.definition.theme == ENDINGS),
         key=lambda x: x.definition.role is not Role.VERDICT,
@@ -103,7 +105,7 @@ def _known_ending(
 
 def _material(
     board: chess.Board, prices: Prices, found: float | None, scale: float
-) -> list[Reason]:
+) -> list[Statement]:
     """`found` is what the accounts leave of the score. There is no reason if the pieces are
     alike."""
     trade, points = Trade.between(_NO_PIECES, board, chess.WHITE), lead(board, chess.WHITE)
@@ -119,7 +121,7 @@ def _material(
         words = words if words.startswith("the exchange") else words.replace("the ", "a ")
         text = f"has {words}" if " for " in words else f"is {words} up"
         kind = "imbalance" if trade.won and trade.lost else "material"
-        return [Reason(f"{side(color)} {text}", cp, _surplus(board, trade), kind, MATERIAL)]
+        return [Statement(f"{side(color)} {text}", cp, _surplus(board, trade), kind, MATERIAL)]
     if abs(cp) < _LEAST_REASON or (board.knights | board.bishops).bit_count() != 2:
         return []
     own, enemy = (
@@ -128,7 +130,7 @@ def _material(
     )
     names = [chess.piece_name(board.piece_type_at(x) or 0) for x in (own, enemy)]
     text = f"{side(color)} has {names[0]} against {names[1]}"
-    return [Reason(text, cp, (own, enemy), "imbalance", MATERIAL)]
+    return [Statement(text, cp, (own, enemy), "imbalance", MATERIAL)]
 
 
 def _surplus(board: chess.Board, trade: Trade) -> tuple[chess.Square, ...]:

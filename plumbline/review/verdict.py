@@ -14,14 +14,14 @@ _TACTICAL_PLIES, _QUEEN_FOR_LITTLE, _FELT_WHEN_DECIDED = 6, 5, 150
 _SHORT_MATE, _SLOWER_MATE = 2, 3
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     mark: Mark
     cause: Cause
 
 
 def judge(
     board: chess.Board, move: chess.Move, best: Variation, reply: Variation, explainer: Explainer
-) -> Verdict | None:
+) -> Judgement | None:
     """`best` is the search of `board`, and `reply` that of the position after `move`."""
     if not move or best.moves[:1] == [move]:
         return None
@@ -34,7 +34,7 @@ def judge(
         mark = Mark.MISTAKE if _gives_queen(Error(board, move, best, reply)) else None
     if not mark and _changes_a_short_mate(before.mate or 0, after.mate or 0):
         mark = Mark.INACCURACY
-    return Verdict(mark, cause_of(board, move, best, reply, explainer)) if mark else None
+    return Judgement(mark, cause_of(board, move, best, reply, explainer)) if mark else None
 
 
 def _gives_queen(error: Error) -> bool:
