@@ -10,7 +10,7 @@ from engine.native import Array, UInt64, inline, table
 
 
 @functools.cache
-def _solve() -> Any:
+def solution() -> Any:
     """`wins[defender to move, pawn, king, defending king]` for White, found backwards."""
     import numpy as np  # Only the compiler runs this; the engine starts without numpy.
 
@@ -49,7 +49,7 @@ def _winning_pushes(defender_to_move: Any, adjacent: Any, pawn: Square) -> Any:
 
 
 def _lost_squares(defender_to_move: int, pawn: Square, king: Square) -> int:
-    return sum(1 << int(at) for at in _solve()[defender_to_move, pawn, king].nonzero()[0])
+    return sum(1 << int(at) for at in solution()[defender_to_move, pawn, king].nonzero()[0])
 
 
 _LOST_SQUARES: Array[Array[Array[UInt64]]] = table(UInt64, (2, 64, 64), _lost_squares)

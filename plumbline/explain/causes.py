@@ -94,7 +94,7 @@ def _play_from(fen: str, chess960: bool, moves: tuple[chess.Move, ...]) -> Play:
     return Play(chess.Board(fen, chess960=chess960), moves)
 
 
-class Error:
+class ErrorCase:
     """A move beside the best one. `reply` is the search of the position after the move."""
 
     def __init__(
@@ -250,4 +250,4 @@ class Error:
 def cause_of(
     board: chess.Board, move: chess.Move, best: Variation, reply: Variation, explainer: "Explainer"
 ) -> Cause:
-    return Error(board, move, best, reply).cause(explainer.prices)
+    return ErrorCase(board, move, best, reply).cause(explainer.prices)

@@ -10,7 +10,7 @@ import chess
 from engine.driver.report import Variation
 from engine.weights.wdl import phase_of
 from plumbline.explain import REST, Statement
-from plumbline.explain.causes import Cause, Error
+from plumbline.explain.causes import Cause, ErrorCase
 from plumbline.explain.facts import Fact
 from plumbline.explain.facts.declaration import MATERIAL, THREATS
 from plumbline.explain.lines import Play, reply_in
@@ -202,7 +202,7 @@ class Candidate:
 def sentence_for(prices: Prices, first: Candidate, second: Candidate) -> tuple[str, bool]:
     """The sentence, and whether mate or material decides between the moves."""
     better, worse = sorted((first, second), key=lambda x: -x.line.score)
-    error = Error(better.board, worse.move, better.line, reply_in(worse.line))
+    error = ErrorCase(better.board, worse.move, better.line, reply_in(worse.line))
     if worse.sacrifice and error.drop < _COMPENSATED * worse.sacrifice.pawns:
         margin = "is about as good" if error.drop <= _ABOUT_EQUAL else "scores better all the same"
         return f"{worse.name} {worse.purpose()}; {better.name} {margin}.", False

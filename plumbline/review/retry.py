@@ -7,7 +7,7 @@ import chess
 
 from engine.driver.limits import Limits
 from engine.driver.report import Variation
-from plumbline.explain.causes import Cause, Error
+from plumbline.explain.causes import Cause, ErrorCase
 from plumbline.explain.explainer import Explainer
 from plumbline.explain.lines import line_through, reply_in
 from plumbline.review.record import GameRecord, MoveError
@@ -95,6 +95,6 @@ class PuzzleSetter:
         move, reply = line.moves[0], reply_in(line)
         scores = Score.found(best, chess.WHITE), Score.found(line, chess.WHITE)
         if best.depth < _LEAST_POSITIONAL_DEPTH and mark_for(*scores):
-            return Answer(line, Error(board, move, best, reply).tactical() or _WEAKER)
+            return Answer(line, ErrorCase(board, move, best, reply).tactical() or _WEAKER)
         verdict = judge(board, move, best, reply, self._explainer)
         return Answer(line, verdict.cause if verdict else None)

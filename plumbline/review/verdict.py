@@ -5,7 +5,7 @@ from typing import NamedTuple
 import chess
 
 from engine.driver.report import Variation
-from plumbline.explain.causes import Cause, Error, cause_of
+from plumbline.explain.causes import Cause, ErrorCase, cause_of
 from plumbline.explain.explainer import Explainer
 from plumbline.explain.material import Trade
 from plumbline.review.scale import Mark, Score, mark_for
@@ -31,13 +31,13 @@ def judge(
     # Winning chances hardly move in a lopsided game, but some moves are errors all the same.
     mark = mark_for(before, after)
     if not mark and (drop >= _FELT_WHEN_DECIDED or after.mates and drop > 1):
-        mark = Mark.MISTAKE if _gives_queen(Error(board, move, best, reply)) else None
+        mark = Mark.MISTAKE if _gives_queen(ErrorCase(board, move, best, reply)) else None
     if not mark and _changes_a_short_mate(before.mate or 0, after.mate or 0):
         mark = Mark.INACCURACY
     return Judgement(mark, cause_of(board, move, best, reply, explainer)) if mark else None
 
 
-def _gives_queen(error: Error) -> bool:
+def _gives_queen(error: ErrorCase) -> bool:
     board = error.played.boards[0]
     ends = [x.boards[x.settles(_TACTICAL_PLIES)] for x in (error.played, error.better)]
     trade, best = (Trade.between(board, end, board.turn) for end in ends)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import chess
 
-from engine.evaluation.king_and_pawn import _solve
+from engine.evaluation.king_and_pawn import solution
 from plumbline.explain.facts.declaration import (
     ASSET,
     ENDINGS,
@@ -96,7 +96,7 @@ def _is_king_and_pawn(us: Side) -> bool:
 def _pawn_wins(us: Side, turn: chess.Color) -> bool:
     squares = (us.pawn_squares[0], us.king, us.enemy.king)
     seen = squares if us.color == chess.WHITE else tuple(map(chess.square_mirror, squares))
-    return bool(_solve()[int(turn != us.color), *seen])
+    return bool(solution()[int(turn != us.color), *seen])
 
 
 def _key_squares(us: Side) -> chess.Bitboard:
