@@ -240,6 +240,7 @@ class _Builder:
 
 _COMPLAINTS = {
     Kind.WORD: "is not a move",
+    Kind.FORFEIT: "is not a move, or the result that the Result tag gives",
     Kind.CLOSE: "closes no side line",
     Kind.UNCLOSED: "opens a comment that is never closed",
 }

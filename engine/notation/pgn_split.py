@@ -21,7 +21,7 @@ _PLAY = (Kind.MOVE, Kind.NUMBER)
 _ANNOTATIONS = (Kind.COMMENT, Kind.NAG, Kind.OPEN)
 _LOOKAHEAD = 8
 # How tournament software writes a game that was not played. Some of these are also NAGs.
-_FORFEIT = re.compile(r"[-+][-/:]?[-+]|[01]F-[01]F")
+_FORFEIT = re.compile(r"[-+][-/:]?[-+]|[01]F-[01]F|0:0")
 
 
 class Passage(NamedTuple):
@@ -105,7 +105,7 @@ class _Splitter:
             name, value = tag_of(token)
             self._tags.setdefault(name, len(self.tokens))
             if name == "Result":
-                self._tagged_result = value
+                self._tagged_result = value.replace(" ", "")
         elif self._is_game:
             if kind is Kind.MOVE:
                 # In prose after a game without moves, a word may look like one.
@@ -123,9 +123,12 @@ class _Splitter:
 
     def is_forfeit(self, token: Token, ahead: Iterable[Token]) -> bool:
         """After a move, `+/-` is a judgement and `0-0` castles, unless the Result tag agrees."""
-        if token.text != self._tagged_result and (
-            self._has_moves or not self._tags or not _FORFEIT.fullmatch(token.text)
+        text = token.text.replace(" ", "")
+        if text != self._tagged_result and (
+            self._has_moves or not self._tags or not _FORFEIT.fullmatch(text)
         ):
+            return False
+        if self.tokens and self.tokens[-1].kind is Kind.NUMBER and token.kind is Kind.MOVE:
             return False
         following = next((x.kind for x in ahead if x.kind not in _ANNOTATIONS), None)
         is_last = following not in (*_PLAY, Kind.RESULT)

@@ -49,8 +49,11 @@ _PLAIN_DASHES = str.maketrans(dict.fromkeys(DASHES, "-"))
 _DASH = rf"\ ?[-:{DASHES}]\ ?"
 _HALF = r"(?:1/2|½|0[.,]5)"
 # An arbiter may give one player half a point and the other none.
-_UNEVEN = rf"[01]{_DASH}(?:1/2|½|0\.5(?!\.))|{_HALF}{_DASH}[01]"
-_RESULT = rf"(?:(?:{_UNEVEN}|1{_DASH}0|0{_DASH}1|{_HALF}{_DASH}{_HALF}|1/2|½)(?![\w/]|-[0O])|\*)"
+_UNEVEN = rf"[01]{_DASH}(?:1/2|½|0[.,]5(?!\.))|{_HALF}{_DASH}[01]"
+# The draw comes first, since `0.5-0.5` begins as `0.5-0` does.
+_RESULT = rf"(?:(?:{_HALF}{_DASH}{_HALF}|{_UNEVEN}|1{_DASH}0|0{_DASH}1|1/2|½)(?![\w/]|-[0O])|\*)"
+_SIGN = rf"[-+{DASHES}]"
+_SPACED_FORFEIT = rf"(?:{_SIGN}\ [-/:{DASHES}]\ {_SIGN}|0\ [-:{DASHES}]\ 0|0:0)(?!\S)"
 # What forums and Markdown put round a game.
 FENCE = r"""(?i:\[/?pgn\b(?!\s*")[^\[\]\n]{0,400}\]|</?pgn>|```(?:pgn|chess|text)?)"""
 _NAME = r"[A-Za-z0-9][A-Za-z0-9_+\#=:-]*+"
@@ -63,6 +66,7 @@ _TAG = rf"""\[\s*+{_NAME}\s*+"(?:[^"\\]|\\.)*+"\s*+\]
 _TOKEN = re.compile(
     rf"""([\s,]*+)(?:
     (?P<result>{_RESULT})
+    |(?P<forfeit>{_SPACED_FORFEIT})
     |(?P<number>(?!0000)[0-9]{{1,4}}(?:(?:\ ?[.…])++|(?=\s)(?!\ [-{DASHES}]))|[.…]++)
     |(?P<fence>{FENCE})
     |(?P<tag>{_TAG})
@@ -95,6 +99,7 @@ class Kind(StrEnum):
     OPEN = auto()
     CLOSE = auto()
     RESULT = auto()
+    FORFEIT = auto()  # `+ - -` or `0 : 0`, which is a result only at the end of a game
     FENCE = auto()  # `[pgn]` or `[/pgn]`
     WORD = auto()  # anything else
 

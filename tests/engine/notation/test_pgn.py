@@ -240,6 +240,16 @@ def test_a_flaw_costs_no_more_than_itself(text, line, kept):
     assert kept in " ".join(written.split())
 
 
+def test_a_spaced_sign_in_the_middle_does_not_end_a_game():
+    games, [cause], _ = read(f'[Result "1-0"] 1. e4 + / -\n1... e5 1-0\n\n{OTHER}')
+    assert [moves(x) for x in games] == ["d4 d5"] and "+ / -" in cause
+
+
+def test_castling_after_a_move_number_is_no_double_forfeit():
+    [game], causes, _ = read('[Result "0-0"] 1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5 4. 0-0')
+    assert moves(game).endswith("O-O") and not causes
+
+
 @pytest.mark.parametrize(
     ("text", "result", "nags"),
     [
@@ -251,6 +261,12 @@ def test_a_flaw_costs_no_more_than_itself(text, line, kept):
         ('[Result "+--"] +--', "+--", set()),
         ('[Result "-:+"] -:+', "-:+", set()),
         ('[White "A"] -/-', "-/-", set()),
+        ('[Result "+ - -"] 1. e4 + - -', "+ - -", set()),
+        ('[White "A"] - : +', "- : +", set()),
+        ('[Result "0 : 0"] 1. e4 0 : 0 {both absent}', "0 : 0", set()),
+        ('[White "A"] 1. e4 0.5-0.5', "1/2-1/2", set()),
+        ('[Result "1/2-1/2"] 1. e4 0,5 : 0,5', "1/2-1/2", set()),
+        ('[White "A"] 1. e4 0-0,5', "0-1/2", set()),
         ('[Result "1-0"] +/-', "1-0", set()),
         ('[Result "1-0"] 1. e4 +/-', "1-0", {16}),
     ],
