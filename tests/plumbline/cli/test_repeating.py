@@ -4,13 +4,16 @@ A child process kills itself just before one of its operations on files, chosen 
 kill falls between any two steps and a failure can be repeated.
 """
 
+import io
 import multiprocessing
 import os
 import random
+import shlex
 import signal
 import sys
 
 import chess
+import chess.pgn
 import pytest
 
 from plumbline.cli.app import run
@@ -26,7 +29,8 @@ COMMANDS = {
     "positions": f"analyse fens.txt --out o.csv.zip --lines 2 {SEARCH}",
     "explain": "explain --svg o.svg",
     "weights": "weights material --out o.weights",
-    "tune": f"tune {FIXTURES / 'data-1.data'} --out o.weights --pawn 0 --epochs 2",
+    "tune": f"tune {FIXTURES / 'data-1.data'} --out o.weights --pawn 0 --epochs 2 --report .",
+    "wdl": f"tune {FIXTURES / 'data-1.data'} --out o.json --wdl",
 }
 # A large number tries every step of every command, which takes minutes.
 KILLS = int(os.environ.get("PLUMBLINE_TEST_KILLS", "1"))
@@ -47,7 +51,7 @@ def write_inputs(folder, seed):
     (folder / "fens.txt").write_text("\n".join(board.fen() for board in boards))
 
 
-def run_until(command, folder, last_step, steps):
+def run_until(command, folder, last_step, steps, typed):
     """In the child. A step is an operation that changes a file or ends a write to one."""
 
     def count(event, _):
@@ -57,17 +61,18 @@ def run_until(command, folder, last_step, steps):
                 os.kill(os.getpid(), signal.SIGKILL)
 
     os.chdir(folder)
+    sys.stdin = io.StringIO(typed)
     os.fsync = lambda _: sys.audit("fsync")
     sys.addaudithook(count)
-    sys.exit(run(command.split()))
+    sys.exit(run(shlex.split(command)))
 
 
-def run_in_child(command, folder, last_step=None):
+def run_in_child(command, folder, last_step=None, typed=""):
     """Gives the number of steps that it took."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([__name__, "tuning.fit.fitter", "plumbline.review.graph"])
     steps = context.RawValue("i")
-    child = context.Process(target=run_until, args=(command, folder, last_step, steps))
+    child = context.Process(target=run_until, args=(command, folder, last_step, steps, typed))
     child.start()
     child.join(PATIENCE)
     assert child.exitcode == (-signal.SIGKILL if steps.value == last_step else 0)
@@ -91,4 +96,22 @@ def test_repeating_or_killing_a_command_changes_nothing(tmp_path, name):
         run_in_child(command, folder, last_step)
         assert all(x in (inputs.get(k), once[k]) for k, x in contents(folder).items() if k in once)
         run_in_child(command, folder)
+        assert contents(folder) == once, last_step
+
+
+def test_a_game_that_is_killed_and_resumed_ends_as_it_would_have(tmp_path):
+    """The engine's one reply is forced."""
+    start = "play --fen '7k/8/6K1/8/8/8/8/R7 w - - 0 1' --pgn g.pgn --movetime 30"
+    moves = ["Ra7\n", "Ra8\n"]
+    (folder := tmp_path / "once").mkdir()
+    steps, once = run_in_child(start, folder, typed="".join(moves)), contents(folder)
+    assert b"1. Ra7 Kg8 2. Ra8# 1-0" in once["g.pgn"]
+    for last_step in random.Random(0).sample(range(1, steps + 1), min(KILLS + 1, steps)):
+        (folder := tmp_path / f"killed at {last_step}").mkdir()
+        run_in_child(start, folder, last_step, "".join(moves))
+        command, made = start, 0
+        if (path := folder / "g.pgn").exists():
+            command = "play --resume g.pgn --movetime 30"
+            made = (chess.pgn.read_game(io.StringIO(path.read_text())).end().ply() + 1) // 2
+        run_in_child(command, folder, typed="".join(moves[made:]))
         assert contents(folder) == once, last_step
