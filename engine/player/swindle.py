@@ -32,6 +32,8 @@ _LEAST_NODES, _LEAST_SECONDS = 2000, 0.02
 _SAFE_SHARE = 0.8
 # Of the swindle's nodes, this share finds the candidates, and the rest weighs them.
 _CANDIDATE_SHARE = 0.3
+# In a drawn position, this share makes sure that the chosen move still draws.
+_DRAW_CHECK_SHARE = 0.35
 # Of a candidate's nodes, at most this share goes on predicting the reply.
 _PREDICTION_SHARE = 0.17
 _CANDIDATES, _REPLIES, _LEAST_ODDS = 5, 4, 0.12
@@ -143,9 +145,17 @@ class Swindler:
         candidates = self._candidates(board, limits, usual, nodes * _CANDIDATE_SHARE)
         if len(candidates) == 1:
             return candidates[0]
-        each = nodes * (1 - _CANDIDATE_SHARE) / len(candidates)
+        best = candidates[0]
+        checking = 0 if _is_lost(best) else nodes * _DRAW_CHECK_SHARE
+        each = (nodes * (1 - _CANDIDATE_SHARE) - checking) / len(candidates)
         values = [minimax(_ChanceNode(self._replies(board, x, each)), depth=1) for x in candidates]
-        return candidates[0 if self._is_late() else values.index(max(values))]
+        choice = candidates[values.index(max(values))]
+        if checking and choice is not best and not self._is_late():
+            # The candidates were searched too briefly to stake a draw on.
+            (choice,) = self._lines(board, checking, 1, (choice.moves[0],))
+            if choice.score < -DRAWN_SCORE or 2 * choice.depth < best.depth:
+                return best
+        return best if self._is_late() else choice
 
     def _candidates(
         self, board: chess.Board, limits: Limits, usual: Variation, nodes: float
@@ -159,7 +169,8 @@ class Swindler:
         if not is_hopeless(board, best):
             return [best]
         floor = min(best.score * (1 + _STAKE), -DRAWN_SCORE)
-        near = [x for x in lines if x.score >= floor and 2 * x.depth >= best.depth]
+        least_depth = best.depth / 2 if _is_lost(best) else 0
+        near = [x for x in lines if x.score >= floor and x.depth >= least_depth]
         return [best, *(x for x in near if x.moves[0] != best.moves[0])][:_CANDIDATES]
 
     def _replies(
