@@ -1,7 +1,6 @@
 """Bytes as text: Unicode or Windows-1252, as chardet says, unless the user names an encoding."""
 
 import io
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,13 +14,6 @@ MAX_LINE_LENGTH = 1 << 20
 WESTERN = "cp1252"
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", WESTERN)
 _SAMPLE_BYTES = 4 << 20
-# Nearly any bytes can be read as Windows-1252, so a wrong reading raises no error of its own.
-_NOT_WESTERN = re.compile(
-    rb"[\xa1-\xff]{4}(?<![\xa1-\xbf\xd7\xf7]{4})"  # four accents running: another script
-    rb"|[\xb3\xb9\xbf](?<=[A-Za-z].)[a-z]{2}"  # a sign within a word: Polish
-    rb"|[\xc2-\xc5][\x80-\xbf]|\xe2\x80[\x90-\xa6]|\xef\xbb\xbf"  # UTF-8 among the rest
-    rb"|(?:[\xce-\xed][\x80-\xbf]{1,2}){3}"
-)
 
 
 def _encoding_of(data: bytes) -> str:
@@ -42,13 +34,7 @@ def as_text(stream: io.BufferedReader, path: Path, encoding: str | None = None) 
     """A stream from `reading`. The result's `encoding` says how it is being read."""
     if encoding is None and not is_shipped(path):
         stream = io.BufferedReader(stream, _SAMPLE_BYTES + 1)
-        encoding = _encoding_of(sample := stream.peek())
-        if encoding == WESTERN and (garbled := _NOT_WESTERN.search(sample)):
-            line = len(sample[: garbled.end()].splitlines())
-            raise PlumblineError(
-                f"{path} is not UTF-8 throughout, and Windows-1252 would garble line {line}: "
-                "save it as UTF-8, or name its --encoding, such as cp1250, cp1251 or gbk"
-            )
+        encoding = _encoding_of(stream.peek())
     try:
         return io.TextIOWrapper(stream, encoding or "utf-8")
     except LookupError:

@@ -96,31 +96,8 @@ def test_the_first_accent_may_come_late(tmp_path, encoding):
 )
 def test_bytes_that_cannot_be_read_are_refused(tmp_path, contents):
     (path := tmp_path / "f").write_bytes(contents)
-    with pytest.raises(PlumblineError, match=r"is not (\S+ text|UTF-8 throughout).*: .*--encoding"):
+    with pytest.raises(PlumblineError, match=r"is not \S+ text \(.+\): .*--encoding"):
         list(read_lines(path))
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "Таль".encode("cp1251"),
-        "Карпов".encode("koi8-r"),
-        "王皓".encode("gbk"),
-        "Μπανίκας".encode("cp1253"),
-        "Radosław".encode("cp1250"),
-        *(f"{x} ".encode() + b"R\xe9ti" for x in ("Hübner", "Erdős", "Таль", "丁立人", "“a”")),
-    ],
-)
-def test_text_that_windows_1252_would_garble_is_refused(tmp_path, line):
-    (path := tmp_path / "f").write_bytes(b"1. e4 *\r\n" + line)
-    with pytest.raises(PlumblineError, match=r"--encoding"):
-        list(read_lines(path))
-
-
-def test_western_text_is_not_taken_for_garbled(tmp_path):
-    text = "Þórður Guðbjörnsson Määttä posição «créée» „Fuß“ ¡¿Qué?! è ½½½½ ½-½ Nf3³ ¥b5 ÅSTRÖM"
-    (path := tmp_path / "f").write_bytes(text.encode("cp1252"))
-    assert list(read_lines(path)) == [text]
 
 
 def test_an_encoding_that_cannot_be_told_is_given(tmp_path):

@@ -62,8 +62,9 @@ def folder(path):
     ("name", "encoding", "is_given"),
     [
         ("Смирнова, Анна", "cp1251", True),
+        ("Смирнова, Анна", "cp1251", False),
         ("Śliwka, Łucja", "cp1250", False),
-        ("丁立人", "gbk", True),
+        ("丁立人", "gbk", False),
         ("Hübner", "latin-1", False),
         ("Hübner", "utf-8-sig", False),
         ("Таль", "utf-16", False),
