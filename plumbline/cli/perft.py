@@ -16,7 +16,7 @@ from engine.notation.moves import push_moves
 from plumbline.cli import common
 from plumbline.cli.progress import await_build, note, progress
 from uci.client.descent import Descent
-from uci.client.perft import MoveGenerator, fen_of, open_generator, position_command
+from uci.client.perft import MoveGenerator, fen_command, fen_of, open_generator
 from uci.client.process import split_command
 
 Case = tuple[chess.Board, dict[int, int]]
@@ -159,7 +159,7 @@ def _compare(counter: Counter, generator: MoveGenerator, board: chess.Board, dep
     descent = Descent(counter, generator, note)
     if (found := descent.find_difference(board, depth)) is None:
         return
-    print(f"FEN: {fen_of(found.board)}\nReached by: {position_command(found.board)}")
+    print(f"FEN: {fen_of(found.board)}\nReached by: {fen_command(found.board)}")
     if found.board.chess960:
         print("With: setoption name UCI_Chess960 value true")
     diagnosis = descent.diagnose(found)

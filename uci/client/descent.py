@@ -8,7 +8,7 @@ import chess
 from engine.errors import PlumblineError
 from engine.measuring.counting import Counter
 from engine.measuring.rules import LONG_LIST, rule_of_making, rules_broken, rules_in_play
-from uci.client.perft import MoveGenerator, position_command
+from uci.client.perft import MoveGenerator, fen_command
 from uci.client.process import Fault
 
 # Moves that are missing only while there are more than this have fallen off the end of a list.
@@ -161,6 +161,6 @@ def _is_same_fault(simpler: Difference, found: Difference) -> bool:
 
 def _elusive(board: chess.Board, depth: int, when: str) -> PlumblineError:
     return PlumblineError(
-        f"the count at depth {depth} is wrong after '{position_command(board)}', but right when "
+        f"the count at depth {depth} is wrong after '{fen_command(board)}', but right when "
         f"{when}: suspect unmaking moves, or a hash table"
     )

@@ -65,7 +65,7 @@ def _moves_of(board: chess.Board) -> str:
     return " ".join(map(chess.Move.uci, board.move_stack))
 
 
-def position_command(board: chess.Board) -> str:
+def fen_command(board: chess.Board) -> str:
     moves = _moves_of(board)
     return f"position fen {fen_of(board.root())}{moves and ' moves '}{moves}"
 
@@ -128,7 +128,7 @@ class PerftEngine:
     def _set_up(self, board: chess.Board) -> list[str]:
         is_new, self._is_in_chess960 = board.chess960 != self._is_in_chess960, board.chess960
         switch = f"setoption name UCI_Chess960 value {str(board.chess960).lower()}"
-        return [switch] * is_new + [position_command(board)]
+        return [switch] * is_new + [fen_command(board)]
 
     def try_dialect(self, command: str, patience: float) -> None:
         self.dialect = self._learn_dialect(command, patience)
