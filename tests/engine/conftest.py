@@ -1,7 +1,7 @@
 import pytest
 
 from engine.native.build import build_of
-from tests.engine import probes as probe_module
+from tests.probes import program as probe_module
 
 
 @pytest.fixture(scope="session")

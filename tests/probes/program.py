@@ -24,7 +24,7 @@ from engine.search.static import static_evaluation
 from engine.search.threat_map import ThreatMap, map_threats
 from engine.search.tt import TranspositionTable, TTData, read_tt, write_tt
 
-PROGRAM = Program(__name__, (*ENGINE.folders, "tests/engine/probes.py"))
+PROGRAM = Program(__name__, (*ENGINE.folders, "tests/probes"))
 
 
 @exported
