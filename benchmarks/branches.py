@@ -30,7 +30,7 @@ NODES, PLIES = 40_000, 6
 WHOLE = 1000
 
 
-class Counter:
+class BranchCounter:
     """Adds code that counts both ways of each branch. It must outlive that code."""
 
     def __init__(self) -> None:
@@ -69,7 +69,7 @@ def play() -> None:
 
 
 def main() -> None:
-    usual_build, counter, target = build_of(PROGRAM), Counter(), Target.from_environment()
+    usual_build, counter, target = build_of(PROGRAM), BranchCounter(), Target.from_environment()
     code = build_object(PROGRAM.exports(), target, lambda _: None, counter)
     usual_build.wait()  # Or it would be loaded over this one.
     loader.load(code, PROGRAM.exports(), target)
