@@ -47,7 +47,9 @@ def test_equal_players_split_every_pair_and_names_stay_text(tmp_path):
 
 
 def test_sprt_ends_a_lopsided_match_from_pgn_openings_against_a_uci_engine(tmp_path):
-    (tmp_path / "book.pgn").write_text("1. e4 e5 *\n\n1. d4 d5 *\n")
+    # Enough of them that no game is repeated, since a repeated one would not count.
+    games = (f"1. {x} {file}{rank} *" for x in ("e4", "d4") for file in "abcdefgh" for rank in "56")
+    (tmp_path / "book.pgn").write_text("\n\n".join(games))
     arguments = [
         "--tc",
         "5+0",
