@@ -6,11 +6,11 @@ from engine.board.bitboards import (
     Bitboard,
     Square,
     all_ahead,
-    contains,
     eastward,
     forward,
     same_shade,
     several,
+    sideways,
     squares,
     westward,
 )
@@ -36,9 +36,19 @@ from engine.board.position import (
 )
 from engine.board.sliders import bishop_attacks
 from engine.evaluation import joints, terms
-from engine.evaluation.tally import Tally, credit, credit_jointly, credit_side
-from engine.evaluation.zones import FILE_AHEAD, HOME_CENTER, KING_ZONE, OUTPOST_RANKS
-from engine.native import inline, popcount
+from engine.evaluation.tally import Tally, credit, credit_jointly, credit_jointly_later, credit_side
+from engine.evaluation.zones import HOME_CENTER, KING_ZONE, OUTPOST_RANKS
+from engine.native import Array, bits_at, inline, popcount
+
+
+@inline
+def _map_pawn_cover(cover: Array[Bitboard], pos: Position, us: Color) -> None:
+    """A hole is a square that no enemy pawn can ever attack, and an outpost one that ours holds."""
+    ours, them = pieces(pos, us, PAWN), opponent(us)
+    cover[joints.OWN_PAWN_AHEAD] = all_ahead(them, ours)
+    cover[joints.ENEMY_PAWN_AHEAD] = all_ahead(them, pieces(pos, them, PAWN))
+    cover[joints.HOLE] = OUTPOST_RANKS[us] & ~sideways(cover[joints.ENEMY_PAWN_AHEAD])
+    cover[joints.OUTPOST] = cover[joints.HOLE] & pawn_attacks(us, ours)
 
 
 @inline
@@ -49,7 +59,7 @@ def map_pawn_and_king_attacks(tally: Tally, pos: Position, us: Color) -> None:
     tally.attacks_by[us][PAWN], tally.attacks_by[us][KING] = by_pawns, by_king
     tally.attacks[us] = by_pawns | by_king
     tally.double_attacks[us] = by_two_pawns | by_pawns & by_king
-    tally.pawn_reach[us] = by_pawns | all_ahead(us, by_pawns)
+    _map_pawn_cover(tally.pawn_cover[us], pos, us)
     tally.king_zone[us] = KING_ZONE[tally.king[us]] & ~by_two_pawns
     tally.zone_attackers[us] = tally.zone_hits[us] = 0
 
@@ -86,10 +96,11 @@ def _count_safe_moves(
     if piece_type == QUEEN:
         forbidden |= by[ROOK]
     moves = popcount(attacks & ~forbidden)
-    # Coarser for a piece with more moves, so that each spans the same few levels.
+    # Coarser for a piece with more moves, so that each spans the same eight levels.
     shift = (piece_type > KNIGHT) + (piece_type == QUEEN)
-    post = joints.PIECE_POST[piece_type - KNIGHT, square ^ tally.view[us], moves + shift >> shift]
-    credit_jointly(tally, us, square, post)
+    level = moves + shift >> shift if shift else moves - (moves >> 3)
+    post = joints.PIECE_POST[piece_type - KNIGHT, square ^ tally.view[us], level]
+    credit_jointly_later(tally, us, square, post)
 
 
 @inline
@@ -98,16 +109,10 @@ def _has_merit(
 ) -> bool:
     """A knight reaches an outpost, a bishop sees across the centre, or a rook backs up a piece."""
     if piece_type == KNIGHT:
-        outposts = _holes(tally, us) & tally.attacks_by[us][PAWN]
-        return attacks & outposts & ~pos.by_color[us] != 0
+        return attacks & tally.pawn_cover[us][joints.OUTPOST] & ~pos.by_color[us] != 0
     if piece_type == BISHOP:
         return several(bishop_attacks(square, pos.by_type[PAWN]) & CENTER)
     return piece_type == ROOK and attacks & straight_sliders(pos) & pos.by_color[us] != 0
-
-
-@inline
-def _holes(tally: Tally, us: Color) -> Bitboard:
-    return OUTPOST_RANKS[us] & ~tally.pawn_reach[opponent(us)]
 
 
 @inline
@@ -118,13 +123,10 @@ def _count_role(
     hits = popcount(attacks & tally.king_zone[opponent(us)])
     tally.zone_attackers[us] += hits > 0
     tally.zone_hits[us] += hits
-    pawns_ahead, holes = FILE_AHEAD[us][square] & pos.by_type[PAWN], _holes(tally, us)
-    own, enemy = pawns_ahead & pos.by_color[us] != 0, pawns_ahead & ~pos.by_color[us] != 0
-    security = contains(holes, square) + contains(holes & tally.attacks_by[us][PAWN], square)
     has_queen, kind = pieces(pos, us, QUEEN) != 0, piece_type - KNIGHT
     has_merit = _has_merit(tally, pos, us, piece_type, square, attacks)
-    role = joints.PIECE_ROLE[has_queen, kind, hits, own, enemy, security, has_merit]
-    credit_jointly(tally, us, square, role)
+    cover = bits_at(tally.pawn_cover[us], square)
+    credit_jointly(tally, us, square, joints.PIECE_ROLE[has_queen, kind, hits, has_merit, cover])
 
 
 @inline
@@ -145,7 +147,7 @@ def _count_type(tally: Tally, pos: Position, us: Color, piece_type: PieceType) -
         tally.double_attacks[us] |= tally.attacks[us] & attacks
         tally.attacks[us] |= attacks
         mobility = popcount(attacks & useful_squares(tally, pos, us))
-        credit(tally, us, square, terms.MOBILITY[kind, mobility])
+        credit(tally, us, square, terms.MOBILITY[kind, 0] + mobility)  # It needs no clamp.
         _count_safe_moves(tally, pos, us, piece_type, square, attacks)
         _count_role(tally, pos, us, piece_type, square, attacks)
         if piece_type == BISHOP:
@@ -177,7 +179,7 @@ def firmly_held(tally: Tally, color: Color) -> Bitboard:
 @inline
 def count_space(tally: Tally, pos: Position, us: Color) -> None:
     them = opponent(us)
-    behind_pawns = all_ahead(them, pieces(pos, us, PAWN))
+    behind_pawns = tally.pawn_cover[us][joints.OWN_PAWN_AHEAD]
     room = popcount(HOME_CENTER[us] & behind_pawns & ~tally.attacks[them])
     credit_side(tally, us, terms.SPACE[popcount(non_pawn_pieces(pos, us))], room)
     contested = tally.attacks[us] & tally.attacks[them] & ~firmly_held(tally, them)

@@ -17,7 +17,7 @@ from engine.evaluation.counting import (
     trace_features,
 )
 from engine.evaluation.endings import is_known_ending
-from engine.evaluation.pairs import PairSums, recount_pairs
+from engine.evaluation.pairs import Pairs, PairSums, recount_pairs
 from engine.evaluation.summing import (
     add_sums,
     recall_material,
@@ -69,8 +69,8 @@ def _blend(contexts: Array[Vector], sums: Array[Vector]) -> int:
 
 @inline
 def _blend_pairs(contexts: Array[Vector], pairs: PairSums) -> int:
-    white: int = dot_lanes(contexts[WHITE].lanes, pairs.by_color[WHITE].lanes)
-    black: int = dot_lanes(contexts[BLACK].lanes, pairs.by_color[BLACK].lanes)
+    white: int = dot_lanes(contexts[WHITE].lanes, pairs.by_color[WHITE])
+    black: int = dot_lanes(contexts[BLACK].lanes, pairs.by_color[BLACK])
     return white - black
 
 
@@ -147,7 +147,7 @@ def score_with_pairs(subtotal: Subtotal, pos: Position, pairs: PairSums) -> int:
 @inline
 def evaluate(pos: Position, weights: Weights, cache: EvaluationCache) -> int:
     """For a position with no parent to take the pairs from."""
-    subtotal, pairs = local(Subtotal), local(PairSums)
+    subtotal, pairs = local(Subtotal), local(Pairs)
     sum_features(subtotal, pos, weights, cache)
     recount_pairs(pairs, weights, pos)
-    return score_with_pairs(subtotal, pos, pairs)
+    return score_with_pairs(subtotal, pos, pairs.sums)

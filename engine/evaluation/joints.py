@@ -37,6 +37,10 @@ PAWN_PATH = words("free", "candidate", "guarded", "opposed", "blocked")
 FREE, CANDIDATE, GUARDED, OPPOSED, BLOCKED = range(PAWN_PATH.size)
 
 
+def _steps(count: int) -> Axis:
+    return Axis(count, str)
+
+
 def _pawn_post(is_doubled: int, path: int, support: int, square: int) -> list[int]:
     rank, file_pair, opposed = rank_of(square), edge_distance(file_of(square)), path >= OPPOSED
     company = (support != ISOLATED) + (support >= SUPPORTED) + (support > SUPPORTED)
@@ -63,14 +67,16 @@ def _piece_post(kind: int, square: int, level: int) -> list[int]:
     return [place, terms.SAFE_MOBILITY[kind, square, level]]
 
 
-def _piece_role(
-    has_queen: int, kind: int, hits: int, own: int, enemy: int, security: int, has_merit: int
-) -> list[int]:
+# What the pawns make of a square, as bits: `Tally.pawn_cover` has the squares of each.
+OWN_PAWN_AHEAD, ENEMY_PAWN_AHEAD, HOLE, OUTPOST = range(4)
+
+
+def _piece_role(has_queen: int, kind: int, hits: int, has_merit: int, cover: int) -> list[int]:
     """A queen has no merit of the kind."""
     merits = [terms.REACHES_OUTPOST, terms.LONG_DIAGONAL, terms.ROOKS_CONNECTED]
-    zone = terms.ZONE_ATTACK[has_queen, kind, hits]
-    file = terms.FILE_AND_HOLE[kind, own, enemy, security]
-    return [zone, file, *merits[kind : kind + has_merit]]
+    own, enemy = cover >> OWN_PAWN_AHEAD & 1, cover >> ENEMY_PAWN_AHEAD & 1
+    file = terms.FILE_AND_HOLE[kind, own, enemy, (cover >> HOLE).bit_count()]
+    return [terms.ZONE_ATTACK[has_queen, kind, hits], file, *merits[kind : kind + has_merit]]
 
 
 def _bishop_shade(own: int, blocked: int, enemy: int) -> list[int]:
@@ -96,8 +102,9 @@ def _flank(has_queen: int, attacks: int, covered: int) -> list[int]:
 
 PAWN_POST = Joint([_WHETHER, PAWN_PATH, SUPPORT, terms.PAWN_STANDING.axes[0]], _pawn_post)
 KING_FILE = Joint([*terms.SHELTER.axes, terms.STORM.axes[-1]], _king_file)
-PIECE_POST = Joint(terms.SAFE_MOBILITY.axes, _piece_post)
-PIECE_ROLE = Joint([*terms.ZONE_ATTACK.axes, *terms.FILE_AND_HOLE.axes[1:], _WHETHER], _piece_role)
+# These are read for every piece. Their axes are long enough for any count, which spares a clamp.
+PIECE_POST = Joint([*terms.SAFE_MOBILITY.axes[:2], _steps(8)], _piece_post)
+PIECE_ROLE = Joint([*terms.ZONE_ATTACK.axes[:2], _steps(10), _WHETHER, _steps(16)], _piece_role)
 BISHOP_SHADE = Joint([*terms.BISHOP_PAWNS.axes, *terms.BISHOP_TARGETS.axes], _bishop_shade)
 SAFE_CHECKS = Joint([_WHETHER, _WHETHER, *[terms.SAFE_CHECK.axes[-1]] * 4], _safe_checks)
 SIEGE = Joint([*terms.KING_ATTACKERS.axes, terms.KING_PRESSURE.axes[-1]], _siege)

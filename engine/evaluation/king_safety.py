@@ -18,7 +18,14 @@ from engine.board.sliders import bishop_attacks, rook_attacks
 from engine.evaluation import joints, terms
 from engine.evaluation.placement import pattern_around
 from engine.evaluation.structure import rearmost_rank
-from engine.evaluation.tally import Tally, credit, credit_jointly, credit_later, credit_side
+from engine.evaluation.tally import (
+    Tally,
+    credit,
+    credit_jointly,
+    credit_jointly_later,
+    credit_later,
+    credit_side,
+)
 from engine.evaluation.zones import FILE_AHEAD, KING_FLANK
 from engine.native import inline, popcount
 
@@ -67,7 +74,7 @@ def _count_flank(tally: Tally, us: Color, has_queen: bool) -> None:
     flank = KING_FLANK[them][tally.king[them]]
     attacks = popcount(flank & tally.attacks[us]) + popcount(flank & tally.double_attacks[us])
     covered = popcount(flank & tally.attacks[them])
-    credit_jointly(tally, us, NO_SQUARE, joints.FLANK[has_queen, attacks, covered])
+    credit_jointly_later(tally, us, NO_SQUARE, joints.FLANK[has_queen, attacks, covered])
 
 
 @inline
@@ -94,7 +101,7 @@ def _count_zone(tally: Tally, us: Color, has_queen: bool, checks: int) -> None:
     # Dangers compound. A table over their rough sum draws that curve and keeps the score linear.
     tally.pressure[us] = tally.zone_hits[us] + 2 * (attackers + weak) + 3 * checks
     siege = joints.SIEGE[has_queen, attackers, weak, tally.pressure[us]]
-    credit_jointly(tally, us, NO_SQUARE, siege)
+    credit_jointly_later(tally, us, NO_SQUARE, siege)
 
 
 @inline
@@ -113,5 +120,7 @@ def count_king_attack(tally: Tally, pos: Position, us: Color) -> None:
     credit_later(tally, us, NO_SQUARE, terms.KING_RING[0, _ring(tally, us, tally.attacks[us])])
     weak = _weak_squares(tally, us)
     credit_later(tally, us, NO_SQUARE, terms.KING_RING[1, _ring(tally, us, weak)])
-    credit_jointly(tally, us, NO_SQUARE, joints.FLIGHTS[checks > 0, _ring(tally, us, flights)])
+    credit_jointly_later(
+        tally, us, NO_SQUARE, joints.FLIGHTS[checks > 0, _ring(tally, us, flights)]
+    )
     _count_flank(tally, us, has_queen)

@@ -4,67 +4,73 @@ Each side counts, as it sees the board, its pieces with each other and with the 
 hundreds of pairs, but a move changes only those of the pieces that it moves or takes.
 """
 
-from engine.board.bitboards import EMPTY, Bitboard, Square, bit, squares
-from engine.board.moves import Move, origin_of, target_of
-from engine.board.pieces import BLACK, KING, NO_PIECE, WHITE, Color, color_of, opponent, type_of
-from engine.board.position import Position, king_square, occupied_squares
+from engine.board.bitboards import Square, bit, squares
+from engine.board.moves import (
+    CASTLING,
+    EN_PASSANT,
+    Move,
+    castled_squares,
+    kind_of,
+    origin_of,
+    target_of,
+)
+from engine.board.pieces import BLACK, NO_PIECE, WHITE, Color, opponent, type_of
+from engine.board.position import Position, king_square
 from engine.evaluation.contexts import PAIR_LANES
 from engine.evaluation.placement import view_of
 from engine.evaluation.tally import Trace
-from engine.evaluation.weighing import (
-    EnemyPair,
-    PairRow,
-    PairVector,
-    Weights,
-    enemy_pair_slot,
-    own_pair_slot,
-)
+from engine.evaluation.weighing import NO_PLACE, PairRow, Weights, enemy_pair_slot, own_pair_slot
 from engine.native import (
     Array,
+    Int16,
     Int32,
     Record,
+    UInt8,
+    UInt16,
     add_lanes,
     array,
     clear,
     compiled,
     inline,
     local,
-    lowest_bit,
     outline,
     prefetch,
     record,
 )
 
-
-@record
-class PairSum(Record):
-    """Wide enough for the largest weights on a full board."""
-
-    lanes: Array[Int32] = array(PAIR_LANES)
+# A list is read this many places at a time, and each side's is padded to suit.
+_STRIDE = 2
 
 
 @record
 class PairSums(Record):
-    by_color: Array[PairSum] = array(2)
+    """Wide enough for the largest weights on a full board."""
+
+    by_color: Array[Array[Int32]] = array(2, PAIR_LANES)
+
+
+@record
+class Pairs(Record):
+    """The sums of a position, and a list of its pieces' places: White's and then Black's.
+
+    A captured piece leaves `NO_PLACE` behind. So the loops over the list are as long in one node as
+    in the next, and the processor predicts where they end.
+    """
+
+    sums: PairSums
+    index_on: Array[UInt8] = array(64)  # by square: where its piece is in `places`
+    places: Array[UInt16] = array(64 + 2 * _STRIDE)
+    starts: Array[UInt8] = array(3)  # by colour, and then where the list ends
+    view: Array[UInt8] = array(2)
+    wings: UInt8  # 1 if the kings are on opposite ones
 
 
 @record
 class _Change(Record):
-    """Two rows of bytes cannot overflow these."""
+    """Of the sums, for a piece's side and for the enemy. Two rows of bytes cannot overflow it."""
 
-    ours: PairVector
-    theirs: PairVector
-
-
-@inline
-def _view(pos: Position, us: Color) -> int:
-    return view_of(us, king_square(pos, us))
-
-
-@inline
-def _wings(pos: Position) -> int:
-    """1 if the kings are on opposite ones."""
-    return (_view(pos, WHITE) ^ _view(pos, BLACK)) & 1
+    own: Array[Int16] = array(PAIR_LANES)
+    enemy: Array[Array[Int16]] = array(2, PAIR_LANES)
 
 
 @inline
@@ -73,109 +79,126 @@ def _place(pos: Position, square: Square, view: int) -> int:
 
 
 @inline
-def _add_enemy_pair(change: _Change, pair: EnemyPair, sign: int) -> None:
-    add_lanes(change.ours.lanes, pair.ours.lanes, sign)
-    add_lanes(change.theirs.lanes, pair.theirs.lanes, sign)
-
-
-@inline
 def _add_change(sums: PairSums, us: Color, change: _Change, sign: int) -> None:
-    add_lanes(sums.by_color[us].lanes, change.ours.lanes, sign)
-    add_lanes(sums.by_color[opponent(us)].lanes, change.theirs.lanes, sign)
+    add_lanes(change.own, change.enemy[0], 1)
+    add_lanes(sums.by_color[us], change.own, sign)
+    add_lanes(sums.by_color[opponent(us)], change.enemy[1], sign)
 
 
 @compiled
-def _count_piece(
-    sums: PairSums, weights: Weights, pos: Position, square: Square, others: Bitboard, sign: int
-) -> None:
-    """Add, or take away, the pairs that the piece on `square` makes with `others`."""
-    us, change = color_of(pos.piece_on[square]), local(_Change)
-    view, wings = _view(pos, us), _wings(pos)
-    row = weights.pairs[_place(pos, square, view)]
+def _count_piece(pairs: Pairs, row: PairRow, us: Color, sign: int) -> None:
+    """Add, or take away, the pairs that a piece makes with those in the list."""
+    them, enemy, change = opponent(us), row.enemy[pairs.wings], local(_Change)
     clear(change)
-    for other in squares(others & pos.by_color[us]):
-        add_lanes(change.ours.lanes, row.own[_place(pos, other, view)].lanes, 1)
-    for other in squares(others & ~pos.by_color[us]):
-        _add_enemy_pair(change, row.enemy[wings][_place(pos, other, view)], 1)
-    _add_change(sums, us, change, sign)
+    for first in range(pairs.starts[us], pairs.starts[us + 1], _STRIDE):
+        for step in range(_STRIDE):
+            add_lanes(change.own, row.own[pairs.places[first + step]], 1)
+    for first in range(pairs.starts[them], pairs.starts[them + 1], _STRIDE):
+        for step in range(_STRIDE):
+            add_lanes(change.enemy, enemy[pairs.places[first + step]], 1)
+    _add_change(pairs.sums, us, change, sign)
+
+
+@inline
+def _lift_piece(pairs: Pairs, weights: Weights, index: int) -> PairRow:
+    """Take it out of the list, and return its row."""
+    place, pairs.places[index] = pairs.places[index], NO_PLACE
+    return weights.pairs[place]
+
+
+@inline
+def _change_rows(pairs: Pairs, old: PairRow, new: PairRow, us: Color) -> None:
+    """`_count_piece` out of one row and into another, in a single pass."""
+    them, wings, change = opponent(us), pairs.wings, local(_Change)
+    clear(change)
+    for first in range(pairs.starts[us], pairs.starts[us + 1], _STRIDE):
+        for step in range(_STRIDE):
+            add_lanes(change.own, new.own[pairs.places[first + step]], 1)
+            add_lanes(change.own, old.own[pairs.places[first + step]], -1)
+    for first in range(pairs.starts[them], pairs.starts[them + 1], _STRIDE):
+        for step in range(_STRIDE):
+            add_lanes(change.enemy, new.enemy[wings][pairs.places[first + step]], 1)
+            add_lanes(change.enemy, old.enemy[wings][pairs.places[first + step]], -1)
+    _add_change(pairs.sums, us, change, 1)
+
+
+@inline
+def _list_side(pairs: Pairs, weights: Weights, pos: Position, us: Color) -> None:
+    """Each piece is counted with those that were listed before it."""
+    index = pairs.starts[us]
+    for square in squares(pos.by_color[us]):
+        place = _place(pos, square, pairs.view[us])
+        _count_piece(pairs, weights.pairs[place], us, 1)
+        pairs.index_on[square], pairs.places[index] = index, place
+        index += 1
+        pairs.starts[us + 1] = pairs.starts[BLACK + 1] = index + (-index & _STRIDE - 1)
 
 
 @outline
-def recount_pairs(sums: PairSums, weights: Weights, pos: Position) -> None:
-    clear(sums)
-    counted = EMPTY
-    for square in squares(occupied_squares(pos)):
-        _count_piece(sums, weights, pos, square, counted, 1)
-        counted |= bit(square)
+def recount_pairs(pairs: Pairs, weights: Weights, pos: Position) -> None:
+    clear(pairs)
+    for index in range(64 + 2 * _STRIDE):
+        pairs.places[index] = NO_PLACE
+    for color in range(2):
+        pairs.view[color] = view_of(color, king_square(pos, color))
+    pairs.wings = (pairs.view[WHITE] ^ pairs.view[BLACK]) & 1
+    _list_side(pairs, weights, pos, WHITE)
+    _list_side(pairs, weights, pos, BLACK)
 
 
-@inline
+@compiled
 def _move_piece(
-    sums: PairSums, pos: Position, old: PairRow, new: PairRow, others: Bitboard
+    pairs: Pairs, weights: Weights, index: int, after: Position, target: Square
 ) -> None:
-    """`_count_piece` out of one row and into another, in a single pass. `pos` is after the move."""
-    us, change = opponent(pos.side), local(_Change)
-    view, wings = _view(pos, us), _wings(pos)
-    clear(change)
-    for other in squares(others & pos.by_color[us]):
-        add_lanes(change.ours.lanes, new.own[_place(pos, other, view)].lanes, 1)
-        add_lanes(change.ours.lanes, old.own[_place(pos, other, view)].lanes, -1)
-    for other in squares(others & pos.by_color[pos.side]):
-        _add_enemy_pair(change, new.enemy[wings][_place(pos, other, view)], 1)
-        _add_enemy_pair(change, old.enemy[wings][_place(pos, other, view)], -1)
-    _add_change(sums, us, change, 1)
+    us = opponent(after.side)
+    place = _place(after, target, pairs.view[us])
+    _change_rows(pairs, _lift_piece(pairs, weights, index), weights.pairs[place], us)
+    pairs.index_on[target], pairs.places[index] = index, place
 
 
 @inline
-def _prefetch_rows(first: PairRow, second: PairRow, pos: Position, us: Color) -> None:
-    view, wings = _view(pos, us), _wings(pos)
-    for other in squares(pos.by_color[us]):
-        prefetch(first.own, _place(pos, other, view))
-        prefetch(second.own, _place(pos, other, view))
-    for other in squares(pos.by_color[opponent(us)]):
-        prefetch(first.enemy[wings], _place(pos, other, view))
-        prefetch(second.enemy[wings], _place(pos, other, view))
-
-
-@inline
-def prefetch_pairs(weights: Weights, before: Position, move: Move) -> None:
-    """Start fetching what `follow_move` will read for an ordinary move."""
+def follow_move(
+    pairs: Pairs, weights: Weights, before: Position, move: Move, after: Position
+) -> None:
+    """Bring the pairs of a position to those of its child."""
     us, origin, target = before.side, origin_of(move), target_of(move)
-    old = _place(before, origin, _view(before, us))
-    _prefetch_rows(weights.pairs[old], weights.pairs[old ^ origin ^ target], before, us)
+    if view_of(us, king_square(after, us)) != pairs.view[us]:
+        recount_pairs(pairs, weights, after)
+        return
+    index, victim = pairs.index_on[origin], target ^ 8 if kind_of(move) == EN_PASSANT else target
+    if kind_of(move) == CASTLING:
+        rook = pairs.index_on[target]
+        target, rook_target = castled_squares(origin, target)
+        _move_piece(pairs, weights, rook, after, rook_target)
+    elif before.piece_on[victim] != NO_PIECE:
+        _count_piece(pairs, _lift_piece(pairs, weights, pairs.index_on[victim]), opponent(us), -1)
+    _move_piece(pairs, weights, index, after, target)
+
+
+@inline
+def _prefetch_rows(pairs: Pairs, old: PairRow, new: PairRow, us: Color, both: bool) -> None:
+    them, wings = opponent(us), pairs.wings
+    for first in range(pairs.starts[us], pairs.starts[us + 1], _STRIDE):
+        for step in range(_STRIDE):
+            prefetch(old.own, pairs.places[first + step])
+            if both:
+                prefetch(new.own, pairs.places[first + step])
+    for first in range(pairs.starts[them], pairs.starts[them + 1], _STRIDE):
+        for step in range(_STRIDE):
+            prefetch(old.enemy[wings], pairs.places[first + step])
+            if both:
+                prefetch(new.enemy[wings], pairs.places[first + step])
+
+
+@inline
+def prefetch_pairs(pairs: Pairs, weights: Weights, before: Position, move: Move) -> None:
+    """Start fetching what `follow_move` will read. The pairs of any like position will serve."""
+    us, origin, target = before.side, origin_of(move), target_of(move)
+    old = _place(before, origin, pairs.view[us])
+    _prefetch_rows(pairs, weights.pairs[old], weights.pairs[old ^ origin ^ target], us, both=True)
     if before.piece_on[target] != NO_PIECE:
-        victim = weights.pairs[_place(before, target, _view(before, opponent(us)))]
-        _prefetch_rows(victim, victim, before, opponent(us))
-
-
-@inline
-def _changed_squares(before: Position, after: Position) -> Bitboard:
-    """In Chess960 the king may castle onto its rook's square, which keeps its colour."""
-    changed = before.by_color[WHITE] ^ after.by_color[WHITE]
-    changed |= before.by_color[BLACK] ^ after.by_color[BLACK]
-    return changed | before.by_type[KING] ^ after.by_type[KING]
-
-
-@inline
-def follow_move(sums: PairSums, weights: Weights, before: Position, after: Position) -> None:
-    """Bring the sums of a position to those of its child, after any move or a pass."""
-    if not (changed := _changed_squares(before, after)):
-        return
-    mover, view = before.side, _view(before, before.side)
-    if view != _view(after, mover):
-        recount_pairs(sums, weights, after)
-        return
-    origin = lowest_bit(changed & before.by_color[mover])
-    target = lowest_bit(changed & after.by_color[mover])
-    present = occupied_squares(before)
-    for square in squares(changed & present ^ bit(origin)):
-        present ^= bit(square)
-        _count_piece(sums, weights, before, square, present, -1)
-    present ^= bit(origin)
-    old, new = _place(before, origin, view), _place(after, target, view)
-    _move_piece(sums, after, weights.pairs[old], weights.pairs[new], present)
-    for square in squares(changed & occupied_squares(after) ^ bit(target)):
-        _count_piece(sums, weights, after, square, present | bit(target), 1)
+        victim = weights.pairs[_place(before, target, pairs.view[opponent(us)])]
+        _prefetch_rows(pairs, victim, victim, opponent(us), both=False)
 
 
 @inline

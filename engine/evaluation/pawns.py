@@ -14,7 +14,7 @@ from engine.board.pieces import PAWN, Color, opponent
 from engine.board.position import Position, pieces
 from engine.evaluation import joints
 from engine.evaluation.passers import count_passer_and_kings
-from engine.evaluation.tally import Tally, credit_jointly
+from engine.evaluation.tally import Tally, credit_jointly_later
 from engine.evaluation.zones import FILE_AHEAD, NEIGHBOUR_FILES_AHEAD
 from engine.native import inline, popcount
 
@@ -56,7 +56,7 @@ def count_pawns(tally: Tally, pos: Position, us: Color) -> None:
         support, path = _support(pos, us, square), _path_ahead(pos, us, square)
         is_doubled = FILE_AHEAD[us][square] & ours != 0
         row = joints.PAWN_POST[is_doubled, path, support, square ^ tally.view[us]]
-        credit_jointly(tally, us, square, row)
+        credit_jointly_later(tally, us, square, row)
         if path + is_doubled == joints.FREE:
             tally.passed_pawns |= bit(square)
             count_passer_and_kings(tally, us, square, connected=support >= joints.SUPPORTED)

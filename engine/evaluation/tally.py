@@ -82,7 +82,7 @@ class Tally(Record):
     attacks_by: Array[Array[Bitboard]] = array(2, 6)
     attacks: Array[Bitboard] = array(2)
     double_attacks: Array[Bitboard] = array(2)
-    pawn_reach: Array[Bitboard] = array(2)  # what the pawns attack now or after advancing
+    pawn_cover: Array[Array[Bitboard]] = array(2, 4)  # from `joints.OWN_PAWN_AHEAD` on
     zone_attackers: Array[int] = array(2)  # of this colour, on the other's king zone
     zone_hits: Array[int] = array(2)
     pressure: Array[int] = array(2)
@@ -139,6 +139,14 @@ def credit_jointly(tally: Tally, color: Color, square: Square, row: int) -> None
         parts = joints.PARTS[row - terms.SLOT_COUNT]
         for place in range(1, parts[0] + 1):
             _note(tally.trace, color, square, parts[place], 1)
+    else:
+        _count(tally, color, square, row, 1)
+
+
+@inline
+def credit_jointly_later(tally: Tally, color: Color, square: Square, row: int) -> None:
+    if tally.tracing:
+        credit_jointly(tally, color, square, row)
     else:
         credit_later(tally, color, square, row)
 

@@ -1,7 +1,7 @@
 """Pieces under attack, now or after one safe move."""
 
 from engine.board.attacks import KNIGHT_ATTACKS, pawn_attacks
-from engine.board.bitboards import Bitboard, Square, contains, forward, rank_mask, squares
+from engine.board.bitboards import EMPTY, Bitboard, forward, rank_mask, squares
 from engine.board.pieces import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, Color, opponent, type_of
 from engine.board.position import (
     Position,
@@ -14,7 +14,12 @@ from engine.board.sliders import bishop_attacks, rook_attacks
 from engine.evaluation import terms
 from engine.evaluation.activity import firmly_held
 from engine.evaluation.tally import Tally, credit_each, credit_later, credit_side
-from engine.native import inline, lowest_bit, popcount
+from engine.native import Array, Record, array, bits_at, inline, local, lowest_bit, popcount, record
+
+
+@record
+class _Contest(Record):
+    boards: Array[Bitboard] = array(8)
 
 
 @inline
@@ -23,31 +28,25 @@ def _minor_attacks(tally: Tally, us: Color) -> Bitboard:
 
 
 @inline
-def _attacker_set(tally: Tally, us: Color, square: Square) -> int:
-    by = tally.attacks_by[us]
-    light = contains(by[PAWN], square) + 2 * contains(_minor_attacks(tally, us), square)
-    heavy = 4 * contains(by[ROOK], square) + 8 * contains(by[QUEEN], square)
-    return light + heavy + 16 * contains(by[KING], square)
-
-
-@inline
-def _defence(tally: Tally, them: Color, square: Square) -> int:
-    """From 0 for undefended to 3 for defended by a pawn."""
+def _map_contest(boards: Array[Bitboard], tally: Tally, us: Color) -> None:
+    """Two bits of defence, from 0 for none to 3 for a pawn's, and then the kinds of attacker."""
+    them, by = opponent(us), tally.attacks_by[us]
     by_pawn, defended = tally.attacks_by[them][PAWN], tally.attacks[them]
-    outnumbered = tally.double_attacks[opponent(them)] & ~tally.double_attacks[them]
-    enough = by_pawn | defended & ~outnumbered
-    return contains(defended, square) + contains(enough, square) + contains(by_pawn, square)
+    outnumbered = defended & ~by_pawn & tally.double_attacks[us] & ~tally.double_attacks[them]
+    boards[0], boards[1] = outnumbered | by_pawn, defended ^ outnumbered
+    boards[2], boards[3], boards[4] = by[PAWN], _minor_attacks(tally, us), by[ROOK]
+    boards[5], boards[6], boards[7] = by[QUEEN], by[KING], EMPTY
 
 
 @inline
 def _count_attacked(tally: Tally, pos: Position, us: Color, to_move: bool) -> None:
-    them = opponent(us)
+    them, contest = opponent(us), local(_Contest).boards
+    _map_contest(contest, tally, us)
     for square in squares(pos.by_color[them] & ~pos.by_type[KING] & tally.attacks[us]):
-        victim, attackers = type_of(pos.piece_on[square]), _attacker_set(tally, us, square)
-        slot = terms.THREAT[to_move, victim, attackers, _defence(tally, them, square)]
-        credit_later(tally, us, square, slot)
-        seen = square ^ tally.view[them]
-        credit_later(tally, us, square, terms.TARGET[victim, seen, _defence(tally, them, square)])
+        victim, bits = type_of(pos.piece_on[square]), bits_at(contest, square)
+        # The bits are the term's last two axes in one.
+        credit_later(tally, us, square, terms.THREAT[to_move, victim, 0, 0] + bits)
+        credit_later(tally, us, square, terms.TARGET[victim, square ^ tally.view[them], bits & 3])
     by_cheaper = tally.attacks_by[us][PAWN] | _minor_attacks(tally, us) & straight_sliders(pos)
     by_cheaper |= tally.attacks_by[us][ROOK] & pos.by_type[QUEEN]
     hanging = non_pawn_pieces(pos, them) & (by_cheaper | tally.attacks[us] & ~tally.attacks[them])

@@ -33,6 +33,9 @@ assert 64 * STEPS_PER_CENTIPAWN * MAX_WEIGHT // _GUARD_STEP < 1 << 15
 
 # A place is `64 * piece_type + square`.
 PLACES = 64 * (KING + 1)
+# It stands for no piece, and all its pairs weigh zero.
+NO_PLACE = PLACES
+_ROW_LENGTH = PLACES + 8  # whole cache lines
 _OTHER_SIDE, _OTHER_WING = 56, 7
 
 
@@ -47,25 +50,13 @@ class PairVector(Record):
 
 
 @record
-class PairBytes(Record):
-    lanes: Array[Int8] = array(PAIR_LANES)
-
-
-@record
-class EnemyPair(Record):
-    """As the row's piece's side weighs it, and as the enemy does."""
-
-    ours: PairBytes
-    theirs: PairBytes
-
-
-@record
 class PairRow(Record):
-    """All the pairs of one piece, by the other's place as the first one's side sees it."""
+    """All the pairs of one piece, by the other's place as that one's side sees it."""
 
-    own: Array[PairBytes] = array(PLACES)
-    # By whether the kings are on opposite wings, which says how the enemy sees the two.
-    enemy: Array[Array[EnemyPair]] = array(2, PLACES)
+    own: Array[Array[Int8]] = array(_ROW_LENGTH, PAIR_LANES)
+    # By whether the kings are on opposite wings, which says how each side sees the other's pieces.
+    # A pair has two halves: as this piece's side weighs it, and as the enemy does.
+    enemy: Array[Array[Array[Array[Int8]]]] = array(2, _ROW_LENGTH, 2, PAIR_LANES)
 
 
 @record
@@ -102,21 +93,15 @@ def enemy_pair_slot(own: int, enemy: int) -> int:
 
 
 @inline
-def _narrow(pair: PairBytes, stored: PairVector) -> None:
-    clear(pair)
-    add_lanes(pair.lanes, stored.lanes, 1)
-
-
-@inline
 def _lay_out_pairs(weights: Weights, stored: StoredWeights, first: int) -> None:
-    row = weights.pairs[first]
+    clear(row := weights.pairs[first])
     for second in range(PLACES):
         if second != first:
-            _narrow(row.own[second], stored.pairs[own_pair_slot(first, second)])
+            add_lanes(row.own[second], stored.pairs[own_pair_slot(first, second)].lanes, 1)
         for wings in range(2):
             pair, turn = row.enemy[wings][second], _OTHER_SIDE + _OTHER_WING * wings
-            _narrow(pair.ours, stored.pairs[enemy_pair_slot(first, second)])
-            _narrow(pair.theirs, stored.pairs[enemy_pair_slot(second ^ turn, first ^ turn)])
+            add_lanes(pair[0], stored.pairs[enemy_pair_slot(first, second ^ turn)].lanes, 1)
+            add_lanes(pair[1], stored.pairs[enemy_pair_slot(second, first ^ turn)].lanes, 1)
 
 
 @inline

@@ -10,10 +10,10 @@ from engine.native.primitives import (
     BLOCK,
     clear,
     exp,
+    gap_below,
     gather_bits,
     has_fast_gather,
     highest_bit,
-    largest_in_block,
     local,
     lowest_bit,
     multiply_high,
@@ -40,7 +40,7 @@ from engine.native.records import (
     array,
     record,
 )
-from engine.native.vectors import add_lanes, add_saturating, dot_lanes
+from engine.native.vectors import add_lanes, add_saturating, bits_at, dot_lanes
 
 __all__ = [
     "BLOCK",
@@ -59,18 +59,19 @@ __all__ = [
     "add_lanes",
     "add_saturating",
     "array",
+    "bits_at",
     "clear",
     "compiled",
     "declared",
     "dot_lanes",
     "exp",
     "exported",
+    "gap_below",
     "gather_bits",
     "has_fast_gather",
     "highest_bit",
     "implements",
     "inline",
-    "largest_in_block",
     "local",
     "lowest_bit",
     "multiply_high",

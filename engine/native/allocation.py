@@ -1,6 +1,5 @@
 """Large zeroed blocks straight from the system: page-aligned, and returned when dropped."""
 
-import contextlib
 import ctypes
 import mmap
 import sys
@@ -8,11 +7,11 @@ from functools import partial
 from typing import Any
 
 from engine.errors import PlumblineError
+from engine.native.executable import HUGE_PAGE, map_pages
 from engine.native.machine import available_bytes
 from engine.native.pool import Pool
 
 MEGABYTE = 1 << 20
-_HUGE_PAGE = 2 * MEGABYTE
 _LEAST_SHARE = 16 * MEGABYTE  # that repays waking a thread to clear it
 
 
@@ -20,19 +19,19 @@ def allocate(kind: Any) -> Any:
     """A zeroed instance of a record class or a ctypes array type."""
     size = ctypes.sizeof(kind)
     # Room to start on a huge page and to end on one, or the last part would get small pages.
-    padding = _HUGE_PAGE + -size % _HUGE_PAGE if size >= _HUGE_PAGE else 0
+    padding = HUGE_PAGE + -size % HUGE_PAGE if size >= HUGE_PAGE else 0
     try:
         block = _map(size + padding)
     except (OSError, MemoryError, OverflowError):
         raise PlumblineError(f"there is not {size // MEGABYTE} MB of memory to be had") from None
     start = ctypes.addressof(ctypes.c_char.from_buffer(block))
-    return kind.from_buffer(block, -start % _HUGE_PAGE if padding else 0)
+    return kind.from_buffer(block, -start % HUGE_PAGE if padding else 0)
 
 
 def clear_in_parallel(block: Any, pool: Pool) -> None:
     """Each of the pool's threads zeroes a share of whole huge pages."""
     start, size = ctypes.addressof(block), ctypes.sizeof(block)
-    share = max(-(-size // (len(pool.seats) * _HUGE_PAGE)) * _HUGE_PAGE, _LEAST_SHARE)
+    share = max(-(-size // (len(pool.seats) * HUGE_PAGE)) * HUGE_PAGE, _LEAST_SHARE)
     own, *others = (
         partial(ctypes.memset, start + offset, 0, min(share, size - offset))
         for offset in range(0, size, share)
@@ -51,13 +50,7 @@ def clear_in_parallel(block: Any, pool: Pool) -> None:
 
 
 def _map(size: int) -> mmap.mmap:
-    if sys.platform == "win32":
-        return mmap.mmap(-1, size)
-    # The system would promise more than it has, and kill the process when it is used.
-    if size > available_bytes():
+    # Other systems would promise more than they have, and kill the process when it is used.
+    if sys.platform != "win32" and size > available_bytes():
         raise MemoryError
-    block = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS)
-    if sys.platform == "linux":
-        with contextlib.suppress(OSError):
-            block.madvise(mmap.MADV_HUGEPAGE)
-    return block
+    return map_pages(size)

@@ -9,7 +9,7 @@ import mmap
 import struct
 from typing import NamedTuple
 
-from engine.native.executable import make_executable, system_function, writable_pages
+from engine.native.executable import HUGE_PAGE, make_executable, system_function, writable_pages
 
 _SECTION_TABLE = struct.Struct("<40xQ12xH")  # in the file's header: its offset and its length
 _SECTION = struct.Struct("<4xIQ8xQQIIQ8x")
@@ -77,12 +77,13 @@ def _symbols_of(code: bytes, sections: list[_Section]) -> list[tuple[str, int, i
 def _arrange(sections: list[_Section], end: int) -> tuple[dict[int, int], int, int]:
     """Where each section goes after `end`, where the read-only ones end, and where all do."""
     starts, ends = {}, []
-    for flags in _LOADED, _LOADED | _WRITABLE:
+    # One huge page holds all the code and tables, so their addresses are translated only once.
+    for flags, page in (_LOADED, HUGE_PAGE), (_LOADED | _WRITABLE, mmap.PAGESIZE):
         for number, section in enumerate(sections):
             if section.flags & (_LOADED | _WRITABLE) == flags:
                 starts[number] = end + -end % max(section.alignment, 1)
                 end = starts[number] + section.size
-        end += -end % mmap.PAGESIZE
+        end += -end % page
         ends.append(end)
     return starts, ends[0], ends[1]
 

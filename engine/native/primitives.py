@@ -72,9 +72,9 @@ def scatter_bits(bits: UInt64, mask: UInt64) -> UInt64:
     return sum((bits >> place & 1) << index for place, index in enumerate(set_bits(mask)))
 
 
-def largest_in_block(values: Array[Int32], start: int) -> int:
-    """The largest of `BLOCK` values, found by vector instructions."""
-    return max(values[start + index] for index in range(BLOCK))
+def gap_below(values: Array[Int32], start: int, limit: int) -> int:
+    """How far the nearest of `BLOCK` values lies below `limit`. Those above it wrap around."""
+    return min((limit - values[start + index]) % (1 << 32) for index in range(BLOCK))
 
 
 def prefetch(values: Array[Any], index: int) -> None:

@@ -13,6 +13,7 @@ from engine.search.path import forget_move
 from engine.search.patterns import recount_patterns
 from engine.search.scores import MAX_PLY, NO_BOUND, NO_SCORE, Score
 from engine.search.state import MAX_GAME_KEYS, Line, Node, Shared, Worker
+from engine.search.threat_map import tabulate_threat_scores
 from engine.search.tt import next_age
 
 NO_NODE_LIMIT = 1 << 62
@@ -79,6 +80,7 @@ def begin_search(worker: Worker, line_count: int) -> None:
     worker.grace_nodes, worker.next_sample = _GRACE_NODES, NO_NODE_LIMIT
     worker.tablebase_hits = 0
     fade_history(worker)
+    tabulate_threat_scores(worker.threat_scores, worker.params)
     recount_patterns(worker.stack[0].patterns, worker.stack[0].pos)
     clear(worker.probing)
     clear(worker.progress)

@@ -33,8 +33,8 @@ from engine.native import (
     UInt16,
     array,
     compiled,
+    gap_below,
     inline,
-    largest_in_block,
     local,
     record,
 )
@@ -42,13 +42,13 @@ from engine.search.history import capture_history, history_of, prefetch_continua
 from engine.search.parameters import UNIT
 from engine.search.path import prefetch_tt_after
 from engine.search.state import UNKNOWN_THREATS, Node, Worker
-from engine.search.threat_map import ThreatMap, map_threats, score_escape, score_target
+from engine.search.threat_map import ThreatMap, map_threats, threat_score
 
 TT_MOVE, LIST_NOISY, GOOD_NOISY, KILLER, LIST_QUIET, QUIET, BAD_NOISY = range(7)
 
 # A rank is a move's priority above its place in the list, so that one `max` finds both.
 _PLACE_BITS = 9
-_TAKEN = -(1 << 31)
+_NO_RANK = -(1 << 31)
 
 
 @record
@@ -79,20 +79,23 @@ def start_picking(picker: MovePicker, tt_move: Move, killer: Move, skip_quiets: 
 def _line_up(worker: Worker, node: Node, picker: MovePicker, rank: int) -> None:
     """The next move is found a turn early, so that its TT entry has come when it is played."""
     picker.next_rank = rank
-    if rank != _TAKEN:
+    if rank != _NO_RANK:
         prefetch_tt_after(worker, node, picker.listed.moves[rank & MAX_MOVES - 1])
 
 
 @inline
 def _take_best(worker: Worker, node: Node, picker: MovePicker) -> Move:
     """Selection beats sorting, since most nodes use only their first few moves."""
-    if picker.next_rank == _TAKEN:
+    if picker.next_rank == _NO_RANK:
         return NO_MOVE
     picker.place = place = picker.next_rank & MAX_MOVES - 1
-    picker.ranks[place] = best = _TAKEN
+    # The ranks differ, so the next is the nearest below. Marking this one as taken instead would
+    # make the wide read wait for that narrow write.
+    limit = picker.next_rank - 1
+    gap = limit - _NO_RANK
     for start in range(picker.first, picker.listed.count, BLOCK):
-        best = max(best, largest_in_block(picker.ranks, start))
-    _line_up(worker, node, picker, best)
+        gap = min(gap, gap_below(picker.ranks, start, limit))
+    _line_up(worker, node, picker, limit - gap)
     return picker.listed.moves[place]
 
 
@@ -101,7 +104,7 @@ def _close_ranks(worker: Worker, node: Node, picker: MovePicker, best: int) -> N
     """Pad the new moves to a whole number of blocks."""
     _line_up(worker, node, picker, best)
     for place in range(picker.listed.count, picker.listed.count + BLOCK):
-        picker.ranks[place] = _TAKEN
+        picker.ranks[place] = _NO_RANK
 
 
 @inline
@@ -117,7 +120,7 @@ def _noisy_priority(worker: Worker, node: Node, move: Move) -> int:
 @compiled
 def _list_noisy(worker: Worker, node: Node, picker: MovePicker) -> None:
     append_noisy_moves(picker.listed, node.pos)
-    best = _TAKEN
+    best = _NO_RANK
     for place in range(picker.listed.count):
         priority = _noisy_priority(worker, node, picker.listed.moves[place])
         picker.ranks[place] = priority << _PLACE_BITS | place
@@ -125,33 +128,20 @@ def _list_noisy(worker: Worker, node: Node, picker: MovePicker) -> None:
     _close_ranks(worker, node, picker, best)
 
 
-@inline
-def _score_threats(worker: Worker, node: Node, picker: MovePicker) -> None:
-    pos, params, moves, threat_map = node.pos, worker.params, picker.listed.moves, local(ThreatMap)
-    map_threats(threat_map, pos, node.threats)
-    last = node.parent.parent.move
-    retreat = encode_move(target_of(last), origin_of(last), NORMAL)
-    for place in range(picker.first, picker.listed.count):
-        picker.threat_scores[place] = score_target(threat_map, params, pos, moves[place])
-        picker.threat_scores[place] -= params.retreat_order_penalty * (moves[place] == retreat)
-    if threat_map.outranked | threat_map.undefended:
-        for place in range(picker.first, picker.listed.count):
-            picker.threat_scores[place] += score_escape(threat_map, params, pos, moves[place])
-
-
 @compiled
 def _list_quiet(worker: Worker, node: Node, picker: MovePicker) -> None:
     prefetch_continuations(node)
+    map_threats(threat_map := local(ThreatMap), node.pos, node.threats)
     picker.first = picker.listed.count
     append_quiet_moves(picker.listed, node.pos, node.threats)
-    _score_threats(worker, node, picker)
-    best = _TAKEN
+    best, last = _NO_RANK, node.parent.parent.move
+    retreat = encode_move(target_of(last), origin_of(last), NORMAL)
     for place in range(picker.first, picker.listed.count):
-        priority = picker.threat_scores[place] + quiet_history(
-            worker, node, picker.listed.moves[place]
-        )
-        picker.ranks[place] = priority << _PLACE_BITS | place
-        best = max(best, picker.ranks[place])
+        move = picker.listed.moves[place]
+        score = threat_score(worker.threat_scores, threat_map, node.pos, move)
+        score -= worker.params.retreat_order_penalty * (move == retreat)
+        rank = score + quiet_history(worker, node, move) << _PLACE_BITS | place
+        picker.threat_scores[place], picker.ranks[place], best = score, rank, max(best, rank)
     _close_ranks(worker, node, picker, best)
 
 

@@ -7,13 +7,14 @@ from engine.board.pieces import PIECE_COUNT, Color
 from engine.board.position import Position
 from engine.board.zobrist import Key
 from engine.evaluation.cache import EvaluationCache
-from engine.evaluation.pairs import PairSums
+from engine.evaluation.pairs import Pairs
 from engine.evaluation.weighing import Weights
 from engine.native import Array, AtomicFlag, Int16, Record, Ref, UInt16, array, inline, record
 from engine.search.parameters import Parameters
 from engine.search.patterns import PART_COUNT, SLOT_COUNT, Patterns
 from engine.search.sampling import Sampler
 from engine.search.scores import MAX_PLY, Score
+from engine.search.threat_map import ThreatScores
 from engine.search.tt import TranspositionTable, TTData
 from engine.syzygy.layout import Directory
 
@@ -63,9 +64,9 @@ class Node(Record):
     """
 
     pos: Position
-    pair_sums: PairSums
+    pairs: Pairs
     patterns: Patterns
-    summed_key: Key  # of the position that `pair_sums` belong to
+    summed_key: Key  # of the position that `pairs` belong to
     parent: Ref["Node"]
     child: Ref["Node"]
     ply: int
@@ -86,6 +87,7 @@ class Node(Record):
     continuation: Ref[ContinuationHistory]
     continuation_correction: Ref[ContinuationHistory]
     pv: Line
+    padding: Array[int] = array(6)
 
 
 @record
@@ -179,6 +181,7 @@ class Worker(Record):
     before_root: Node  # its own parent, so that looking back never needs a test
     shared: Ref[Shared]
     params: Parameters
+    threat_scores: ThreatScores  # by the parameters, as of the start of the search
     nodes: int
     node_limit: int
     grace_nodes: int  # for this long, the first iteration ignores a stop

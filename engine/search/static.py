@@ -12,12 +12,13 @@ def _sum_pairs(worker: Worker, node: Node) -> None:
     """The parent's sums are made first if need be, since its other children will want them too."""
     parent, weights = node.parent, worker.shared.weights
     if node.ply == 0:
-        recount_pairs(node.pair_sums, weights, node.pos)
+        recount_pairs(node.pairs, weights, node.pos)
     else:
         if parent.summed_key != parent.pos.key:
             _sum_pairs(worker, parent)
-        node.pair_sums = parent.pair_sums
-        follow_move(node.pair_sums, weights, parent.pos, node.pos)
+        node.pairs = parent.pairs
+        if parent.move != NULL_MOVE:
+            follow_move(node.pairs, weights, parent.pos, parent.move, node.pos)
     node.summed_key = node.pos.key
 
 
@@ -28,7 +29,7 @@ def _prefetch_pairs(worker: Worker, node: Node) -> None:
     while later.ply > 0:
         earlier = later.parent
         if earlier.move != NULL_MOVE:
-            prefetch_pairs(worker.shared.weights, earlier.pos, earlier.move)
+            prefetch_pairs(earlier.pairs, worker.shared.weights, earlier.pos, earlier.move)
         if earlier.summed_key == earlier.pos.key:
             return
         later = earlier
@@ -41,4 +42,4 @@ def static_evaluation(worker: Worker, node: Node) -> Score:
     _prefetch_pairs(worker, node)
     sum_features(subtotal, node.pos, weights, worker.evaluation_cache)
     _sum_pairs(worker, node)
-    return score_with_pairs(subtotal, node.pos, node.pair_sums)
+    return score_with_pairs(subtotal, node.pos, node.pairs.sums)

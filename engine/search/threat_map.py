@@ -8,9 +8,8 @@ from engine.board.bitboards import (
     EMPTY,
     Bitboard,
     all_ahead,
-    bit,
-    contains,
     rank_mask,
+    several,
     sideways,
     squares,
 )
@@ -28,13 +27,16 @@ from engine.board.position import (
 )
 from engine.board.sliders import bishop_attacks, rook_attacks
 from engine.evaluation.zones import ENEMY_HALF
-from engine.native import Array, Record, array, inline, local, record
+from engine.native import Array, Int32, Record, array, bits_at, clear, inline, local, record
 from engine.search.parameters import Parameters
 
-
-@record
-class _SquaresByType(Record):
-    by_type: Array[Bitboard] = array(6)
+# What a target square may be to a type of piece. From there it gives check; attacks a greater
+# piece; attacks an undefended one, or advances as a passed pawn; or defends an undefended friend.
+# Or there it is exposed to a lesser piece; or is attacked, and has no defender.
+CHECKS, ATTACKS, LOOSE_ATTACKS, RESCUES, EXPOSED, UNGUARDED = range(_TARGET_FLAGS := 6)
+# What a piece may be where it stands: attacked by a lesser one; or else attacked, with no defender.
+# And its move may leave another piece in one of those states.
+OUTRANKED, UNDEFENDED, LEAVES_HANGING = range(_ORIGIN_FLAGS := 3)
 
 
 @record
@@ -45,16 +47,17 @@ class _Cover(Record):
 
 @record
 class ThreatMap(Record):
-    """Squares for each type of piece to go to, and the pieces that are in danger where they are."""
+    """The squares that have each flag. The arrays are padded to the length of a vector."""
 
-    checks: _SquaresByType
-    attacks: _SquaresByType  # on a greater piece
-    loose_attacks: _SquaresByType  # attacks on an undefended piece, and a passed pawn's advance
-    rescues: _SquaresByType  # defends one of `undefended`
-    exposed: _SquaresByType  # to a lesser piece
-    unguarded: _SquaresByType  # attacked, and not defended once the piece stands there
-    outranked: Bitboard  # attacked by a lesser piece
-    undefended: Bitboard  # attacked by no lesser piece, but with no defender
+    targets: Array[Array[Bitboard]] = array(6, 8)  # by the type of piece
+    origins: Array[Bitboard] = array(4)
+
+
+@record
+class ThreatScores(Record):
+    """For each set of flags."""
+
+    by_flags: Array[Array[Int32]] = array(1 << _ORIGIN_FLAGS, 1 << _TARGET_FLAGS)
 
 
 @inline
@@ -77,34 +80,34 @@ def _map_cover(cover: _Cover, pos: Position) -> None:
 
 
 @inline
-def _find_approaches(found: _SquaresByType, pos: Position, targets: Bitboard) -> None:
-    """From where each type of piece would attack, or defend, one of `targets`."""
-    them, occupied, by_type = opponent(pos.side), occupied_squares(pos), found.by_type
+def _find_approaches(threat_map: ThreatMap, flag: int, pos: Position, aims: Bitboard) -> None:
+    """From where each type of piece would attack, or defend, one of `aims`."""
+    them, occupied, by_type = opponent(pos.side), occupied_squares(pos), threat_map.targets
     knight = bishop = rook = king = EMPTY
-    for square in squares(targets):
+    for square in squares(aims):
         knight |= KNIGHT_ATTACKS[square]
         bishop |= bishop_attacks(square, occupied)
         rook |= rook_attacks(square, occupied)
         king |= KING_ATTACKS[square]
-    by_type[PAWN] = pawn_attacks(them, targets & ~rank_mask(them, 7))
-    by_type[KNIGHT], by_type[BISHOP], by_type[ROOK] = knight, bishop, rook
-    by_type[QUEEN], by_type[KING] = bishop | rook, king
+    by_type[PAWN][flag] = pawn_attacks(them, aims & ~rank_mask(them, 7))
+    by_type[KNIGHT][flag], by_type[BISHOP][flag], by_type[ROOK][flag] = knight, bishop, rook
+    by_type[QUEEN][flag], by_type[KING][flag] = bishop | rook, king
 
 
 @inline
-def _find_checks(checks: _SquaresByType, pos: Position) -> None:
-    them = opponent(pos.side)
-    king, occupied, by_type = king_square(pos, them), occupied_squares(pos), checks.by_type
-    by_type[PAWN], by_type[KNIGHT] = PAWN_ATTACKS[them][king], KNIGHT_ATTACKS[king]
-    by_type[BISHOP], by_type[ROOK] = bishop_attacks(king, occupied), rook_attacks(king, occupied)
-    by_type[QUEEN], by_type[KING] = by_type[BISHOP] | by_type[ROOK], EMPTY
+def _find_checks(threat_map: ThreatMap, pos: Position) -> None:
+    them, by_type = opponent(pos.side), threat_map.targets
+    king, occupied = king_square(pos, them), occupied_squares(pos)
+    bishop, rook = bishop_attacks(king, occupied), rook_attacks(king, occupied)
+    by_type[PAWN][CHECKS], by_type[KNIGHT][CHECKS] = PAWN_ATTACKS[them][king], KNIGHT_ATTACKS[king]
+    by_type[BISHOP][CHECKS], by_type[ROOK][CHECKS] = bishop, rook
+    by_type[QUEEN][CHECKS] = bishop | rook
 
 
 @inline
 def _compare_ranks(threat_map: ThreatMap, pos: Position) -> None:
     """Where a piece would attack a greater one, and where a lesser one would attack it."""
-    them, occupied = opponent(pos.side), occupied_squares(pos)
-    attacks, exposed = threat_map.attacks.by_type, threat_map.exposed.by_type
+    them, occupied, by_type = opponent(pos.side), occupied_squares(pos), threat_map.targets
     by_pawns = by_minors = pawn_attacks(them, pieces(pos, them, PAWN))
     by_rooks = knight = bishop = rook = EMPTY
     for square in squares(pieces(pos, them, KNIGHT)):
@@ -119,64 +122,67 @@ def _compare_ranks(threat_map: ThreatMap, pos: Position) -> None:
         knight |= KNIGHT_ATTACKS[square]
         bishop |= bishop_attacks(square, occupied)
         rook |= rook_attacks(square, occupied)
-    attacks[PAWN] = pawn_attacks(them, non_pawn_pieces(pos, them) & ~rank_mask(them, 7))
-    attacks[KNIGHT], attacks[BISHOP], attacks[ROOK] = knight, bishop, rook
-    attacks[QUEEN] = attacks[KING] = exposed[PAWN] = exposed[KING] = EMPTY
-    exposed[KNIGHT] = exposed[BISHOP] = by_pawns
-    exposed[ROOK], exposed[QUEEN] = by_minors, by_minors | by_rooks
+    by_type[PAWN][ATTACKS] = pawn_attacks(them, non_pawn_pieces(pos, them) & ~rank_mask(them, 7))
+    by_type[KNIGHT][ATTACKS], by_type[BISHOP][ATTACKS] = knight, bishop
+    by_type[ROOK][ATTACKS] = rook
+    by_type[KNIGHT][EXPOSED] = by_type[BISHOP][EXPOSED] = by_pawns
+    by_type[ROOK][EXPOSED], by_type[QUEEN][EXPOSED] = by_minors, by_minors | by_rooks
 
 
 @inline
 def _find_dangers(threat_map: ThreatMap, pos: Position, threats: Bitboard, cover: _Cover) -> None:
     own, outranked = pos.by_color[pos.side], EMPTY
     for piece_type in range(KNIGHT, KING):
-        outranked |= pos.by_type[piece_type] & threat_map.exposed.by_type[piece_type]
+        outranked |= own & pos.by_type[piece_type] & threat_map.targets[piece_type][EXPOSED]
         # A piece covers the square that it goes to, so it needs another to cover it as well.
-        threat_map.unguarded.by_type[piece_type] = threats & ~cover.twice
-    threat_map.unguarded.by_type[PAWN], threat_map.unguarded.by_type[KING] = (
-        threats & ~cover.once,
-        EMPTY,
-    )
-    threat_map.outranked = own & outranked
-    threat_map.undefended = own & threats & ~(cover.once | outranked | pos.by_type[KING])
+        threat_map.targets[piece_type][UNGUARDED] = threats & ~cover.twice
+    threat_map.targets[PAWN][UNGUARDED] = threats & ~cover.once
+    undefended = own & threats & ~(cover.once | outranked | pos.by_type[KING])
+    threat_map.origins[OUTRANKED], threat_map.origins[UNDEFENDED] = outranked, undefended
+    if hanging := (outranked | undefended) & ~pos.by_type[PAWN]:
+        threat_map.origins[LEAVES_HANGING] = own if several(hanging) else own ^ hanging
 
 
 @inline
 def map_threats(threat_map: ThreatMap, pos: Position, threats: Bitboard) -> None:
     them, cover = opponent(pos.side), local(_Cover)
+    clear(threat_map)
     _map_cover(cover, pos)
-    _find_checks(threat_map.checks, pos)
+    _find_checks(threat_map, pos)
     _compare_ranks(threat_map, pos)
     _find_dangers(threat_map, pos, threats, cover)
     loose = pos.by_color[them] & ~(threats | cover.once | pos.by_type[KING])
-    _find_approaches(threat_map.loose_attacks, pos, loose)
-    _find_approaches(threat_map.rescues, pos, threat_map.undefended)
+    _find_approaches(threat_map, LOOSE_ATTACKS, pos, loose)
+    _find_approaches(threat_map, RESCUES, pos, threat_map.origins[UNDEFENDED])
     stopped = all_ahead(them, pieces(pos, them, PAWN))
-    threat_map.loose_attacks.by_type[PAWN] |= ENEMY_HALF[pos.side] & ~(stopped | sideways(stopped))
+    threat_map.targets[PAWN][LOOSE_ATTACKS] |= ENEMY_HALF[pos.side] & ~(stopped | sideways(stopped))
 
 
 @inline
-def score_target(threat_map: ThreatMap, params: Parameters, pos: Position, move: Move) -> int:
-    kind, target = type_of(moved_piece(pos, move)), target_of(move)
+def _score_flags(params: Parameters, origin: int, target: int) -> int:
+    flees = origin >> UNDEFENDED & 1
     return (
-        params.check_order_bonus * contains(threat_map.checks.by_type[kind], target)
-        + params.attack_order_bonus * contains(threat_map.attacks.by_type[kind], target)
-        + params.tease_order_bonus * contains(threat_map.loose_attacks.by_type[kind], target)
-        - params.exposed_order_penalty * contains(threat_map.exposed.by_type[kind], target)
-        - params.unguarded_order_penalty * contains(threat_map.unguarded.by_type[kind], target)
-    )
-
-
-@inline
-def score_escape(threat_map: ThreatMap, params: Parameters, pos: Position, move: Move) -> int:
-    """Zero unless some piece is outranked or undefended."""
-    kind, origin = type_of(moved_piece(pos, move)), origin_of(move)
-    left = (threat_map.outranked | threat_map.undefended) & ~(pos.by_type[PAWN] | bit(origin))
-    flees = contains(threat_map.undefended, origin)
-    rescues = contains(threat_map.rescues.by_type[kind], target_of(move)) & (not flees)
-    return (
-        params.pawn_threat_order * contains(threat_map.outranked, origin)
+        params.check_order_bonus * (target >> CHECKS & 1)
+        + params.attack_order_bonus * (target >> ATTACKS & 1)
+        + params.tease_order_bonus * (target >> LOOSE_ATTACKS & 1)
+        + params.rescue_order_bonus * (target >> RESCUES & 1) * (1 - flees)
+        - params.exposed_order_penalty * (target >> EXPOSED & 1)
+        - params.unguarded_order_penalty * (target >> UNGUARDED & 1)
+        + params.pawn_threat_order * (origin >> OUTRANKED & 1)
         + params.flight_order_bonus * flees
-        + params.rescue_order_bonus * rescues
-        - params.hanging_order_penalty * (left != 0)
+        - params.hanging_order_penalty * (origin >> LEAVES_HANGING & 1)
     )
+
+
+@inline
+def tabulate_threat_scores(scores: ThreatScores, params: Parameters) -> None:
+    for origin in range(1 << _ORIGIN_FLAGS):
+        for target in range(1 << _TARGET_FLAGS):
+            scores.by_flags[origin][target] = _score_flags(params, origin, target)
+
+
+@inline
+def threat_score(scores: ThreatScores, threat_map: ThreatMap, pos: Position, move: Move) -> int:
+    origin = bits_at(threat_map.origins, origin_of(move))
+    target = bits_at(threat_map.targets[type_of(moved_piece(pos, move))], target_of(move))
+    return scores.by_flags[origin][target]

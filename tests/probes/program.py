@@ -7,7 +7,7 @@ from engine.board.legality import is_legal
 from engine.board.moves import NO_MOVE, MoveList
 from engine.board.position import Position, threatened_squares
 from engine.board.zobrist import Key
-from engine.evaluation.pairs import PairSums, recount_pairs
+from engine.evaluation.pairs import Pairs, recount_pairs
 from engine.native import Array, exported, local
 from engine.native.program import Program
 from engine.program import PROGRAM as ENGINE
@@ -105,10 +105,10 @@ def step(worker: Worker, ply: int, move: int) -> None:
 
 
 @exported
-def sum_pairs_both_ways(worker: Worker, ply: int, both: Array[PairSums]) -> None:
+def sum_pairs_both_ways(worker: Worker, ply: int, both: Array[Pairs]) -> None:
     node = worker.stack[ply]
     static_evaluation(worker, node)
-    both[0] = node.pair_sums
+    both[0] = node.pairs
     recount_pairs(both[1], worker.shared.weights, node.pos)
 
 

@@ -47,6 +47,12 @@ def call_intrinsic(builder: Any, name: str, result: ir.Type, *args: ir.Value) ->
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
 
+def splat(builder: Any, value: Any, count: int) -> ir.Value:
+    blank = ir.VectorType(value.type, count)(ir.Undefined)
+    first = builder.insert_element(blank, value, I32(0))
+    return builder.shuffle_vector(first, blank, ir.VectorType(I32, count)([0] * count))
+
+
 @_instruction(primitives.uint64, unsigned, unsigned)
 def _uint64(builder: Any, value: Any) -> ir.Value:
     return value
@@ -116,21 +122,22 @@ def _scatter_bits(builder: Any, bits: Any, mask: Any) -> ir.Value:
     )
 
 
-type_callable(primitives.largest_in_block)(lambda context: lambda values, start: types.int64)
+type_callable(primitives.gap_below)(lambda context: lambda values, start, limit: types.int64)
 type_callable(primitives.prefetch)(lambda context: lambda values, index: types.none)
 type_callable(primitives.clear)(lambda context: lambda place: types.none)
 type_callable(primitives.local)(lambda context: lambda kind: RecordPlace(kind.cls))
 
 
-@lower_builtin(primitives.largest_in_block, ArrayPlace, types.int64)
-def _largest_in_block(context: Any, builder: Any, call: Any, args: Any) -> ir.Value:
-    values, start = args
+@lower_builtin(primitives.gap_below, ArrayPlace, types.int64, types.int64)
+def _gap_below(context: Any, builder: Any, call: Any, args: Any) -> ir.Value:
+    values, start, limit = args
     element_of(builder, call.args[0], values, builder.add(start, I64(primitives.BLOCK - 1)))
     first, _ = element_of(builder, call.args[0], values, start)
     vector = ir.VectorType(I32, primitives.BLOCK)
     block = builder.load(builder.bitcast(first, vector.as_pointer()), align=4)
-    largest = call_intrinsic(builder, f"llvm.vector.reduce.smax.v{primitives.BLOCK}i32", I32, block)
-    return builder.sext(largest, I64)
+    gaps = builder.sub(splat(builder, builder.trunc(limit, I32), primitives.BLOCK), block)
+    least = call_intrinsic(builder, f"llvm.vector.reduce.umin.v{primitives.BLOCK}i32", I32, gaps)
+    return builder.zext(least, I64)
 
 
 @lower_builtin(primitives.prefetch, ArrayPlace, types.int64)

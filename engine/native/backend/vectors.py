@@ -8,35 +8,42 @@ from numba.core import types
 from numba.extending import lower_builtin, type_callable
 
 from engine.native import vectors
-from engine.native.backend.intrinsics import I32, call_intrinsic
+from engine.native.backend.intrinsics import I32, call_intrinsic, splat
 from engine.native.backend.memory import ArrayPlace, stored_type, tag
 from engine.native.backend.unsigned import I64
+from engine.native.records import ArrayOf, Scalar
 
 _FLOAT = ir.FloatType()
 
 
+def _lanes(place: ArrayPlace) -> tuple[Scalar, int]:
+    """How each lane is stored, and how many there are in all the rows."""
+    lane, count = place.layout
+    return (lane.element, count * lane.length) if isinstance(lane, ArrayOf) else (lane, count)
+
+
 def _is_float(place: ArrayPlace) -> bool:
-    return bool(place.layout.element.loaded_as == "float")
+    return _lanes(place)[0].loaded_as == "float"
 
 
 def _lane_count(call: Any) -> int:
-    return int(min(place.layout.length for place in call.args[:2]))
+    return min(_lanes(place)[1] for place in call.args[:2])
 
 
-def _slot(builder: Any, place: ArrayPlace, address: Any, count: int) -> tuple[ir.Value, int]:
+def _slot(builder: Any, lane: Scalar, address: Any, count: int) -> tuple[ir.Value, int]:
     """The address as that of a vector, and its alignment."""
-    kind = ir.VectorType(stored_type(place.layout.element), count)
-    return builder.bitcast(address, kind.as_pointer()), ctypes.sizeof(place.layout.element.ctype)
+    kind = ir.VectorType(stored_type(lane), count)
+    return builder.bitcast(address, kind.as_pointer()), ctypes.sizeof(lane.ctype)
 
 
 def _load(builder: Any, place: ArrayPlace, address: Any, count: int) -> ir.Value:
-    slot, alignment = _slot(builder, place, address, count)
-    return tag(builder, builder.load(slot, align=alignment), place.layout.element)
+    slot, alignment = _slot(builder, lane := _lanes(place)[0], address, count)
+    return tag(builder, builder.load(slot, align=alignment), lane)
 
 
 def _store(builder: Any, place: ArrayPlace, address: Any, vector: Any) -> None:
-    slot, alignment = _slot(builder, place, address, vector.type.count)
-    tag(builder, builder.store(vector, slot, align=alignment), place.layout.element)
+    slot, alignment = _slot(builder, lane := _lanes(place)[0], address, vector.type.count)
+    tag(builder, builder.store(vector, slot, align=alignment), lane)
 
 
 def _convert(builder: Any, vector: Any, element: ir.Type) -> ir.Value:
@@ -53,22 +60,16 @@ def _convert(builder: Any, vector: Any, element: ir.Type) -> ir.Value:
     )
 
 
-def _splat(builder: Any, value: Any, count: int) -> ir.Value:
-    blank = ir.VectorType(value.type, count)(ir.Undefined)
-    first = builder.insert_element(blank, value, I32(0))
-    return builder.shuffle_vector(first, blank, ir.VectorType(I32, count)([0] * count))
-
-
 def _operands(builder: Any, call: Any, args: Any) -> tuple[ir.Value, ir.Value]:
     """The total, and the values times their factor in the total's type."""
     count, times = _lane_count(call), args[2]
     total, values = (_load(builder, call.args[n], args[n], count) for n in (0, 1))
     element = total.type.element
     if not (_is_float(call.args[0]) or _is_float(call.args[1])):
-        factor = _splat(builder, builder.trunc(times, element), count)
+        factor = splat(builder, builder.trunc(times, element), count)
         return total, builder.mul(_convert(builder, values, element), factor)
     narrow = builder.fptrunc if isinstance(call.args[2], types.Float) else builder.sitofp
-    factor = _splat(builder, narrow(times, _FLOAT), count)
+    factor = splat(builder, narrow(times, _FLOAT), count)
     product = builder.fmul(_convert(builder, values, _FLOAT), factor)
     return total, _convert(builder, product, element)
 
@@ -86,6 +87,7 @@ def _sum_lanes(builder: Any, vector: Any) -> ir.Value:
 
 type_callable(vectors.add_lanes)(lambda context: lambda total, values, times: types.none)
 type_callable(vectors.add_saturating)(lambda context: lambda total, values, times: types.none)
+type_callable(vectors.bits_at)(lambda context: lambda words, index: types.int64)
 type_callable(vectors.dot_lanes)(
     lambda context: lambda a, b: types.float64 if _is_float(a) or _is_float(b) else types.int64
 )
@@ -115,3 +117,13 @@ def _dot_lanes(context: Any, builder: Any, call: Any, args: Any) -> ir.Value:
     products = builder.mul(*(_convert(builder, vector, wide) for vector in both))
     total = call_intrinsic(builder, f"llvm.vector.reduce.add.v{count}{wide}", wide, products)
     return builder.sext(total, I64)
+
+
+@lower_builtin(vectors.bits_at, ArrayPlace, types.int64)
+def _bits_at(context: Any, builder: Any, call: Any, args: Any) -> ir.Value:
+    """The bit is shifted into each word's sign, since one instruction collects the signs."""
+    count = _lanes(call.args[0])[1]
+    words = _load(builder, call.args[0], args[0], count)
+    shifted = builder.shl(words, splat(builder, builder.xor(args[1], I64(63)), count))
+    signs = builder.icmp_signed("<", shifted, words.type(None))
+    return builder.zext(builder.bitcast(signs, ir.IntType(count)), I64)

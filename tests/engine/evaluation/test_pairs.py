@@ -7,7 +7,7 @@ import chess
 from engine.core import Engine
 from engine.driver.conversion import encode, position_of
 from engine.evaluation import terms
-from engine.evaluation.pairs import PairSums
+from engine.evaluation.pairs import Pairs
 from engine.search.game import set_root
 from tests.engine.evaluation.weights import random_weights
 from tests.positions import game_positions
@@ -42,8 +42,8 @@ def test_the_running_sum_equals_a_recount(probes):
             probes.step(worker, len(board.move_stack), encode(board, move) if move else 0)
             board.push(move)
             if rng.random() < 0.5:
-                probes.sum_pairs_both_ways(worker, len(board.move_stack), both := (PairSums * 2)())
-                assert bytes(both[0]) == bytes(both[1]), (seed, board.move_stack)
+                probes.sum_pairs_both_ways(worker, len(board.move_stack), both := (Pairs * 2)())
+                assert bytes(both[0].sums) == bytes(both[1].sums), (seed, board.move_stack)
     assert len(seen) == 5 and min(seen.values()) > 50
 
 

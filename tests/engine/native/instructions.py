@@ -10,14 +10,15 @@ from engine.native import (
     add_lanes,
     add_saturating,
     array,
+    bits_at,
     clear,
     dot_lanes,
     exp,
     exported,
+    gap_below,
     gather_bits,
     has_fast_gather,
     highest_bit,
-    largest_in_block,
     lowest_bit,
     multiply_high,
     popcount,
@@ -37,6 +38,9 @@ class Lanes(Record):
     small: Array[Int8] = array(8)
     middle: Array[Int16] = array(32)
     wide: Array[Int32] = array(32)
+    rows: Array[Array[Int8]] = array(2, 8)
+    four: Array[UInt64] = array(4)
+    eight: Array[UInt64] = array(8)
 
 
 @exported
@@ -93,13 +97,14 @@ def root_of_exp(x: float) -> float:
 
 
 @exported
-def run_largest_in_block(lanes: Lanes, _: Lanes, number: int) -> int:
-    return largest_in_block(lanes.wide, number + 8)
+def run_gap_below(lanes: Lanes, _: Lanes, number: int) -> int:
+    return gap_below(lanes.wide, number + 8, number << 27)
 
 
 @exported
 def run_add_lanes(lanes: Lanes, other: Lanes, number: int) -> None:
     add_lanes(lanes.wide, other.small, number)
+    add_lanes(lanes.wide, other.rows, number)
 
 
 @exported
@@ -115,3 +120,8 @@ def run_dot_lanes(lanes: Lanes, other: Lanes, _: int) -> int:
 @exported
 def run_clear(lanes: Lanes, _: Lanes, __: int) -> None:
     clear(lanes.middle)
+
+
+@exported
+def run_bits_at(lanes: Lanes, other: Lanes, number: int) -> int:
+    return bits_at(lanes.eight, 4 * number & 63) << 4 | bits_at(other.four, number & 63)

@@ -38,7 +38,7 @@ def test_gathering_and_scattering(name):
 
 
 @pytest.mark.parametrize(
-    "name", "largest_in_block add_lanes add_saturating dot_lanes clear".split()
+    "name", "gap_below add_lanes add_saturating dot_lanes bits_at clear".split()
 )
 def test_a_vector_primitive_computes_what_its_python_body_does(name):
     kernel, rng = getattr(instructions, f"run_{name}"), random.Random(2)

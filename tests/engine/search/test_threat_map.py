@@ -2,7 +2,7 @@ import chess
 import pytest
 
 from engine.driver.conversion import position_of
-from engine.search.threat_map import ThreatMap
+from engine.search.threat_map import ATTACKS, CHECKS, EXPOSED, OUTRANKED, UNDEFENDED, ThreatMap
 from tests.positions import game_positions
 
 RANKS = {chess.PAWN: 1, chess.KNIGHT: 2, chess.BISHOP: 2, chess.ROOK: 3, chess.QUEEN: 4}
@@ -34,15 +34,15 @@ def test_the_pieces_in_danger_are_those_that_python_chess_finds(threat_maps):
         own = chess.SquareSet(board.occupied_co[us] & ~board.kings)
         outranked = {x for x in own if is_outranked(board, x)}
         alone = {x for x in own if board.attackers(not us, x) and not board.attackers(us, x)}
-        assert set(chess.SquareSet(threat_map.outranked)) == outranked
-        assert set(chess.SquareSet(threat_map.undefended)) == alone - outranked
+        assert set(chess.SquareSet(threat_map.origins[OUTRANKED])) == outranked
+        assert set(chess.SquareSet(threat_map.origins[UNDEFENDED])) == alone - outranked
         seen += bool(outranked and alone - outranked)
     assert seen > 10
 
 
 def test_what_is_said_of_a_quiet_move_holds_once_it_is_made(threat_maps):
     """The map does not see through the square that the piece leaves, so it may miss something."""
-    said, missed = dict.fromkeys(("checks", "attacks", "exposed"), 0), 0
+    said, missed = dict.fromkeys((CHECKS, ATTACKS, EXPOSED), 0), 0
     for board, threat_map in threat_maps:
         for move in board.legal_moves:
             if board.is_capture(move) or board.is_castling(move) or move.promotion:
@@ -51,13 +51,13 @@ def test_what_is_said_of_a_quiet_move_holds_once_it_is_made(threat_maps):
             board.push(move)
             victims = board.attacks(target) & board.occupied_co[board.turn]
             truth = {
-                "checks": target in board.checkers(),
-                "attacks": any(is_lesser(board, target, victim) for victim in victims),
-                "exposed": is_outranked(board, target),
+                CHECKS: target in board.checkers(),
+                ATTACKS: any(is_lesser(board, target, victim) for victim in victims),
+                EXPOSED: is_outranked(board, target),
             }
             board.pop()
-            for name, holds in truth.items():
-                is_said = getattr(threat_map, name).by_type[kind] >> target & 1
-                assert holds or not is_said, (board.fen(), move, name)
-                said[name], missed = said[name] + is_said, missed + (holds and not is_said)
+            for flag, holds in truth.items():
+                is_said = threat_map.targets[kind][flag] >> target & 1
+                assert holds or not is_said, (board.fen(), move, flag)
+                said[flag], missed = said[flag] + is_said, missed + (holds and not is_said)
     assert min(said.values()) > 100 and missed < sum(said.values()) / 20
