@@ -10,7 +10,7 @@ import json
 
 from llvmlite import ir
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Limits
 from engine.files import replace_file
 from engine.measuring.bench import POSITIONS
@@ -61,7 +61,7 @@ def shares_of(*counts: int) -> list[int]:
 
 
 def play() -> None:
-    engine = Engine(load_weights())
+    engine = EngineCore(load_weights())
     for fen in POSITIONS:
         board = parse_fen(fen)
         while len(board.move_stack) < PLIES and not board.is_game_over():

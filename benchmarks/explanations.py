@@ -16,7 +16,7 @@ from pathlib import Path
 
 import chess
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Limits
 from engine.notation.epd import Skipped, read_records
 from engine.notation.pgn import read_games
@@ -85,7 +85,7 @@ def numbers(explainer: Explainer, paths: list[str]) -> None:
 
 def themes(explainer: Explainer, paths: list[str]) -> None:
     """The sentence is that for the suite's own best move, from a search of that move alone."""
-    engine, sentences = Engine(), []
+    engine, sentences = EngineCore(), []
     for _, record in read_records(Path(paths[0]), lambda line: line, Skipped()):
         operations, board = record.operations(), record.board
         engine.new_game()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import chess
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Control, Limits
 from engine.driver.report import Listener
 from engine.player.chooser import Chooser, Style
@@ -15,7 +15,9 @@ from engine.player.openings import random_opening
 _POSITIONS, _RATINGS = 300, (600, 800, 1000, 1200, 1600)
 
 
-def free_queens(engine: Engine, rng: random.Random) -> Iterator[tuple[chess.Board, chess.Square]]:
+def free_queens(
+    engine: EngineCore, rng: random.Random
+) -> Iterator[tuple[chess.Board, chess.Square]]:
     """Positions where taking the queen is best, and five pawns better than anything else."""
     while True:
         board = random_opening(rng, rng.randint(10, 30), chess960=False)
@@ -27,7 +29,7 @@ def free_queens(engine: Engine, rng: random.Random) -> Iterator[tuple[chess.Boar
 
 
 def main() -> None:
-    engine, rng = Engine(hash_megabytes=1), random.Random(1)
+    engine, rng = EngineCore(hash_megabytes=1), random.Random(1)
     cases = list(itertools.islice(free_queens(engine, rng), _POSITIONS))
     for elo in _RATINGS:
         taken = 0

@@ -18,7 +18,7 @@ from pathlib import Path
 import chess
 from chess.engine import Limit, SimpleEngine
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Control, Limits
 from engine.driver.report import Listener, Variation
 from engine.player.chooser import Chooser, Style
@@ -35,7 +35,7 @@ Opponent = Callable[[chess.Board], chess.Move]
 
 class Contestant:
     def __init__(self, style: Style, limits: Limits) -> None:
-        self._engine, self._style, self._limits = Engine(hash_megabytes=1), style, limits
+        self._engine, self._style, self._limits = EngineCore(hash_megabytes=1), style, limits
         self.new_game(0)
 
     def new_game(self, seed: int) -> None:

@@ -1,4 +1,4 @@
-"""The Engine object: the one door to the compiled search and evaluation."""
+"""What all other code uses to reach the compiled search and evaluation."""
 
 import contextlib
 import ctypes
@@ -63,7 +63,7 @@ def _check_parameter(name: str, value: int) -> None:
         raise PlumblineError(f"{name} must be from {parameter.low} to {parameter.high}")
 
 
-class Engine:
+class EngineCore:
     """Creating one waits for the compiled code. Use it from one thread at a time.
 
     Engines share nothing but that code, so several can play each other in one process.

@@ -10,7 +10,7 @@ import chess
 
 from engine.board.bitboards import NO_SQUARE
 from engine.board.pieces import BLACK, WHITE
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.evaluation import terms
 from engine.evaluation.contexts import MIDDLEGAME, WHOLE
 from engine.evaluation.declaration import TERMS, Term
@@ -61,7 +61,7 @@ class Itemised(NamedTuple):
         return {key: (white, black) for key, (white, black) in totals.items()}
 
 
-def itemise(engine: Engine, board: chess.Board) -> Itemised:
+def itemise(engine: EngineCore, board: chess.Board) -> Itemised:
     score, trace = engine.evaluate(board), engine.trace(board)
     contexts = {x == WHITE: [n / WHOLE for n in trace.contexts[x].lanes] for x in (WHITE, BLACK)}
     scale, steps = trace.scale / FULL_SCALE, engine.weights.steps

@@ -83,11 +83,11 @@ class Engine:
         return self._turn
 
     @functools.cached_property
-    def _spare(self) -> core.Engine:
-        return core.Engine(self._engine.weights, hash_megabytes=1)
+    def _spare(self) -> core.EngineCore:
+        return core.EngineCore(self._engine.weights, hash_megabytes=1)
 
     @contextlib.contextmanager
-    def _evaluator(self) -> Iterator[core.Engine]:
+    def _evaluator(self) -> Iterator[core.EngineCore]:
         """An engine to evaluate with. A search is neither waited for nor disturbed."""
         is_free = self._turn.acquire(blocking=False)
         if not is_free:

@@ -7,7 +7,7 @@ import chess
 import chess.pgn
 from chess.engine import PovScore
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Limits
 from engine.driver.report import Variation
 from engine.notation.pgn import game_text
@@ -48,7 +48,7 @@ class Review:
 
 
 def review_game(
-    engine: Engine, limits: Limits, explainer: Explainer, game: chess.pgn.Game
+    engine: EngineCore, limits: Limits, explainer: Explainer, game: chess.pgn.Game
 ) -> Review:
     copy = game.accept(chess.pgn.GameBuilder())
     forget_analysis(copy)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.native.build import build_of
 from engine.program import PROGRAM
 from tests.clients import Client
@@ -22,7 +22,7 @@ def compiled():
 
 @pytest.fixture
 def engine():
-    return Engine(hash_megabytes=2)
+    return EngineCore(hash_megabytes=2)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import chess
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Limits
 from engine.errors import PlumblineError, quoted
 from engine.files import read_lines
@@ -35,7 +35,7 @@ def parse_bench(text: str) -> int:
     return _number("depth", text, least=1) if text else DEFAULT_DEPTH
 
 
-def bench_lines(engine: Engine, depth: int) -> Iterator[str]:
+def bench_lines(engine: EngineCore, depth: int) -> Iterator[str]:
     nodes, seconds = 0, 0.0
     for number, report in enumerate(run_bench(engine, depth), 1):
         yield f"position {number:2}: {report.move} after {report.nodes}"
@@ -62,7 +62,7 @@ class Genfens(NamedTuple):
         seed = _number("seed", fields.get("seed", "0"))
         return cls(_number("count", count), seed, book, _number("plies", plies))
 
-    def lines(self, engine: Engine) -> Iterator[str]:
+    def lines(self, engine: EngineCore) -> Iterator[str]:
         rng, size = random.Random(self.seed), max(self.wanted, _LEAST_SAMPLE)
         starts = _sample_book(self.book, size, rng) if self.book else [chess.Board()]
         if not starts:
@@ -78,7 +78,7 @@ class Genfens(NamedTuple):
         return after_random_moves(start, self.plies and self.plies + rng.getrandbits(1), rng)
 
 
-def _is_fair(engine: Engine, board: chess.Board) -> bool:
+def _is_fair(engine: EngineCore, board: chess.Board) -> bool:
     if ending_of(board):
         return False
     engine.new_game()

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
-from engine.core import DEFAULT_HASH_MEGABYTES, MAX_HASH_MEGABYTES, MAX_THREADS, Engine
+from engine.core import DEFAULT_HASH_MEGABYTES, MAX_HASH_MEGABYTES, MAX_THREADS, EngineCore
 from engine.driver.tablebases import Tablebases
 from engine.errors import PlumblineError, quoted
 from engine.player.book import Book
@@ -38,31 +38,33 @@ def _open_tablebases(paths: str, host: Host) -> Tablebases | None:
     return tablebases
 
 
-def _set_weights(engine: Engine, weights: WeightSet) -> None:
+def _set_weights(engine: EngineCore, weights: WeightSet) -> None:
     if weights != engine.weights:
         engine.set_weights(weights)
     engine.weights = weights  # A copy takes megabytes to compare, and the same object nothing.
 
 
-def _tablebase_setter(field: str) -> Callable[[Engine, int], None]:
+def _tablebase_setter(field: str) -> Callable[[EngineCore, int], None]:
     return lambda engine, value: engine.set_tablebase_use(**{field: value})
 
 
-def _parameter_setter(name: str) -> Callable[[Engine, int], None]:
+def _parameter_setter(name: str) -> Callable[[EngineCore, int], None]:
     return lambda engine, value: engine.set_parameter(name, value)
 
 
 OPTIONS = (
-    Option("Hash", "spin", DEFAULT_HASH_MEGABYTES, 1, MAX_HASH_MEGABYTES, apply=Engine.set_hash),
+    Option(
+        "Hash", "spin", DEFAULT_HASH_MEGABYTES, 1, MAX_HASH_MEGABYTES, apply=EngineCore.set_hash
+    ),
     Option("Clear Hash", "button", apply=lambda engine, _: engine.new_game()),
-    Option("Threads", "spin", 1, 1, MAX_THREADS, apply=Engine.set_threads),
+    Option("Threads", "spin", 1, 1, MAX_THREADS, apply=EngineCore.set_threads),
     Option("MultiPV", "spin", 1, 1, 500),
     Option("Ponder", "check", False),
     Option("Move Overhead", "spin", 10, 0, 5000),
     Option("UCI_Chess960", "check", False),
     Option("UCI_ShowWDL", "check", False),
     Option("UCI_AnalyseMode", "check", False),
-    Option("Contempt", "spin", 0, -200, 200, apply=Engine.set_contempt),
+    Option("Contempt", "spin", 0, -200, 200, apply=EngineCore.set_contempt),
     Option("UCI_LimitStrength", "check", False),
     Option("UCI_Elo", "spin", 1500, MIN_ELO, MAX_ELO),
     Option("Skill Level", "spin", FULL_SKILL, 0, FULL_SKILL),
@@ -74,7 +76,7 @@ OPTIONS = (
         "",
         load=_open_tablebases,
         reloads=False,
-        apply=Engine.set_tablebases,
+        apply=EngineCore.set_tablebases,
     ),
     Option("Syzygy50MoveRule", "check", True, apply=_tablebase_setter("fifty_move_rule")),
     Option(

@@ -6,7 +6,7 @@ import time
 
 import chess
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Control, Limits
 from engine.driver.report import Listener, Report
 from engine.errors import PlumblineError
@@ -115,7 +115,7 @@ class Session:
 
         depth = parse_bench(text)
         self._await_build(despite_quit=True)
-        for line in bench_lines(Engine(), depth):
+        for line in bench_lines(EngineCore(), depth):
             self._channel.send(line)
 
     def genfens(self, text: str) -> None:
@@ -123,7 +123,7 @@ class Session:
 
         order = Genfens.parse(text)
         self._await_build(despite_quit=True)
-        for line in order.lines(Engine(self._setup.weights(), hash_megabytes=1)):
+        for line in order.lines(EngineCore(self._setup.weights(), hash_megabytes=1)):
             self._channel.send(line)
 
     def perft(self, depth: int, control: Control) -> str:

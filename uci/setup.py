@@ -7,7 +7,7 @@ from typing import Any
 
 import chess
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Control, Limits
 from engine.driver.report import Listener, Report
 from engine.errors import PlumblineError
@@ -36,7 +36,7 @@ class Setup:
         self._host, self._early = host, early
         self.values = default_values()
         self._loaded: dict[str, Any] = {}  # what the values name: weights, a book, tablebases
-        self._engine: Engine | None = None
+        self._engine: EngineCore | None = None
         self._chooser: Chooser | None = None
 
     def set_option(self, name: str, text: str) -> None:
@@ -76,10 +76,10 @@ class Setup:
         weights: WeightSet = self._loaded["WeightsFile"]
         return weights
 
-    def engine(self) -> Engine:
+    def engine(self) -> EngineCore:
         """Waits for the compiled code."""
         if self._engine is None:
-            self._engine = (self._early and self._early.take()) or Engine(self.weights())
+            self._engine = (self._early and self._early.take()) or EngineCore(self.weights())
             self._loaded.setdefault("WeightsFile", self._engine.weights)
             for name, default in default_values().items():
                 if self.values[name] != default:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Limits
 from engine.driver.report import Report
 from engine.notation.fen import parse_fen
@@ -36,7 +36,7 @@ POSITIONS = (
 )
 
 
-def run_bench(engine: Engine, depth: int = DEFAULT_DEPTH) -> Iterator[Report]:
+def run_bench(engine: EngineCore, depth: int = DEFAULT_DEPTH) -> Iterator[Report]:
     for fen in POSITIONS:
         engine.new_game()
         yield engine.search(parse_fen(fen), Limits(depth=depth))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import chess
 import chess.pgn
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Control, Limits
 from engine.driver.report import Listener, Variation
 from engine.errors import PlumblineError
@@ -51,9 +51,9 @@ class CasualGame:
     def __init__(self, setup: GameSetup, limits: Limits, seed: int | None) -> None:
         self.board, self.person, self.elo, self._tags, self._has_resigned = setup
         self.limits = limits
-        self._chooser = Chooser(Engine(), random.Random(seed))
+        self._chooser = Chooser(EngineCore(), random.Random(seed))
         # Advice has an engine of its own, or a hint would teach the opponent.
-        self.adviser = Engine()
+        self.adviser = EngineCore()
         self._advice: dict[tuple[chess.Move, ...], Variation] = {}  # by the moves so far
 
     def ending(self) -> tuple[str, str] | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import chess
 
-from engine.core import TOKEN_DEPTH, Engine
+from engine.core import TOKEN_DEPTH, EngineCore
 from engine.driver.limits import Control, Limits
 from engine.driver.report import Listener, Report
 from engine.errors import PlumblineError
@@ -39,9 +39,9 @@ def _is_paced_as_a_game(limits: Limits) -> bool:
 
 
 class Chooser:
-    def __init__(self, engine: Engine, rng: random.Random | None = None) -> None:
+    def __init__(self, engine: EngineCore, rng: random.Random | None = None) -> None:
         self._engine, self._rng = engine, rng or random.Random()
-        self._opponent_model: Engine | None = None
+        self._opponent_model: EngineCore | None = None
 
     def choose(
         self, board: chess.Board, limits: Limits, style: Style, control: Control, listener: Listener
@@ -96,6 +96,6 @@ class Chooser:
 
     def _swindler(self, style: Style, control: Control) -> swindle.Swindler:
         if self._opponent_model is None or self._opponent_model.weights is not self._engine.weights:
-            self._opponent_model = Engine(self._engine.weights, hash_megabytes=1)
+            self._opponent_model = EngineCore(self._engine.weights, hash_megabytes=1)
         rating = style.opponent_rating or swindle.DEFAULT_RATING
         return swindle.Swindler(self._engine, self._opponent_model, rating, control)

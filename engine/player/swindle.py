@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 
 import chess
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Control, Limits
 from engine.driver.report import Listener, Report, Variation
 from engine.player.levels import level_for, move_odds
@@ -92,7 +92,9 @@ def _is_lost(line: Variation) -> bool:
 class Swindler:
     """For one move. `model` plays the opponent, and knows nothing of what `engine` has found."""
 
-    def __init__(self, engine: Engine, model: Engine, rating: int, control: Control) -> None:
+    def __init__(
+        self, engine: EngineCore, model: EngineCore, rating: int, control: Control
+    ) -> None:
         self._engine, self._model, self._control = engine, model, control
         self._level = level_for(rating)
         self._deadline: float | None = None
@@ -216,7 +218,11 @@ class Swindler:
         return self._search(self._engine, board, limits).lines
 
     def _search(
-        self, engine: Engine, board: chess.Board, limits: Limits, listener: Listener | None = None
+        self,
+        engine: EngineCore,
+        board: chess.Board,
+        limits: Limits,
+        listener: Listener | None = None,
     ) -> Report:
         report = engine.search(board, limits, self._control, listener)
         self._nodes += report.nodes

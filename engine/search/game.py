@@ -12,7 +12,7 @@ from engine.search.history import fade_history
 from engine.search.path import forget_move
 from engine.search.patterns import recount_patterns
 from engine.search.scores import MAX_PLY, NO_BOUND, NO_SCORE, Score
-from engine.search.state import MAX_GAME_KEYS, Line, Node, Shared, Worker
+from engine.search.state import MAX_GAME_KEYS, Node, PVLine, Shared, Worker
 from engine.search.threat_map import tabulate_threat_scores
 from engine.search.tt import next_age
 
@@ -123,7 +123,7 @@ def age_tt(shared: Shared) -> None:
 
 
 @exported
-def plies_until_draw(worker: Worker, line: Line) -> int:
+def plies_until_draw(worker: Worker, line: PVLine) -> int:
     """How much of a line from the root is played before a draw could be claimed."""
     scratch = local(Node)
     scratch.pos = worker.stack[0].pos

@@ -55,7 +55,7 @@ from engine.native import (
 )
 from engine.search.history import HISTORY_LIMIT, apply_bonus
 from engine.search.scores import MAX_DEPTH
-from engine.search.state import NULL_MOVE, Line, Worker
+from engine.search.state import NULL_MOVE, PVLine, Worker
 
 NO_MATE, MATE_PROVEN, HALTED = range(3)
 
@@ -86,7 +86,7 @@ class Prover(Record):
     halted: bool
     killers: Array[UInt16] = array(MAX_DEPTH + 1)  # by plies left
     history: Array[Array[Array[Int16]]] = array(2, PIECE_COUNT, 64)  # by whether the mover attacks
-    line: Line
+    line: PVLine
 
 
 @record
@@ -319,7 +319,7 @@ class _QuickProof(Record):
 
 
 @outline
-def prove_quick_mate(worker: Worker, move: Move, rest: Line) -> int:
+def prove_quick_mate(worker: Worker, move: Move, rest: PVLine) -> int:
     """The plies to the mate if a root move mates within two, or 0. `rest` gets its line."""
     proof = local(_QuickProof)
     clear(proof)

@@ -9,7 +9,7 @@ from engine.native import compiled, inline
 from engine.search.correction import prefetch_corrections
 from engine.search.patterns import follow_patterns
 from engine.search.scores import MAX_PLY, Score
-from engine.search.state import NULL_MOVE, Line, Node, Worker, draw_score
+from engine.search.state import NULL_MOVE, Node, PVLine, Worker, draw_score
 from engine.search.tt import prefetch_bucket
 
 
@@ -94,7 +94,7 @@ def begin_line(worker: Worker, node: Node) -> None:
 
 
 @compiled
-def join_line(line: Line, first: Move, rest: Line) -> None:
+def join_line(line: PVLine, first: Move, rest: PVLine) -> None:
     line.moves[0], line.length = first, rest.length + 1
     for index in range(rest.length):
         line.moves[index + 1] = rest.moves[index]

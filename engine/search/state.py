@@ -51,7 +51,7 @@ class Histories(Record):
 
 
 @record
-class Line(Record):
+class PVLine(Record):
     length: int
     moves: Array[UInt16] = array(MAX_PLY)
 
@@ -86,7 +86,7 @@ class Node(Record):
     reduction: int  # in plies, while a reduced search of the move is under way
     continuation: Ref[ContinuationHistory]
     continuation_correction: Ref[ContinuationHistory]
-    pv: Line
+    pv: PVLine
     padding: Array[int] = array(6)
 
 
@@ -131,7 +131,7 @@ class RootMove(Record):
     seldepth: int
     nodes: int
     mates_quickly: bool  # in one or two, by proof
-    pv: Line
+    pv: PVLine
 
 
 @record

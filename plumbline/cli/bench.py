@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.measuring.bench import DEFAULT_DEPTH
 from engine.search.scores import MAX_DEPTH
 from plumbline.cli.progress import await_build
@@ -16,5 +16,5 @@ def bench(
 ) -> None:
     """Search a fixed set of positions. The node count is the signature of the build."""
     await_build()
-    for line in bench_lines(Engine(), depth):
+    for line in bench_lines(EngineCore(), depth):
         print(line)

@@ -5,7 +5,7 @@ from typing import Annotated
 import chess
 import typer
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Limits
 from engine.driver.report import Variation
 from engine.errors import PlumblineError
@@ -84,7 +84,7 @@ def explain(
     elif every or brief:
         if found.remark:
             print("This position is not quiet, so its static score means little.")
-        print_table(itemise(Engine(chosen, hash_megabytes=1), board), brief)
+        print_table(itemise(EngineCore(chosen, hash_megabytes=1), board), brief)
     else:
         print_explanation(found)
 
@@ -92,7 +92,7 @@ def explain(
 def _lines_of(
     weights: WeightSet, board: chess.Board, moves: list[chess.Move], depth: int
 ) -> list[Variation]:
-    engine, lines = Engine(weights), []
+    engine, lines = EngineCore(weights), []
     for move in moves:
         engine.new_game()
         lines.append(engine.search(board, Limits(depth=depth, root_moves=(move,))).best)

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.tablebases import syzygy_folders
 from engine.errors import PlumblineError
 from engine.weights import load_weights
@@ -51,7 +51,7 @@ class Choice(NamedTuple):
         )
 
     @contextlib.contextmanager
-    def searcher(self) -> Iterator[Engine | Client]:
+    def searcher(self) -> Iterator[EngineCore | Client]:
         usual = {"Threads": str(self.threads), "Hash": str(self.hash_megabytes)}
         settings = [f"SyzygyPath={self.syzygy}"] * bool(self.syzygy) + self.settings
         if self.syzygy:

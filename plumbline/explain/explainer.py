@@ -2,7 +2,7 @@
 
 import chess
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Limits
 from engine.driver.report import Variation
 from engine.weights import WeightSet
@@ -25,7 +25,7 @@ class Explainer:
     """It has an engine of its own, so it disturbs no search and always answers alike."""
 
     def __init__(self, weights: WeightSet) -> None:
-        self._engine, self.prices = Engine(weights, hash_megabytes=1), prices_for(weights)
+        self._engine, self.prices = EngineCore(weights, hash_megabytes=1), prices_for(weights)
 
     def static(self, board: chess.Board) -> Assessment:
         """The board as it stands, with no search."""

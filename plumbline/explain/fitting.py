@@ -15,7 +15,7 @@ from typing import Any
 import chess
 import numpy as np
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.errors import PlumblineError
 from engine.files import replace_file
 from engine.native.cache import cache_folder
@@ -73,7 +73,7 @@ def sample_positions() -> list[chess.Board]:
 
 
 def fit(weights: WeightSet) -> Prices:
-    engine = Engine(weights, hash_megabytes=1)
+    engine = EngineCore(weights, hash_megabytes=1)
     boards = sample_positions()
     ledgers = [book(engine, board) for board in boards]
     usual = _usual_accounts(boards, ledgers)
@@ -147,7 +147,7 @@ def _regress(
     return _rounded(inverse @ (scores - facts @ prices)), by_kind
 
 
-def _piece_values(engine: Engine, boards: list[chess.Board]) -> list[list[float]]:
+def _piece_values(engine: EngineCore, boards: list[chess.Board]) -> list[list[float]]:
     rows: dict[int, list[tuple[Any, float]]] = {x: [] for x in chess.PIECE_TYPES[:-1]}
     for board in boards:
         phase = phase_of(board)
@@ -156,7 +156,7 @@ def _piece_values(engine: Engine, boards: list[chess.Board]) -> list[list[float]
     return [*map(_least_squares, rows.values()), [0.0, 0.0]]
 
 
-def _losses(engine: Engine, board: chess.Board) -> list[tuple[chess.PieceType, float]]:
+def _losses(engine: EngineCore, board: chess.Board) -> list[tuple[chess.PieceType, float]]:
     """Scores flatten once a game is decided, so a heavy piece is priced by trading it down."""
     whole, pieces = engine.evaluate(board), board.piece_map(mask=~board.kings)
     losses: dict[chess.Square, float] = {}

@@ -9,7 +9,7 @@ import chess
 import numpy as np
 
 from engine.board.pieces import BLACK, WHITE
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.evaluation import contexts, terms
 from engine.evaluation.declaration import TERMS
 from engine.evaluation.tally import FULL_SCALE, TraceEntry
@@ -56,7 +56,7 @@ class Ledger(NamedTuple):
     accounts: Any  # centipawns for White at full scale, by square and by `KING_SAFETY`
 
 
-def book(engine: Engine, board: chess.Board) -> Ledger:
+def book(engine: EngineCore, board: chess.Board) -> Ledger:
     """Material is booked nowhere: it is what the accounts leave of the score."""
     trace: Any = engine.trace(board)
     steps = np.frombuffer(engine.weights.buffer, np.int16)

@@ -4,7 +4,7 @@ from typing import Any
 
 import chess
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.weights.wdl import phase_of
 from plumbline.explain import Assessment, Statement, closed
 from plumbline.explain.facts import Fact, facts_of
@@ -26,7 +26,7 @@ _LEAST_FOR_A_PAWN = 20
 _NO_PIECES = chess.Board(None)
 
 
-def explain_static(engine: Engine, prices: Prices, board: chess.Board) -> Assessment:
+def explain_static(engine: EngineCore, prices: Prices, board: chess.Board) -> Assessment:
     ledger, phase = book(engine, board), phase_of(board)
     accounts = departures(board, ledger, prices.usual)
     facts = facts_of(board)

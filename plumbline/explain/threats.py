@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import chess
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Limits
 from engine.driver.report import Variation
 from plumbline.explain.lines import Play
@@ -37,7 +37,7 @@ class Threat(NamedTuple):
         return f"offers a trade of {self.offers}" if self.offers else f"threatens {self.words}"
 
 
-def threat_in(engine: Engine, board: chess.Board, line: Variation) -> Threat | None:
+def threat_in(engine: EngineCore, board: chess.Board, line: Variation) -> Threat | None:
     """`line` is the search of `board`, against which the search after a pass is measured."""
     if board.is_check() or not line.moves:
         return None

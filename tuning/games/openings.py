@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import chess
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Limits
 from engine.errors import PlumblineError
 from engine.files import read_lines
@@ -104,7 +104,7 @@ class OpeningBook:
         self.given, self.chess960, self.seed, self.in_order = given, chess960, seed, in_order
         ordered = given if in_order else random.Random(seed).sample(given, len(given))
         self._openings = list(dict.fromkeys(ordered))
-        self._judge = None if given else Engine(material_only(), hash_megabytes=1)
+        self._judge = None if given else EngineCore(material_only(), hash_megabytes=1)
 
     def identity(self) -> Identity:
         settings = {"chess960": self.chess960, "seed": self.seed, "in order": self.in_order}

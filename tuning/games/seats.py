@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 import chess
 import chess.engine
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Control, Limits
 from engine.driver.report import Listener
 from engine.errors import PlumblineError
@@ -38,7 +38,7 @@ class OwnPlayer:
         self._options: dict[str, str] = {}
 
     @property
-    def engine(self) -> Engine:
+    def engine(self) -> EngineCore:
         return self._setup.engine()
 
     def configure(self, spec: PlayerSpec) -> None:

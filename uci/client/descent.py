@@ -15,7 +15,7 @@ from uci.client.process import Fault
 _MANY_MOVES = 64
 
 
-class Difference(NamedTuple):
+class MoveListFault(NamedTuple):
     """A wrong list of moves. A generator that gives only totals shows its length, and no more."""
 
     board: chess.Board  # with the moves that lead to it
@@ -48,7 +48,7 @@ class Descent:
     ) -> None:
         self._counter, self._generator, self._tell = counter, generator, tell
 
-    def find_difference(self, start: chess.Board, depth: int) -> Difference | None:
+    def find_difference(self, start: chess.Board, depth: int) -> MoveListFault | None:
         """Follow a move with a wrong count, down to the position whose list of moves is wrong."""
         try:
             if self._agrees(start, depth):
@@ -68,7 +68,7 @@ class Descent:
             return self._by_moves(board, depth) is None
         return self._generator.count(board, depth).total == self._counter.total(board, depth)
 
-    def _shallowest(self, start: chess.Board, most_depth: int) -> Difference | None:
+    def _shallowest(self, start: chess.Board, most_depth: int) -> MoveListFault | None:
         """The least wrong depth gives the shortest path, and sends no move that it lacks."""
         depth = next((x for x in range(1, most_depth + 1) if not self._agrees(start, x)), None)
         if depth is None:
@@ -80,14 +80,14 @@ class Descent:
             if depth == 1 or not (found := self._examine(child, depth - 1)):
                 break
             board, depth = child, depth - 1
-        if not isinstance(found, Difference):
+        if not isinstance(found, MoveListFault):
             raise _elusive(board, depth, "asked from the next position")
         return found
 
-    def _examine(self, board: chess.Board, depth: int) -> Difference | _Lead | None:
+    def _examine(self, board: chess.Board, depth: int) -> MoveListFault | _Lead | None:
         return (self._by_moves if self._generator.lists_moves else self._by_totals)(board, depth)
 
-    def _by_moves(self, board: chess.Board, depth: int) -> Difference | _Lead | None:
+    def _by_moves(self, board: chess.Board, depth: int) -> MoveListFault | _Lead | None:
         theirs = self._generator.count(board, depth).moves
         ours = {move.uci(): count for move, count in self._counter.divide(board, depth)}
         extra = [move for move, _ in theirs]
@@ -95,22 +95,22 @@ class Descent:
         for move in ours.keys() - missing:
             extra.remove(move)
         if missing or extra:
-            return Difference(board, missing, extra, len(extra) - len(missing))
+            return MoveListFault(board, missing, extra, len(extra) - len(missing))
         if not (wrong := [(count, move) for move, count in theirs if count != ours[move]]):
             return None
         count, move = min(wrong)
         return _Lead(chess.Move.from_uci(move), depth, count, ours[move])
 
-    def _by_totals(self, board: chess.Board, depth: int) -> Difference | _Lead | None:
+    def _by_totals(self, board: chess.Board, depth: int) -> MoveListFault | _Lead | None:
         if surplus := self._generator.count(board, 1).total - board.legal_moves.count():
-            return Difference(board, [], [], surplus)
+            return MoveListFault(board, [], [], surplus)
         for move, ours in list(self._counter.divide(board, depth)) if depth > 1 else []:
             (child := board.copy()).push(move)
             if (theirs := self._generator.count(child, depth - 1).total) != ours:
                 return _Lead(move, depth, theirs, ours)
         return None
 
-    def diagnose(self, found: Difference) -> Diagnosis:
+    def diagnose(self, found: MoveListFault) -> Diagnosis:
         """Whether the moves are generated wrongly here, or one before them was made wrongly."""
         board, plies = found.board, len(found.board.move_stack)
         # The fewest last moves that it must make for itself to go wrong.
@@ -126,11 +126,11 @@ class Descent:
         is_certain = self._generator.lists_moves
         return Diagnosis(rules, is_certain, simplest=simplest.board if is_simpler else None)
 
-    def _probe(self, board: chess.Board) -> Difference | None:
+    def _probe(self, board: chess.Board) -> MoveListFault | None:
         found = self._examine(board, 1)
-        return found if isinstance(found, Difference) else None
+        return found if isinstance(found, MoveListFault) else None
 
-    def _simplify(self, found: Difference) -> Difference:
+    def _simplify(self, found: MoveListFault) -> MoveListFault:
         """Take off each piece that the fault does not need."""
         for square in chess.SquareSet(found.board.occupied & ~found.board.kings):
             board = found.board.copy()
@@ -147,13 +147,13 @@ class Descent:
         return found
 
 
-def _rules_broken(found: Difference) -> list[str]:
+def _rules_broken(found: MoveListFault) -> list[str]:
     if found.missing or found.extra:
         return rules_broken(found.board, found.missing, found.extra)
     return rules_in_play(found.board, too_many=found.surplus > 0)
 
 
-def _is_same_fault(simpler: Difference, found: Difference) -> bool:
+def _is_same_fault(simpler: MoveListFault, found: MoveListFault) -> bool:
     if found.missing or found.extra:
         return set(_rules_broken(simpler)) <= set(_rules_broken(found))
     return simpler.surplus * found.surplus > 0

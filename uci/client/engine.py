@@ -34,7 +34,7 @@ class Reply(NamedTuple):
 
 
 class Client:
-    """A running engine. It searches as `engine.core.Engine` does, so either may be given a job."""
+    """A running engine. It searches as `EngineCore` does, so either may be given a job."""
 
     def __init__(
         self,

@@ -16,7 +16,7 @@ from engine.native.records import ArrayOf, Scalar
 _FLOAT = ir.FloatType()
 
 
-def _lanes(place: ArrayPlace) -> tuple[Scalar, int]:
+def _lanes(place: ArrayPlace) -> tuple[Any, int]:
     """How each lane is stored, and how many there are in all the rows."""
     lane, count = place.layout
     return (lane.element, count * lane.length) if isinstance(lane, ArrayOf) else (lane, count)

@@ -1,6 +1,6 @@
 """Reviewing a file of games."""
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.errors import PlumblineError
 from engine.files.in_place import FileChanged
 from engine.notation.pgn_game import ParsedGame
@@ -52,7 +52,7 @@ def review_games(games: GameFile, plan: SearchPlan, outputs: Outputs, wanted: st
 
 def _explainer(engine: Searcher, plan: SearchPlan) -> Explainer:
     """No other engine can account for a score, so the reasons are always Plumbline's."""
-    if isinstance(engine, Engine):
+    if isinstance(engine, EngineCore):
         return Explainer(engine.weights)
     await_build()
     return Explainer(load_weights(plan.choice.weights or ""))

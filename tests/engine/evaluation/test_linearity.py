@@ -5,7 +5,7 @@ import chess
 import chess.syzygy
 import pytest
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.evaluation import terms
 from engine.evaluation.contexts import IN_STAGE, PAIR_LANES, STAGES
 from engine.evaluation.declaration import PAIR_TERMS, TERMS
@@ -33,7 +33,7 @@ CROWDED = [
 def test_the_score_is_features_times_weights():
     """The features come from an engine with other weights, so they cannot depend on them."""
     weights = random_weights(1)
-    scorer, tracer = Engine(weights), Engine(random_weights(2))
+    scorer, tracer = EngineCore(weights), EngineCore(random_weights(2))
     for board in BOARDS * 2:  # The second time, from the pawn cache.
         white = scorer.evaluate(board) * (1 if board.turn else -1)
         assert white == pytest.approx(weighted_sum(weights, tracer.trace(board)), abs=0.501)
@@ -41,7 +41,7 @@ def test_the_score_is_features_times_weights():
 
 @pytest.mark.parametrize("reach", [50, 400, 3000, 20000])
 def test_no_sum_overflows_on_a_crowded_board_or_with_huge_weights(reach):
-    engine = Engine(weights := random_weights(6, reach=reach, pair_reach=min(reach // 4, 127)))
+    engine = EngineCore(weights := random_weights(6, reach=reach, pair_reach=min(reach // 4, 127)))
     for board in CROWDED + BOARDS[::9]:
         trace = engine.trace(board)
         assert trace.length < MAX_TRACE // 2
@@ -68,7 +68,7 @@ def test_a_position_is_weighed_by_its_own_stage(pieces, stage):
     tempo = {name: 10 * number for number, name in enumerate(STAGES, 1)}
     columns = [("tempo", f"{x}/{phase}", [tempo[x]]) for x in tempo for phase in PHASES]
     board = chess.Board(pieces.replace("/8/8/8/8/8/8/", "/pppppppp/8/8/8/8/PPPPPPPP/") + " w - -")
-    assert Engine(from_centipawns(columns, {})).evaluate(board) == tempo[stage]
+    assert EngineCore(from_centipawns(columns, {})).evaluate(board) == tempo[stage]
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_every_context_is_read_in_each_of_its_stages(engine):
 
 
 def test_cached_pawns_are_not_taken_from_another_stage():
-    engine = Engine(weights := random_weights(5))
+    engine = EngineCore(weights := random_weights(5))
     for row in ("rnbqkbnr", "r2qk2r", "rn2k3", "r3k3", "1n2k3") * 2:
         board = chess.Board(f"{row}/pp3ppp/8/8/8/8/PPP2PPP/{row.upper()} w - -")
         assert engine.evaluate(board) == pytest.approx(
@@ -125,7 +125,7 @@ def test_cached_pawns_are_not_taken_from_another_stage():
 
 
 def test_many_queens_are_counted_in_full():
-    engine = Engine(material_only())
+    engine = EngineCore(material_only())
     assert engine.evaluate(CROWDED[0]) == 9 * 975 + 2 * (500 + 325 + 325) - 325 - 200
     assert engine.evaluate(CROWDED[2]) == -MAX_EVALUATION
 
@@ -138,13 +138,13 @@ def test_a_count_past_the_end_of_its_axis_is_the_last_step(engine):
 
 
 def test_the_score_doubles_with_the_weights():
-    single, double = Engine(random_weights(3)), Engine(random_weights(3, factor=2))
+    single, double = EngineCore(random_weights(3)), EngineCore(random_weights(3, factor=2))
     assert all(abs(double.evaluate(board) - 2 * single.evaluate(board)) <= 1 for board in BOARDS)
     assert len({single.evaluate(board) for board in BOARDS}) > 100
 
 
 def test_colours_and_wings_are_interchangeable():
-    engine = Engine(random_weights(4))
+    engine = EngineCore(random_weights(4))
     for board in BOARDS:
         assert engine.evaluate(board) == engine.evaluate(board.mirror()), board.fen()
         if not board.castling_rights:
@@ -153,7 +153,7 @@ def test_colours_and_wings_are_interchangeable():
 
 
 def test_every_term_is_counted_somewhere_and_explanations_add_up():
-    engine, seen = Engine(random_weights(8)), set()
+    engine, seen = EngineCore(random_weights(8)), set()
     for board in BOARDS:
         explanation = itemise(engine, board)
         seen |= {feature.term.name for feature in explanation.features}
@@ -163,7 +163,7 @@ def test_every_term_is_counted_somewhere_and_explanations_add_up():
 
 
 def test_features_mean_what_they_say():
-    engine = Engine(random_weights(8))
+    engine = EngineCore(random_weights(8))
     board = chess.Board("4k3/p7/8/3P4/2N5/1P6/1P6/4K2R w K - 0 1")
     said = {
         (feature.term.name, chess.square_name(feature.square), feature.term.describe(feature.slot))
@@ -182,7 +182,7 @@ def test_features_mean_what_they_say():
 
 def test_tactics_and_formations_mean_what_they_say():
     board = chess.Board("4k3/6q1/5n2/8/4N3/8/PB3P1P/4RK2 w - - 0 1")
-    features = itemise(Engine(random_weights(8)), board).features
+    features = itemise(EngineCore(random_weights(8)), board).features
     said = {(x.term.name, x.term.describe(x.slot)) for x in features if x.color == chess.WHITE}
     assert said >= {
         ("discovered_check", "to move, rook, knight"),
@@ -196,7 +196,7 @@ def test_tactics_and_formations_mean_what_they_say():
 
 def test_places_around_a_passed_pawn_mean_what_they_say():
     board = chess.Board("R7/8/8/8/2pk4/7p/r7/6K1 w - - 0 1")
-    features = itemise(Engine(random_weights(8)), board).features
+    features = itemise(EngineCore(random_weights(8)), board).features
     assert {x.term.describe(x.slot) for x in features if x.term.name.endswith("_place")} == {
         "own king, rank 5, king on rank 5, 1 files away",
         "enemy king, rank 5, king on rank 8, 4 files away",
@@ -208,7 +208,7 @@ def test_places_around_a_passed_pawn_mean_what_they_say():
 
 
 def test_king_and_pawn_agrees_with_the_tablebase(public_data):
-    engine, rng = Engine(material_only()), random.Random(1)
+    engine, rng = EngineCore(material_only()), random.Random(1)
     with chess.syzygy.open_tablebase(str(public_data / "syzygy")) as tables:
         for _ in range(4000):
             board = scattered(rng, rng.choice(["KPk", "Kpk"]))

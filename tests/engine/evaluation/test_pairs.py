@@ -4,7 +4,7 @@ from collections import Counter
 
 import chess
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.conversion import encode, position_of
 from engine.evaluation import terms
 from engine.evaluation.pairs import Pairs
@@ -28,7 +28,7 @@ def kind_of(board, move):
 
 def test_the_running_sum_equals_a_recount(probes):
     """A node is summed now and then, as in a search, so that sums catch up over several plies."""
-    engine, seen = Engine(random_weights(5, pair_reach=127)), Counter()
+    engine, seen = EngineCore(random_weights(5, pair_reach=127)), Counter()
     worker = engine._leader
     for seed in range(400):
         rng, board = random.Random(seed), chess.Board(STARTS[seed % 4], chess960=True)

@@ -4,7 +4,7 @@ import chess
 import pytest
 from hypothesis import given
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Limits
 from engine.errors import PlumblineError
 from engine.files import MAX_LINE_LENGTH, read_lines, replacing
@@ -24,7 +24,7 @@ FENS = [
 
 @pytest.fixture(scope="module")
 def searcher():
-    return Engine(hash_megabytes=1)
+    return EngineCore(hash_megabytes=1)
 
 
 @given(mutated(FENS, "pnbrqkPNBRQK12368/ -wbaheH~²"))

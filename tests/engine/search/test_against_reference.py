@@ -4,7 +4,7 @@ import chess
 import pytest
 
 from engine.board.moves import MoveList
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.conversion import encode, load_game
 from engine.driver.limits import Limits
 from engine.reference.chess_state import ChessState
@@ -21,7 +21,7 @@ PHILIDOR = "8/3k4/7R/2K5/3P4/8/8/r7 w - - 0 1"
 
 
 def exact_engine(weights=None, **parameters):
-    engine = Engine(weights, hash_megabytes=1)
+    engine = EngineCore(weights, hash_megabytes=1)
     for name, value in (dict.fromkeys(INEXACT, 0) | parameters).items():
         engine.set_parameter(name, value)
     return engine
@@ -51,7 +51,7 @@ def test_the_compiled_search_returns_the_minimax_value(quiescence):
 @pytest.mark.parametrize("name", SWITCHES)
 def test_each_switch_changes_the_search(name):
     def nodes(value):
-        engine = Engine(hash_megabytes=1)
+        engine = EngineCore(hash_megabytes=1)
         engine.set_parameter(name, value)
         boards = [*game_positions(1, every=20), chess.Board(MATE_IN_ONE), chess.Board(PHILIDOR)]
         return [engine.search(board, Limits(depth=9)).nodes for board in boards]
@@ -87,7 +87,7 @@ def test_the_singular_extension_finds_a_forced_win_at_a_lower_depth():
 
 
 def search_excluding(probes, fen, move, bar):
-    engine, board = Engine(material_only(), hash_megabytes=1), chess.Board(fen)
+    engine, board = EngineCore(material_only(), hash_megabytes=1), chess.Board(fen)
     load_game(worker := engine._leader, board)
     begin_search(worker, 1)
     code = encode(board, chess.Move.from_uci(move)) if move else 0

@@ -2,7 +2,7 @@ import random
 
 import chess
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.conversion import encode, position_of
 from engine.search import patterns
 from engine.search.game import begin_search, set_root
@@ -26,7 +26,7 @@ def parts_of(board):
 
 
 def test_the_running_hashes_equal_a_recount_and_change_with_their_parts(probes):
-    running, fresh = Engine(), Engine()
+    running, fresh = EngineCore(), EngineCore()
     kinds, changes, collisions = set(), 0, 0
     for seed in range(60):
         rng, board = random.Random(seed), chess.Board(STARTS[seed % 4], chess960=True)

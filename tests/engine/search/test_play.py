@@ -9,7 +9,7 @@ import chess.syzygy
 import pytest
 
 from benchmarks.endings import WON, perfect_move, random_position
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.conversion import position_of
 from engine.driver.limits import Limits
 from engine.driver.report import Listener
@@ -24,21 +24,21 @@ BENCH_SIGNATURE = 799076
 
 
 def test_the_bench_signature_twice():
-    engine = Engine()
+    engine = EngineCore()
     assert [sum(x.nodes for x in run_bench(engine)) for _ in range(2)] == [BENCH_SIGNATURE] * 2
 
 
 CHECKED_RUN = """
 import sys
 from engine.measuring.bench import run_bench
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.measuring.counting import Counter
 from engine.driver.limits import Limits
 from engine.driver.tablebases import Tablebases
 from tests.positions import *
 from tuning.datagen import rules
 
-engine = Engine()
+engine = EngineCore()
 print(sum(report.nodes for report in run_bench(engine)))
 engine.set_threads(2)
 for board in [*game_positions(8), *freakish_positions(150), chess.Board(MOST_MOVES)]:
@@ -110,7 +110,7 @@ def test_the_most_threads_give_a_legal_move(engine):
 
 
 def test_threads_last_between_searches_and_end_with_the_engine():
-    engine, before = Engine(hash_megabytes=1), set(threading.enumerate())
+    engine, before = EngineCore(hash_megabytes=1), set(threading.enumerate())
     engine.set_threads(2)
     engine.search(chess.Board(), Limits(move_time=0.2))
     started = set(threading.enumerate()) - before

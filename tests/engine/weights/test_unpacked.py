@@ -3,7 +3,7 @@ import pickle
 import chess
 import pytest
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.weights import SHIPPED_WEIGHTS, load_weights, material_only, save_weights, unpacked
 
 
@@ -28,7 +28,7 @@ def test_the_copy_is_the_same_set_in_every_way(cache, shipped):
     assert copy == shipped != material_only() and copy.origin == shipped.origin
     assert pickle.loads(pickle.dumps(copy)) == shipped
     board = chess.Board("r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w")
-    assert Engine(copy, 1).evaluate(board) == Engine(shipped, 1).evaluate(board)
+    assert EngineCore(copy, 1).evaluate(board) == EngineCore(shipped, 1).evaluate(board)
 
 
 def test_a_damaged_copy_is_made_again(cache, shipped):

@@ -3,7 +3,7 @@ import json
 import chess
 import pytest
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.errors import PlumblineError
 from engine.evaluation.contexts import STAGES
 from engine.weights import SHIPPED_WEIGHTS, WeightSet, load_weights, material_only, save_weights
@@ -70,7 +70,7 @@ def test_a_stage_that_is_named_overrules_the_context_alone(tmp_path, order):
 
 def test_version_1_scores_as_release_1_2_did():
     """The scores are those that release 1.2 printed."""
-    engine = Engine(load_weights(WEIGHTS_1_2))
+    engine = EngineCore(load_weights(WEIGHTS_1_2))
     for line in (FIXTURES / "scores-1.2.txt").read_text().splitlines():
         fen, score = line.split(" | ")
         assert engine.evaluate(chess.Board(fen, chess960=True)) == int(score), fen

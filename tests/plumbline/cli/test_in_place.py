@@ -9,7 +9,7 @@ import zipfile
 import chess.pgn
 import pytest
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.errors import PlumblineError
 from plumbline.cli.analyse import analyse
 from plumbline.cli.searcher import Choice
@@ -31,13 +31,13 @@ def searches(monkeypatch):
     class Searches:
         count, at = 0, {}
 
-    def counted(engine, board, limits, search=Engine.search):
+    def counted(engine, board, limits, search=EngineCore.search):
         if not limits.root_moves:
             Searches.count += 1
             Searches.at.get(Searches.count, lambda: None)()
         return search(engine, board, limits)
 
-    monkeypatch.setattr(Engine, "search", counted)
+    monkeypatch.setattr(EngineCore, "search", counted)
     return Searches
 
 

@@ -8,14 +8,14 @@ import sys
 from collections import Counter
 
 from benchmarks.explanations import positions
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Limits
 from plumbline.explain import REST
 from plumbline.explain.explainer import Explainer
 from tests.plumbline.explain.test_truth import refuted_facts, refuted_sentences
 
 if __name__ == "__main__":
-    engine, counts = Engine(), Counter()
+    engine, counts = EngineCore(), Counter()
     explainer = Explainer(engine.weights)
     for board in itertools.islice(positions(sys.argv[2:], 3), int(sys.argv[1])):
         found = explainer.explain(board, engine.search(board, Limits(depth=5)).best)

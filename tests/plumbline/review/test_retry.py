@@ -4,7 +4,7 @@ import chess
 import chess.pgn
 import pytest
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.driver.limits import Limits
 from plumbline.cli.analysis.outputs import ReviewWriter
 from plumbline.explain.explainer import Explainer
@@ -70,5 +70,5 @@ def test_a_resumed_run_gives_the_same_puzzles(tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(ReviewWriter, "finish", stop)
         analysed(tmp_path, games, **flags)
-    monkeypatch.delattr(Engine, "search")
+    monkeypatch.delattr(EngineCore, "search")
     assert (analysed(tmp_path, games, **flags), flags["puzzles"].read_text()) == whole

@@ -7,7 +7,7 @@ import chess
 import numpy as np
 import pytest
 
-from engine.core import Engine
+from engine.core import EngineCore
 from engine.errors import PlumblineError
 from engine.evaluation.contexts import LANES, STAGE_COUNT
 from engine.notation.epd import Skipped
@@ -43,7 +43,7 @@ def synthetic(tmp_path_factory):
     """Positions from random games, labelled with the static score under the known weights."""
     path, engine, games = (
         tmp_path_factory.mktemp("fit") / "synthetic.data",
-        Engine(known_weights()),
+        EngineCore(known_weights()),
         {},
     )
     for seed in range(700):
@@ -71,7 +71,7 @@ def fitted(data, start, settings, checkpoint, threads=2):
 
 
 def white_scores(weights, rows):
-    engine, boards = Engine(weights), [x.board for x in samples.split(rows.tobytes())]
+    engine, boards = EngineCore(weights), [x.board for x in samples.split(rows.tobytes())]
     return np.array([engine.evaluate(board) * (1 if board.turn else -1) for board in boards])
 
 
@@ -90,7 +90,7 @@ def test_five_thousand_noisy_positions_give_sensible_piece_values(synthetic, tmp
     rows, rng = dataset(synthetic).training.subsample(5000), np.random.default_rng(1)
     rows["score"] += rng.normal(0, 50, len(rows)).astype(np.int16)
     store.Appender(tmp_path / "few", 1, "").add({n: x.tobytes() for n, x in enumerate(rows)})
-    engine = Engine(
+    engine = EngineCore(
         fitted(dataset(tmp_path / "few"), material_only(), Settings(), tmp_path / "c").result({})
     )
     worths = []
@@ -176,9 +176,9 @@ def test_the_same_seed_gives_the_same_file_even_across_a_kill(synthetic, tmp_pat
     weights = load_weights(tmp_path / "a.weights")
     a_pawn_up = chess.Board("r1bqk2r/ppp2ppp/8/8/8/8/PPP1PPPP/R1BQK2R w - - 0 1")
     level = chess.Board("r1bqk2r/ppp2ppp/8/8/8/8/PPP2PPP/R1BQK2R w - - 0 1")
-    assert Engine(weights).evaluate(a_pawn_up) - Engine(weights).evaluate(level) == pytest.approx(
-        100, abs=12
-    )
+    assert EngineCore(weights).evaluate(a_pawn_up) - EngineCore(weights).evaluate(
+        level
+    ) == pytest.approx(100, abs=12)
     assert weights.origin["data"][0]["commands"] == ["synthetic"]
 
 

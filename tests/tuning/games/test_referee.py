@@ -65,7 +65,7 @@ def test_self_allows_for_move_overhead_as_the_command_does(monkeypatch):
         overheads.append(limits.overhead)
         return search(engine, board, limits._replace(depth=1), *rest, **named)
 
-    monkeypatch.setattr("engine.core.Engine.search", spy)
+    monkeypatch.setattr("engine.core.EngineCore.search", spy)
     for settings in ([], ["move overhead=0"]):
         own_player(*settings).play(chess.Board(), chess.engine.Limit(white_clock=1))
     assert overheads == [0.01, 0]
