@@ -23,7 +23,7 @@ def _lanes(place: ArrayPlace) -> tuple[Any, int]:
 
 
 def _is_float(place: ArrayPlace) -> bool:
-    return _lanes(place)[0].loaded_as == "float"
+    return bool(_lanes(place)[0].loaded_as == "float")
 
 
 def _lane_count(call: Any) -> int:
