@@ -41,12 +41,12 @@ def as_text(stream: io.BufferedReader, path: Path, encoding: str | None = None) 
         raise PlumblineError(f"there is no text encoding {quoted(str(encoding))}") from None
 
 
-def lines_in(text: io.TextIOWrapper, path: Path) -> Iterator[str]:
+def lines_in(text: io.TextIOWrapper, path: Path, longest: int = MAX_LINE_LENGTH) -> Iterator[str]:
     """Without their ends."""
     try:
-        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
-            if len(line.rstrip("\n")) > MAX_LINE_LENGTH:
-                raise PlumblineError(f"{path}:{number}: over {MAX_LINE_LENGTH} characters long")
+        for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
+            if len(line.rstrip("\n")) > longest:
+                raise PlumblineError(f"{path}:{number}: over {longest} characters long")
             # Some tools close each line with a NUL, DOS ends a file with Ctrl-Z, and joined files
             # carry a byte-order mark at each join.
             yield line.strip("\n\0\x1a").replace("\ufeff", "").replace("\xa0", " ")
@@ -72,8 +72,9 @@ def read_text(path: Path, most_characters: int) -> str:
 
 
 def text_of(stream: io.BufferedReader, path: Path, most_characters: int) -> str:
+    """A whole document. It may be on one line, as programs often write JSON."""
     lines, length = [], 0
-    for line in lines_of(stream, path):
+    for line in lines_in(as_text(stream, path), path, most_characters):
         lines.append(line)
         length += len(line) + 1
         if length > most_characters:

@@ -6,6 +6,7 @@ import pytest
 from engine.core import EngineCore
 from engine.errors import PlumblineError
 from engine.evaluation.contexts import STAGES
+from engine.files import MAX_LINE_LENGTH
 from engine.weights import SHIPPED_WEIGHTS, WeightSet, load_weights, material_only, save_weights
 from engine.weights.sets import REGIONS, from_centipawns
 from tests.clients import FIXTURES, ROOT, plumbline
@@ -27,6 +28,12 @@ def test_the_shipped_weights_survive_export_as_text_and_packing_again(tmp_path):
     again, shipped = load_weights(tmp_path / "w.weights"), load_weights()
     assert (again, again.origin) == (shipped, shipped.origin)
     assert SHIPPED_WEIGHTS.stat().st_size < 3_000_000
+
+
+def test_weights_that_a_program_has_saved_on_one_line(tmp_path):
+    save_weights(load_weights(), path := tmp_path / "weights.json")
+    path.write_text(json.dumps(json.loads(path.read_text())))
+    assert path.stat().st_size > MAX_LINE_LENGTH and load_weights(path) == load_weights()
 
 
 def test_the_text_of_the_longest_numbers_can_be_read_again(tmp_path):
