@@ -86,6 +86,14 @@ def useful_squares(tally: Tally, pos: Position, us: Color) -> Bitboard:
 
 
 @inline
+def _mobility_level(piece_type: PieceType, moves: int) -> int:
+    """From 0 to 7, and so coarser for a piece that has more moves."""
+    if piece_type == KNIGHT:
+        return min(moves, 7)
+    return (moves + 2) >> 2 if piece_type == QUEEN else (moves + 1) >> 1
+
+
+@inline
 def _count_safe_moves(
     tally: Tally, pos: Position, us: Color, piece_type: PieceType, square: Square, attacks: Bitboard
 ) -> None:
@@ -95,19 +103,19 @@ def _count_safe_moves(
         forbidden |= by[KNIGHT] | by[BISHOP]
     if piece_type == QUEEN:
         forbidden |= by[ROOK]
-    moves = popcount(attacks & ~forbidden)
-    # Coarser for a piece with more moves, so that each spans the same eight levels.
-    shift = (piece_type > KNIGHT) + (piece_type == QUEEN)
-    level = moves + shift >> shift if shift else moves - (moves >> 3)
+    level = _mobility_level(piece_type, popcount(attacks & ~forbidden))
     post = joints.PIECE_POST[piece_type - KNIGHT, square ^ tally.view[us], level]
     credit_jointly_later(tally, us, square, post)
 
 
 @inline
-def _has_merit(
+def _has_own_term(
     tally: Tally, pos: Position, us: Color, piece_type: PieceType, square: Square, attacks: Bitboard
 ) -> bool:
-    """A knight reaches an outpost, a bishop sees across the centre, or a rook backs up a piece."""
+    """Whether the one term that is only for this type of piece applies.
+
+    A knight reaches an outpost, a bishop sees across the centre, or a rook backs up a piece.
+    """
     if piece_type == KNIGHT:
         return attacks & tally.pawn_cover[us][joints.OUTPOST] & ~pos.by_color[us] != 0
     if piece_type == BISHOP:
@@ -124,9 +132,9 @@ def _count_role(
     tally.zone_attackers[us] += hits > 0
     tally.zone_hits[us] += hits
     has_queen, kind = pieces(pos, us, QUEEN) != 0, piece_type - KNIGHT
-    has_merit = _has_merit(tally, pos, us, piece_type, square, attacks)
+    has_own_term = _has_own_term(tally, pos, us, piece_type, square, attacks)
     cover = bits_at(tally.pawn_cover[us], square)
-    credit_jointly(tally, us, square, joints.PIECE_ROLE[has_queen, kind, hits, has_merit, cover])
+    credit_jointly(tally, us, square, joints.PIECE_ROLE[has_queen, kind, hits, has_own_term, cover])
 
 
 @inline
@@ -147,7 +155,8 @@ def _count_type(tally: Tally, pos: Position, us: Color, piece_type: PieceType) -
         tally.double_attacks[us] |= tally.attacks[us] & attacks
         tally.attacks[us] |= attacks
         mobility = popcount(attacks & useful_squares(tally, pos, us))
-        credit(tally, us, square, terms.MOBILITY[kind, 0] + mobility)  # It needs no clamp.
+        # No piece has more moves than the table has steps, so adding them spares the clamp.
+        credit(tally, us, square, terms.MOBILITY[kind, 0] + mobility)
         _count_safe_moves(tally, pos, us, piece_type, square, attacks)
         _count_role(tally, pos, us, piece_type, square, attacks)
         if piece_type == BISHOP:

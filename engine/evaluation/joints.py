@@ -71,12 +71,12 @@ def _piece_post(kind: int, square: int, level: int) -> list[int]:
 OWN_PAWN_AHEAD, ENEMY_PAWN_AHEAD, HOLE, OUTPOST = range(4)
 
 
-def _piece_role(has_queen: int, kind: int, hits: int, has_merit: int, cover: int) -> list[int]:
-    """A queen has no merit of the kind."""
-    merits = [terms.REACHES_OUTPOST, terms.LONG_DIAGONAL, terms.ROOKS_CONNECTED]
+def _piece_role(has_queen: int, kind: int, hits: int, has_own_term: int, cover: int) -> list[int]:
+    """Each type of piece but the queen has a term of its own."""
+    own_terms = [terms.REACHES_OUTPOST, terms.LONG_DIAGONAL, terms.ROOKS_CONNECTED]
     own, enemy = cover >> OWN_PAWN_AHEAD & 1, cover >> ENEMY_PAWN_AHEAD & 1
     file = terms.FILE_AND_HOLE[kind, own, enemy, (cover >> HOLE).bit_count()]
-    return [terms.ZONE_ATTACK[has_queen, kind, hits], file, *merits[kind : kind + has_merit]]
+    return [terms.ZONE_ATTACK[has_queen, kind, hits], file, *own_terms[kind : kind + has_own_term]]
 
 
 def _bishop_shade(own: int, blocked: int, enemy: int) -> list[int]:

@@ -82,7 +82,8 @@ class Tally(Record):
     attacks_by: Array[Array[Bitboard]] = array(2, 6)
     attacks: Array[Bitboard] = array(2)
     double_attacks: Array[Bitboard] = array(2)
-    pawn_cover: Array[Array[Bitboard]] = array(2, 4)  # from `joints.OWN_PAWN_AHEAD` on
+    # Squares with an own pawn ahead, those with an enemy pawn ahead, the holes and the outposts.
+    pawn_cover: Array[Array[Bitboard]] = array(2, 4)
     zone_attackers: Array[int] = array(2)  # of this colour, on the other's king zone
     zone_hits: Array[int] = array(2)
     pressure: Array[int] = array(2)

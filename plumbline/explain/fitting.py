@@ -47,7 +47,7 @@ _POSITIONS_FOR_VALUES, _LEAD_FOR_HALF = 300, 2
 
 
 def key_of(weights: WeightSet) -> str:
-    """It changes with the weights, and with the definition of any fact."""
+    """It changes with the weights, and with the wording of any fact's definition."""
     meanings = sorted(f"{kind}: {x.meaning}" for kind, x in CATALOGUE.items())
     return hashlib.sha256("\n".join([weights.digest, *meanings]).encode()).hexdigest()[:24]
 

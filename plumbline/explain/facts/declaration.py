@@ -18,11 +18,11 @@ ASSET, WEAKNESS = 1, -1
 
 
 class Role(enum.Enum):
-    """Where a fact's number comes from. All but the first two are said however small that is."""
+    """Where a fact's number comes from. Only PRICED and MINOR are left out when small."""
 
     PRICED = enum.auto()  # its usual price, corrected by how its pieces stand here
     MINOR = enum.auto()  # likewise, but never more than that price
-    HEADLINE = enum.auto()  # as the first
+    HEADLINE = enum.auto()  # priced as PRICED is
     DRAWISH = enum.auto()  # what the evaluation takes off in a drawish ending
     VERDICT = enum.auto()  # all beyond the material, since the position is nothing else
 
@@ -46,7 +46,7 @@ class Definition(NamedTuple):
     makes: str  # what a move does that brings it about; empty if no coach would say so
     mends: str  # what a quiet move does that ends it
     removes: str  # what an exchange does that takes its pieces off the board
-    name: str  # follows "gives up"; empty if no coach would say so
+    name: str  # a noun for it, to follow "gives up"; empty if no coach would say so
     role: Role
     find: Finder
 

@@ -29,7 +29,10 @@ def test_the_colours_may_be_swapped(explainer):
 
 def test_the_shipped_prices_are_those_of_the_shipped_weights_and_this_catalogue():
     """If not, `python -m plumbline.explain.fitting` writes them anew."""
-    assert list(json.loads(fitting.SHIPPED.read_bytes())) == [fitting.key_of(load_weights())]
+    [(key, shipped)] = json.loads(fitting.SHIPPED.read_bytes()).items()
+    assert key == fitting.key_of(load_weights())
+    for kind, price in fitting.fit(load_weights()).whole.items():
+        assert shipped["whole"][kind] == pytest.approx(price, abs=0.1), kind
 
 
 def test_other_weights_get_their_own_prices(monkeypatch, tmp_path):
