@@ -58,16 +58,25 @@ class Budget:
         self.soft = min(share * params.clock_soft_share / UNIT, self.hard)
 
     def review(
-        self, depth: int, best: Move, score: int, node_share: float, leader_changes: int = 0
+        self, depth: int, best: Move, score: int, node_share: float, nodes: int, leader_changes: int
     ) -> None:
         """Think longer if the best move changes, the score falls, or its rivals take the nodes."""
         params = self._params
         trend, instability = self._trend(score), self._instability(best, leader_changes)
-        usual_share = params.clock_usual_node_share / UNIT
-        rivalry = 1 + params.clock_node_share / UNIT * (usual_share - node_share)
         # The first iterations are too noisy to say anything about the position.
         if depth >= params.clock_review_depth:
-            self.soft = self._base * instability * trend * rivalry
+            self.soft = self._base * instability * trend * self._rivalry(node_share, nodes)
+
+    def _rivalry(self, node_share: float, nodes: int) -> float:
+        """The longer a search, the larger the share of its nodes that the best move usually takes.
+
+        Taken as it is, the share would make every move look easy on a slow clock, and leave half
+        the time unused. So it is first brought back to what a short search would show.
+        """
+        params = self._params
+        doublings = math.log2(max(nodes / params.clock_share_nodes, 1))
+        share = math.pow(node_share, 1 + params.clock_share_growth / UNIT * doublings)
+        return 1 + params.clock_node_share / UNIT * (params.clock_usual_node_share / UNIT - share)
 
     def _trend(self, score: int) -> float:
         params = self._params

@@ -146,7 +146,7 @@ class Thinking:
         """Whether to end the search now that a depth is complete."""
         leader, limits, best = self._leader, self._limits, self._leader.root_moves[0]
         node_share, changes = best.nodes / max(leader.nodes, 1), leader.progress.leader_changes
-        self._budget.review(best.depth, best.move, best.score, node_share, changes)
+        self._budget.review(best.depth, best.move, best.score, node_share, leader.nodes, changes)
         self._satisfied = limits.is_timed and (
             self._control.elapsed() >= self._budget.soft or self._is_obvious(best)
         )

@@ -99,12 +99,25 @@ def _razoring(worker: Worker, node: Node, visit: Visit) -> Score:
 
 
 @inline
+def _is_zugzwang(worker: Worker, node: Node, visit: Visit, depth: int) -> bool:
+    """Passing holds beta. Far from the leaves, verify that some real move does so too."""
+    if visit.depth < worker.params.null_move_verify_depth or worker.first_null_ply or depth < 1:
+        return False
+    worker.first_null_ply = node.ply + 1 + 3 * depth // 4
+    score = search(worker, node, depth, visit.beta - 1, visit.beta, cut_node=False)
+    worker.first_null_ply = 0
+    return score < visit.beta
+
+
+@inline
 def _nmp(worker: Worker, node: Node, visit: Visit) -> Score:
     """Null move pruning: if passing holds beta, so will a move, but for zugzwang among pawns."""
     params, depth, beta = worker.params, visit.depth, visit.beta
     if not params.null_move or depth < params.null_move_depth or visit.estimate < beta:
         return NO_SCORE
     if node.parent.move == NULL_MOVE or not non_pawn_pieces(node.pos, node.pos.side):
+        return NO_SCORE
+    if node.ply < worker.first_null_ply:
         return NO_SCORE
     margin = params.null_move_margin - params.null_move_margin_per_ply * depth
     if node.evaluation < beta + margin + params.null_move_all_node_margin * (not visit.cut_node):
@@ -116,7 +129,7 @@ def _nmp(worker: Worker, node: Node, visit: Visit) -> Score:
     reduction += min(surplus, params.null_move_surplus_limit)
     play_null_move(worker, node)
     score = -search(worker, node.child, depth - reduction, -beta, 1 - beta, cut_node=False)
-    if score < beta:
+    if score < beta or _is_zugzwang(worker, node, visit, depth - reduction):
         return NO_SCORE
     return beta if is_decisive(score) else score  # A mate that needs a pass is not proven.
 

@@ -137,6 +137,7 @@ class Parameters(Record):
     null_move_reduction_per_ply: Int32 = tunable(270, 100, 600, 30, "More reduction for each ply of depth")
     null_move_surplus: Int32 = tunable(106, 60, 400, 20, "A ply more for each so many centipawns above beta")
     null_move_surplus_limit: Int32 = tunable(3, 0, 8, 0, "The most plies more")
+    null_move_verify_depth: Int32 = tunable(12, 4, 120, 0, "From this depth, a shallow search without passes must agree")
 
     probcut: Int32 = switch("Cut off if a capture beats beta by a margin in a shallow search (ProbCut)")
     probcut_depth: Int32 = tunable(5, 3, 9, 0, "The least depth for ProbCut")
@@ -254,6 +255,8 @@ class Parameters(Record):
     clock_falling: Int32 = tunable(18, 0, 40, 2, "More time for each centipawn that the score falls")
     clock_node_share: Int32 = tunable(2063, 0, 2500, 120, "How strongly the best move's share of the nodes scales the time")
     clock_usual_node_share: Int32 = tunable(747, 400, 950, 30, "The share at which it has no effect")
+    clock_share_nodes: Int32 = tunable(12000, 100, 1000000, 0, "In a search of more nodes than this, the share is raised to a power")
+    clock_share_growth: Int32 = tunable(360, 0, 1024, 0, "What each doubling of the nodes adds to that power")
     clock_stable: Int32 = tunable(776, 500, 1024, 30, "The factor on the time when the best move has long been the same")
     clock_stability_decay: Int32 = tunable(695, 300, 900, 35, "The share of clock_unstable that is left after each stable depth")
     clock_trend_memory: Int32 = tunable(682, 0, 900, 45, "The weight of earlier depths in the score that a fall is measured from")

@@ -188,6 +188,7 @@ class Worker(Record):
     stopped: bool
     next_sample: int  # the node count at which `sampler` is next offered a position
     sampler: Ref[Sampler]
+    first_null_ply: int  # while a null move is verified, no other is tried before this ply
     seldepth: int
     contempt: int
     root_side: Color

@@ -43,16 +43,19 @@ def test_an_ending_gets_more_of_the_clock_only_with_an_increment_to_live_on():
 
 
 def test_doubt_earns_time():
-    def soft(moves=(E4,) * 8, scores=(20,) * 8, share=0.8, last=None, changes=0):
+    def soft(moves=(E4,) * 8, scores=(20,) * 8, share=0.8, last=None, changes=0, nodes=5000):
         budget = Budget(Limits(60), default_parameters(), last_score=last)
         for depth, (move, score) in enumerate(zip(moves, scores, strict=True), 1):
-            budget.review(depth, move, score, share, changes * depth)
+            budget.review(depth, move, score, share, nodes, changes * depth)
         return budget.soft
 
     assert soft() < min(
         soft(moves=(E4,) * 7 + (D4,)), soft(scores=(20,) * 7 + (-40,)), soft(share=0.3)
     )
     assert soft() < min(soft(last=60), soft(changes=2))
+    # A share that is large for a short search is small for a long one, but all is always all.
+    assert soft() < soft(nodes=10**5) < soft(nodes=10**7) < soft(share=0)
+    assert soft(share=1) == soft(share=1, nodes=10**7)
 
 
 def test_an_increment_that_covers_the_overhead_never_shortens_a_move():
