@@ -20,7 +20,7 @@ from tests.clients import PATIENCE, environment
 from tests.positions import KIWIPETE, game_positions, scattered
 from tests.tablebases import write_random_table
 
-BENCH_SIGNATURE = 799076
+BENCH_SIGNATURE = 639643
 
 
 def test_the_bench_signature_twice():
@@ -102,6 +102,13 @@ def test_lines_are_legal_and_complete_and_end_with_the_game(engine, threads, lin
 def test_a_node_limit_is_kept(engine):
     for limit in range(5000, 30_000, 499):
         assert engine.search(chess.Board(KIWIPETE), Limits(nodes=limit)).nodes == limit
+
+
+def test_a_zugzwang_that_passing_hides_is_seen_at_depth(engine):
+    """The sacrifice works only because White, a piece up, then has to move."""
+    board = chess.Board("8/8/1p1r1k2/p1pPN1p1/P3KnP1/1P6/8/3R4 b - - 0 1")
+    engine.new_game()
+    assert board.san(engine.search(board, Limits(nodes=2_000_000)).best.moves[0]) == "Nxd5"
 
 
 def test_the_most_threads_give_a_legal_move(engine):
