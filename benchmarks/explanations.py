@@ -106,4 +106,7 @@ def themes(explainer: Explainer, paths: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    {"numbers": numbers, "themes": themes}[sys.argv[1]](Explainer(load_weights()), sys.argv[2:])
+    measures = {"numbers": numbers, "themes": themes}
+    if len(sys.argv) < 3 or sys.argv[1] not in measures:
+        sys.exit(__doc__)
+    measures[sys.argv[1]](Explainer(load_weights()), sys.argv[2:])
