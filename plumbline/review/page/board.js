@@ -152,3 +152,5 @@ $("board").addEventListener("pointerup", (event) => {
 $("board").addEventListener("pointercancel", () => showScene(board.scene));
 // The tap that asks for a promotion must not go on to click the button that appears under it.
 $("board").addEventListener("touchend", (event) => board.scene.moves && event.cancelable && event.preventDefault());
+// Chromium takes a quick drag for a fling, even where nothing scrolls, and spends the next tap on stopping it.
+$("board").addEventListener("touchmove", (event) => board.scene.moves && event.cancelable && event.preventDefault());

@@ -1,8 +1,10 @@
 """The page in a real browser, with a mouse on a desktop and a finger on a phone."""
 
 import shutil
+import time
 
 import chess
+import numpy as np
 import pytest
 
 from tests.plumbline.review.reviewing import analysed
@@ -106,13 +108,19 @@ class Reader:
                 *self.centre(square)
             )
 
+    def flick(self, start, end):
+        """The events carry their own times, so that the finger is fast on a busy machine too."""
+        session, now = self.page.context.new_cdp_session(self.page), time.time()
+        path = [{"x": x, "y": y} for x, y in np.linspace(start, end, 5).tolist()]
+        kinds = ["touchStart", *["touchMove"] * 4, "touchEnd"]
+        for step, kind in enumerate(kinds):
+            event = {"type": kind, "touchPoints": path[step : step + 1]}
+            session.send("Input.dispatchTouchEvent", event | {"timestamp": now + step * 0.008})
+
     def drag(self, start, end):
         points = [self.centre(start), self.centre(end)]
         if self.has_touch:
-            session = self.page.context.new_cdp_session(self.page)
-            for kind, at in ("touchStart", points[:1]), ("touchMove", points[1:]), ("touchEnd", []):
-                touches = [{"x": x, "y": y} for x, y in at]
-                session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
+            self.flick(*points)
         else:
             self.page.mouse.move(*points[0])
             self.page.mouse.down()
@@ -225,6 +233,14 @@ def test_an_error_is_retried_by_tap_and_by_drag(reader, review):
     reader.tap_move("b7", "b8")
     reader.press("#promotion [aria-label=queen]")
     assert reader.text("#verdict") == "b8=Q is the best move."
+
+
+def test_the_tap_after_a_flicked_piece_is_not_lost(reader):
+    reader.open("#retry=1.6")
+    reader.drag("d8", "h4")
+    assert reader.text("#verdict").startswith("Qh4")
+    reader.press("#again")
+    assert not reader.all("#verdict", "1")
 
 
 @on_a_desktop
