@@ -1,6 +1,6 @@
 """Static exchange evaluation (SEE): what a move wins once all recaptures on its square are made."""
 
-from engine.board.bitboards import bit
+from engine.board.bitboards import Bitboard, bit
 from engine.board.moves import (
     CASTLING,
     EN_PASSANT,
@@ -11,7 +11,7 @@ from engine.board.moves import (
     promoted_type,
     target_of,
 )
-from engine.board.pieces import KING, PAWN, opponent, type_of
+from engine.board.pieces import KING, PAWN, QUEEN, PieceType, opponent, type_of
 from engine.board.position import (
     Position,
     attackers_of,
@@ -51,6 +51,15 @@ def see_ge(pos: Position, move: Move, threshold: int) -> bool:
 
 
 @inline
+def _cheapest_type(pos: Position, candidates: Bitboard) -> PieceType:
+    """Every type is tried, since stopping at the first would be a branch to mispredict."""
+    cheapest = KING
+    for piece_type in range(QUEEN, PAWN - 1, -1):
+        cheapest = piece_type if candidates & pos.by_type[piece_type] else cheapest
+    return cheapest
+
+
+@inline
 def _survives_recaptures(pos: Position, move: Move, surplus: int) -> bool:
     """`surplus` is negative: what the mover is short of if its piece is simply lost."""
     target = target_of(move)
@@ -60,9 +69,7 @@ def _survives_recaptures(pos: Position, move: Move, surplus: int) -> bool:
     attackers = attackers_of(pos, target, occupied) & occupied
     ahead = pos.side
     while candidates := attackers & pos.by_color[opponent(ahead)]:
-        cheapest = PAWN
-        while not candidates & pos.by_type[cheapest]:
-            cheapest += 1
+        cheapest = _cheapest_type(pos, candidates)
         if cheapest == KING and attackers & pos.by_color[ahead]:
             break
         ahead = opponent(ahead)

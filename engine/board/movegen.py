@@ -57,7 +57,18 @@ from engine.board.position import (
     pieces,
     threats_on,
 )
-from engine.native import Record, Ref, compiled, inline, local, lowest_bit, popcount, record
+from engine.native import (
+    Record,
+    Ref,
+    compiled,
+    has_fast_compress,
+    inline,
+    list_bits,
+    local,
+    lowest_bit,
+    popcount,
+    record,
+)
 
 
 @record
@@ -80,21 +91,27 @@ def _add(request: _Request, move: Move) -> None:
 
 
 @inline
-def _add_moves(request: _Request, origin: Square, targets: Bitboard) -> None:
+def _add_all(request: _Request, targets: Bitboard, base: int, scale: int) -> None:
+    """The moves `base + scale * target`. No piece, nor one kind of pawn move, has over 32."""
     if request.count_only:
         request.count += popcount(targets)
-        return
-    for target in squares(targets):
-        _add(request, encode_move(origin, target, NORMAL))
+    elif has_fast_compress():  # It spares a loop whose end is seldom predicted.
+        list_bits(request.out.moves, request.count, targets, base, scale)
+        request.count += popcount(targets)
+    else:
+        for target in squares(targets):
+            _add(request, base + scale * target)
+
+
+@inline
+def _add_moves(request: _Request, origin: Square, targets: Bitboard) -> None:
+    _add_all(request, targets, origin, encode_move(0, 1, NORMAL))
 
 
 @inline
 def _add_pawn_moves(request: _Request, step: int, targets: Bitboard) -> None:
-    if request.count_only:
-        request.count += popcount(targets)
-        return
-    for target in squares(targets):
-        _add(request, encode_move(target - step, target, NORMAL))
+    """The origin is `step` behind the target, so both grow together."""
+    _add_all(request, targets, -step, encode_move(1, 1, NORMAL))
 
 
 @inline

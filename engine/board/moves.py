@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from engine.board.bitboards import Square
 from engine.board.pieces import KNIGHT, PieceType
-from engine.native import Array, Record, UInt16, array, inline, record
+from engine.native import MOST_LISTED, Array, Record, UInt16, array, inline, record
 
 Move: TypeAlias = int
 NO_MOVE = 0
@@ -20,7 +20,7 @@ MAX_MOVES = 512
 @record
 class MoveList(Record):
     count: int
-    moves: Array[UInt16] = array(MAX_MOVES)
+    moves: Array[UInt16] = array(MAX_MOVES + MOST_LISTED)  # `list_bits` writes past the last move
 
 
 @inline

@@ -8,7 +8,7 @@ from engine.board.bitboards import NO_SQUARE, Bitboard, Square, squares
 from engine.board.pieces import Color
 from engine.evaluation import joints, terms
 from engine.evaluation.contexts import GUARD_LANE, LANE_OF
-from engine.evaluation.weighing import StageWeights, Vector
+from engine.evaluation.weighing import BLANK_ROW, StageWeights, Vector
 from engine.native import (
     Array,
     Int16,
@@ -30,7 +30,9 @@ FULL_SCALE = 64
 MAX_TRACE = 4096
 # One side can have at most every pair of squares.
 MAX_PAIRS = 64 * 63 // 2
-assert joints.ROW_COUNT <= 1 << 16
+# Awaited rows are added this many at a time, so that the end of the loop is more often predicted.
+_STRIDE = 8
+assert BLANK_ROW < 1 << 16
 
 
 @record
@@ -61,7 +63,7 @@ class AwaitedRows(Record):
     has a dozen of its own.
     """
 
-    by_color: Array[Array[UInt16]] = array(2, 6 * 64 + 12)
+    by_color: Array[Array[UInt16]] = array(2, 6 * 64 + 12 + _STRIDE)
 
 
 @record
@@ -129,8 +131,12 @@ def credit_later(tally: Tally, color: Color, square: Square, slot: int) -> None:
 
 @inline
 def add_awaited_rows(tally: Tally, color: Color) -> None:
-    for index in range(tally.awaited_count[color]):
-        _count(tally, color, NO_SQUARE, tally.awaited.by_color[color][index], 1)
+    rows, count = tally.awaited.by_color[color], tally.awaited_count[color]
+    for step in range(_STRIDE):
+        rows[count + step] = BLANK_ROW
+    for first in range(0, count, _STRIDE):
+        for step in range(_STRIDE):
+            _count(tally, color, NO_SQUARE, rows[first + step], 1)
 
 
 @inline

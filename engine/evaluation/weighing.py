@@ -31,6 +31,9 @@ _GUARD_STEP = 40
 SAFE_GUARD_SUM = ((1 << 15) - 1) // _GUARD_STEP
 assert 64 * STEPS_PER_CENTIPAWN * MAX_WEIGHT // _GUARD_STEP < 1 << 15
 
+# It stands for no feature, and its weights stay zero.
+BLANK_ROW = joints.ROW_COUNT
+
 # A place is `64 * piece_type + square`.
 PLACES = 64 * (KING + 1)
 # It stands for no piece, and all its pairs weigh zero.
@@ -69,7 +72,7 @@ class StoredWeights(Record):
 
 @record
 class StageWeights(Record):
-    features: Array[Vector] = array(joints.ROW_COUNT)  # the slots, then the joint rows
+    features: Array[Vector] = array(BLANK_ROW + 1)  # the slots, the joint rows and the blank one
 
 
 @record

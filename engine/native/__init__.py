@@ -8,12 +8,15 @@ from engine.native.constants import Grid, table
 from engine.native.kernels import compiled, declared, exported, implements, inline, outline
 from engine.native.primitives import (
     BLOCK,
+    MOST_LISTED,
     clear,
     exp,
     gap_below,
     gather_bits,
+    has_fast_compress,
     has_fast_gather,
     highest_bit,
+    list_bits,
     local,
     lowest_bit,
     multiply_high,
@@ -44,6 +47,7 @@ from engine.native.vectors import add_lanes, add_saturating, bits_at, dot_lanes
 
 __all__ = [
     "BLOCK",
+    "MOST_LISTED",
     "Array",
     "AtomicFlag",
     "Float32",
@@ -68,10 +72,12 @@ __all__ = [
     "exported",
     "gap_below",
     "gather_bits",
+    "has_fast_compress",
     "has_fast_gather",
     "highest_bit",
     "implements",
     "inline",
+    "list_bits",
     "local",
     "lowest_bit",
     "multiply_high",

@@ -5,11 +5,12 @@ import math
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from engine.native.records import Array, Int32, Record, UInt64
+from engine.native.records import Array, Int32, Record, UInt16, UInt64
 
 R = TypeVar("R", bound=Record)
 ALL_BITS = (1 << 64) - 1
 BLOCK = 16
+MOST_LISTED = 32
 
 
 class UnsignedConstant(int):
@@ -70,6 +71,18 @@ def gather_bits(bits: UInt64, mask: UInt64) -> UInt64:
 def scatter_bits(bits: UInt64, mask: UInt64) -> UInt64:
     """The reverse of `gather_bits` (x86's `pdep`)."""
     return sum((bits >> place & 1) << index for place, index in enumerate(set_bits(mask)))
+
+
+def has_fast_compress() -> bool:
+    """Whether the processor does the next without a loop. Compiled code may use it only then."""
+    return False
+
+
+def list_bits(out: Array[UInt16], start: int, bits: UInt64, base: int, scale: int) -> None:
+    """Write `base + scale * index` for each set bit, padded with `base` to `MOST_LISTED` values."""
+    indices = [*set_bits(bits), *[0] * MOST_LISTED]
+    for place in range(MOST_LISTED):
+        out[start + place] = base + scale * indices[place] & 0xFFFF
 
 
 def gap_below(values: Array[Int32], start: int, limit: int) -> int:

@@ -9,11 +9,20 @@ from numba.core.typing.templates import signature
 from numba.extending import lower_builtin, models, register_model, type_callable, typeof_impl
 
 from engine.native import primitives
-from engine.native.backend.memory import ADDRESS, BYTE, ArrayPlace, Place, RecordPlace, element_of
+from engine.native.backend.memory import (
+    ADDRESS,
+    BYTE,
+    ArrayPlace,
+    Place,
+    RecordPlace,
+    element_of,
+    tag,
+)
 from engine.native.backend.targeting import current_target
 from engine.native.backend.unsigned import I64, set_bits_iterator, unsigned
-from engine.native.records import CACHE_LINE, Record
+from engine.native.records import CACHE_LINE, Record, Scalar
 
+I16 = ir.IntType(16)
 I32 = ir.IntType(32)
 I128 = ir.IntType(128)
 
@@ -122,10 +131,39 @@ def _scatter_bits(builder: Any, bits: Any, mask: Any) -> ir.Value:
     )
 
 
+@_instruction(primitives.has_fast_compress, types.boolean)
+def _has_fast_compress(builder: Any) -> ir.Value:
+    return cgutils.bool_t(current_target().has("avx512vbmi2"))
+
+
+type_callable(primitives.list_bits)(
+    lambda context: lambda out, start, bits, base, scale: types.none
+)
 type_callable(primitives.gap_below)(lambda context: lambda values, start, limit: types.int64)
 type_callable(primitives.prefetch)(lambda context: lambda values, index: types.none)
 type_callable(primitives.clear)(lambda context: lambda place: types.none)
 type_callable(primitives.local)(lambda context: lambda kind: RecordPlace(kind.cls))
+
+
+@lower_builtin(
+    primitives.list_bits, ArrayPlace, types.int64, unsigned, types.Integer, types.Integer
+)
+def _list_bits(context: Any, builder: Any, call: Any, args: Any) -> None:
+    """All 64 indices fit in one vector of bytes, from which an instruction picks the set ones."""
+    if not current_target().has("avx512vbmi2"):
+        return
+    (out, start, bits), count = args[:3], primitives.MOST_LISTED
+    every, words = ir.VectorType(BYTE, 64), ir.VectorType(I16, count)
+    mask = builder.bitcast(bits, ir.VectorType(cgutils.bool_t, 64))
+    name = "llvm.x86.avx512.mask.compress.v64i8"
+    packed = call_intrinsic(builder, name, every, every([*range(64)]), every(None), mask)
+    indices = builder.shuffle_vector(packed, packed, ir.VectorType(I32, count)([*range(count)]))
+    base, scale = (splat(builder, builder.trunc(x, I16), count) for x in args[3:])
+    listed = builder.add(base, builder.mul(builder.zext(indices, words), scale))
+    element_of(builder, call.args[0], out, builder.add(start, I64(count - 1)))
+    first, lane = element_of(builder, call.args[0], out, start)
+    assert isinstance(lane, Scalar)
+    tag(builder, builder.store(listed, builder.bitcast(first, words.as_pointer()), align=2), lane)
 
 
 @lower_builtin(primitives.gap_below, ArrayPlace, types.int64, types.int64)

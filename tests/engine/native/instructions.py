@@ -6,6 +6,7 @@ from engine.native import (
     Int16,
     Int32,
     Record,
+    UInt16,
     UInt64,
     add_lanes,
     add_saturating,
@@ -17,8 +18,10 @@ from engine.native import (
     exported,
     gap_below,
     gather_bits,
+    has_fast_compress,
     has_fast_gather,
     highest_bit,
+    list_bits,
     lowest_bit,
     multiply_high,
     popcount,
@@ -39,6 +42,7 @@ class Lanes(Record):
     middle: Array[Int16] = array(32)
     wide: Array[Int32] = array(32)
     rows: Array[Array[Int8]] = array(2, 8)
+    listed: Array[UInt16] = array(48)
     four: Array[UInt64] = array(4)
     eight: Array[UInt64] = array(8)
 
@@ -89,6 +93,16 @@ def run_gather_bits(bits: UInt64, mask: UInt64) -> UInt64:
 @exported
 def run_scatter_bits(bits: UInt64, mask: UInt64) -> UInt64:
     return scatter_bits(bits, mask) if has_fast_gather() else bits
+
+
+@exported
+def can_compress() -> int:
+    return has_fast_compress()
+
+
+@exported
+def run_list_bits(lanes: Lanes, other: Lanes, number: int) -> None:
+    list_bits(lanes.listed, number + 8, other.four[0] >> 7 * (number + 8) % 64, number, 65)
 
 
 @exported

@@ -38,9 +38,11 @@ def test_gathering_and_scattering(name):
 
 
 @pytest.mark.parametrize(
-    "name", "gap_below add_lanes add_saturating dot_lanes bits_at clear".split()
+    "name", "gap_below add_lanes add_saturating dot_lanes bits_at list_bits clear".split()
 )
 def test_a_vector_primitive_computes_what_its_python_body_does(name):
+    if name == "list_bits" and not instructions.can_compress():
+        pytest.skip("this processor's build does not use it")
     kernel, rng = getattr(instructions, f"run_{name}"), random.Random(2)
     for number in range(-8, 9):
         start, other = (rng.randbytes(ctypes.sizeof(Lanes)) for _ in range(2))
