@@ -146,6 +146,7 @@ class EngineCore:
         if self._has_searched:
             self._clear_table()
             self._shared.tt.age = 0
+            game.forget_corrections(self._shared)
             for worker in self._workers:
                 game.forget_game(worker)
         self._has_searched, self._last_scores = False, {}

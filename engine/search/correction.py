@@ -45,7 +45,7 @@ def _after(earlier: Node, last: Node) -> Array[Int16]:
 @inline
 def _errors(worker: Worker, node: Node, part: int) -> Array[Int16]:
     """By the side to move."""
-    return worker.histories.corrections[part][slot_of(node.patterns, part)]
+    return worker.shared.corrections[part][slot_of(node.patterns, part)]
 
 
 @inline

@@ -43,6 +43,11 @@ def forget_game(worker: Worker) -> None:
 
 
 @exported
+def forget_corrections(shared: Shared) -> None:
+    clear(shared.corrections)
+
+
+@exported
 def set_root(worker: Worker, pos: Position) -> None:
     worker.stack[0].pos = pos
     worker.root_index, worker.keys[0] = 0, pos.key

@@ -36,7 +36,7 @@ class ContinuationHistory(Record):
 
 @record
 class Histories(Record):
-    """What the search has learnt during this game."""
+    """What a thread has learnt about moves during this game."""
 
     # By side, whether the origin and the target are attacked, and the two squares.
     quiet: Array[Array[Array[Int16]]] = array(2, 4, 64 * 64)
@@ -46,8 +46,6 @@ class Histories(Record):
     continuation: Array[Array[Array[ContinuationHistory]]] = array(2, PIECE_COUNT, 64)
     continuation_correction: Array[Array[ContinuationHistory]] = array(PIECE_COUNT, 64)
     after_no_move: ContinuationHistory  # stays zero
-    # By a part of the position, its hash, and the side to move.
-    corrections: Array[Array[Array[Int16]]] = array(PART_COUNT, SLOT_COUNT, 2)
 
 
 @record
@@ -167,7 +165,10 @@ class Probing(Record):
 class Shared(Record):
     """What all threads of one engine have in common."""
 
-    weights: Weights  # first, where its vectors do not straddle cache lines
+    # By a part of the position, its hash, and the side to move. A race may lose an update, which
+    # does little harm. It fills whole cache lines, so no write to it evicts what follows.
+    corrections: Array[Array[Array[Int16]]] = array(PART_COUNT, SLOT_COUNT, 2)
+    weights: Weights  # at the start of a cache line, so that no vector straddles two
     stop: AtomicFlag
     tt: TranspositionTable
 

@@ -111,6 +111,17 @@ def test_a_zugzwang_that_passing_hides_is_seen_at_depth(engine):
     assert board.san(engine.search(board, Limits(nodes=2_000_000)).best.moves[0]) == "Nxd5"
 
 
+def test_a_new_game_forgets_what_every_thread_has_learnt():
+    board, limits, engine = chess.Board(KIWIPETE), Limits(depth=11), EngineCore()
+    fresh = engine.search(board, limits)
+    engine.set_threads(3)
+    engine.search(board, Limits(nodes=200_000))
+    engine.set_threads(1)
+    engine.new_game()
+    again = engine.search(board, limits)
+    assert (again.nodes, again.best.score) == (fresh.nodes, fresh.best.score)
+
+
 def test_the_most_threads_give_a_legal_move(engine):
     engine.set_threads(256)
     assert engine.search(board := chess.Board(KIWIPETE), Limits(depth=5)).move in board.legal_moves
