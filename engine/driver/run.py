@@ -1,7 +1,7 @@
 """One search from start to finish: its threads, its limits and its reports.
 
 The first worker deepens a window at a time under Python's eye. The others (lazy SMP) search the
-same position in compiled code, and help only through what they leave in the table. The calling
+same position in compiled code, and help through the table and the corrections. The calling
 thread is the timer.
 """
 

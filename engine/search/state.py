@@ -1,4 +1,4 @@
-"""Everything that a search thread owns, in one record."""
+"""Everything that a search thread owns, in one record, and what the threads share, in another."""
 
 from engine.board.bitboards import EMPTY, Bitboard
 from engine.board.draws import FIFTY_MOVES
