@@ -105,14 +105,22 @@ class WeightSet:
         return self is other or (self.is_plain == other.is_plain and self.buffer == other.buffer)
 
     def __hash__(self) -> int:
-        return hash(self.digest)
+        return hash(self.checksum)
 
     def __repr__(self) -> str:
         return f"WeightSet({self.digest})"
 
     @functools.cached_property
+    def checksum(self) -> str:
+        """A hash of the buffer. It is quick to compute, but another release may give another."""
+        return hashlib.sha256(bytes([self.is_plain]) + self.buffer).hexdigest()
+
+    @functools.cached_property
     def digest(self) -> str:
-        """A hash of the non-zero tables. Adding terms or contexts does not change it."""
+        """A hash of the non-zero tables, which stored runs use to identify their weights.
+
+        It stays the same when a release adds terms or contexts, but takes about 0.1 s to compute.
+        """
         digest = hashlib.sha256(b"plain" if self.is_plain else b"")
         for name, context, steps in sorted(self.columns()):
             digest.update(f"{name}/{context}\0".encode() + steps.tobytes())
