@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from engine.errors import PlumblineError
     from plumbline.analysis import Analysis
     from plumbline.feature_vectors import FeatureWeights
-    from plumbline.interface import Engine, divide, perft
+    from plumbline.interface import Engine
+    from plumbline.move_counts import divide, perft
     from plumbline.results import Change, Comparison, Explanation, Line, Reason, SearchResult
     from plumbline.reviewing import Review, ReviewedMove
 
@@ -34,12 +35,16 @@ __all__ = [
     "perft",
 ]
 
-_HOMES = dict.fromkeys(__all__, "plumbline.results")
-_HOMES |= dict.fromkeys(("Engine", "divide", "perft"), "plumbline.interface")
-_HOMES |= dict.fromkeys(("Review", "ReviewedMove"), "plumbline.reviewing")
-_HOMES["Analysis"] = "plumbline.analysis"
-_HOMES["FeatureWeights"] = "plumbline.feature_vectors"
-_HOMES["PlumblineError"] = "engine.errors"
+_MODULES = {
+    "engine.errors": ["PlumblineError"],
+    "plumbline.analysis": ["Analysis"],
+    "plumbline.feature_vectors": ["FeatureWeights"],
+    "plumbline.interface": ["Engine"],
+    "plumbline.move_counts": ["divide", "perft"],
+    "plumbline.results": ["Change", "Comparison", "Explanation", "Line", "Reason", "SearchResult"],
+    "plumbline.reviewing": ["Review", "ReviewedMove"],
+}
+_MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 
 
 def __dir__() -> list[str]:
@@ -50,7 +55,7 @@ def __dir__() -> list[str]:
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
+        if name not in _MODULE_OF:
             raise AttributeError(f"module 'plumbline' has no attribute {name!r}")
         refuse_a_clash()
-        return getattr(importlib.import_module(_HOMES[name]), name)
+        return getattr(importlib.import_module(_MODULE_OF[name]), name)

@@ -3,14 +3,25 @@
 import math
 import numbers
 import operator
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import chess
 import chess.pgn
 
 from engine.board.draws import FIFTY_MOVES
+from engine.core import MAX_HASH_MEGABYTES, MAX_THREADS
+from engine.driver.limits import Limits
+from engine.errors import PlumblineError
 from engine.notation.fen import why_unplayable
 from engine.people.recent import RECENT_PLIES
+from engine.search.scores import MAX_DEPTH
+from uci.declaration import Option
+from uci.options import find_option
+from uci.setup import Setup
+
+_MOST_NODES = 10**15
 
 
 def whole(name: str, value: int, low: int, high: int) -> int:
@@ -27,6 +38,56 @@ def seconds(name: str, value: float) -> float:
     if not 0 < float(value) < math.inf:
         raise ValueError(f"{name} must be a positive number of seconds, not {value}")
     return float(value)
+
+
+def settings(
+    hash_megabytes: int,
+    threads: int,
+    weights: str | os.PathLike[str] | None,
+    syzygy: str | os.PathLike[str] | None,
+    options: Mapping[str, str | int | bool],
+) -> list[tuple[Option, Any]]:
+    """Return the UCI options and values for the arguments of `Engine`, in the order to set them."""
+    named = {
+        "Hash": whole("hash_megabytes", hash_megabytes, 1, MAX_HASH_MEGABYTES),
+        "Threads": whole("threads", threads, 1, MAX_THREADS),
+        "WeightsFile": "" if weights is None else os.fspath(weights),
+        "SyzygyPath": "" if syzygy is None else os.fspath(syzygy),
+        "Move Overhead": 0,
+    }
+    values = [(find_option(name), value) for name, value in named.items()]
+    try:
+        for name, value in dict(options).items():
+            option = find_option(str(name))
+            values.append((option, option.parse_exactly(str(value))))
+    except PlumblineError as error:
+        raise ValueError(str(error)) from None
+    return values
+
+
+def limits(
+    setup: Setup,
+    board: chess.Board,
+    time: float | None,
+    depth: int | None,
+    nodes: int | None,
+    mate: int | None = None,
+    lines: int | None = 1,
+    moves: Iterable[chess.Move] | None = None,
+) -> Limits:
+    """Return the limits of a search. If `lines` is `None`, the option MultiPV applies."""
+    checked = setup.complete(
+        Limits(
+            move_time=None if time is None else seconds("time", time),
+            depth=None if depth is None else whole("depth", depth, 1, MAX_DEPTH),
+            nodes=None if nodes is None else whole("nodes", nodes, 1, _MOST_NODES),
+            mate=None if mate is None else whole("mate", mate, 1, MAX_DEPTH // 2),
+            root_moves=() if moves is None else legal_moves(board, moves),
+        )
+    )
+    if lines is None:
+        return checked
+    return checked._replace(lines=whole("lines", lines, 1, find_option("MultiPV").high))
 
 
 def check_board_type(kind: type) -> None:

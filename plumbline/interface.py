@@ -1,32 +1,26 @@
-"""The Python interface: `Engine`, `perft` and `divide`."""
+"""`Engine`, the main class of the Python API."""
 
-import contextlib
 import functools
 import itertools
 import os
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import chess
 import chess.pgn
 from chess.engine import Cp, PovScore
 
-from engine import core
-from engine.board.perft import MAX_PERFT_DEPTH
-from engine.core import DEFAULT_HASH_MEGABYTES, MAX_HASH_MEGABYTES, MAX_THREADS
+from engine.core import DEFAULT_HASH_MEGABYTES
 from engine.driver.conversion import RawBoards
-from engine.driver.limits import Control, Limits
-from engine.driver.report import Listener, Report
-from engine.errors import PlumblineError
+from engine.driver.limits import Control
+from engine.driver.report import Listener
 from engine.evaluation.trace import Trace
-from engine.measuring.perft_counter import PerftCounter
 from engine.player.prediction import predict
-from engine.search.scores import MAX_DEPTH
 from plumbline import arguments
 from plumbline.analysis import Analysis, line_of, result_of
+from plumbline.guarded_core import GuardedCore
 from plumbline.results import Change, Comparison, Explanation, SearchResult, explanation_of
-from uci.options import find_option
 from uci.setup import Setup, StrictHost
 
 if TYPE_CHECKING:  # These import numpy, so they are loaded only when they are needed.
@@ -35,7 +29,6 @@ if TYPE_CHECKING:  # These import numpy, so they are loaded only when they are n
     from plumbline.feature_vectors import FeatureWeights
     from plumbline.reviewing import Review
 
-_MOST_NODES = 10**15
 _BATCH = 4096
 _HIGHEST_RATING = 4000
 _COMPARING_DEPTH, _REVIEWING_SECONDS = 16, 0.3
@@ -60,59 +53,18 @@ class Engine:
         syzygy: str | os.PathLike[str] | None = None,
         options: Mapping[str, str | int | bool] | None = None,
     ) -> None:
-        settings = {
-            "Hash": arguments.whole("hash_megabytes", hash_megabytes, 1, MAX_HASH_MEGABYTES),
-            "Threads": arguments.whole("threads", threads, 1, MAX_THREADS),
-            "WeightsFile": "" if weights is None else os.fspath(weights),
-            "SyzygyPath": "" if syzygy is None else os.fspath(syzygy),
-            "Move Overhead": 0,
-        }
-        self._setup, self._turn = Setup(StrictHost()), threading.Lock()
-        try:
-            options_given = [(find_option(str(x)), str(y)) for x, y in dict(options or {}).items()]
-            values = [(option, option.parse_exactly(text)) for option, text in options_given]
-        except PlumblineError as error:
-            raise ValueError(str(error)) from None
-        for option, value in [*((find_option(x), y) for x, y in settings.items()), *values]:
+        settings = arguments.settings(hash_megabytes, threads, weights, syzygy, options or {})
+        self._setup = Setup(StrictHost())
+        for option, value in settings:
             self._setup.set_value(option, value)
         self._engine = self._setup.engine()
-        # While an analysis runs, this holds the thread that started it and the `Control` to stop
-        # it.
-        self._running: tuple[threading.Thread, Control] | None = None
-        self._spare_turn, self._explainer_turn = threading.Lock(), threading.Lock()
-
-    def _take_turn(self) -> threading.Lock:
-        """Return the lock that lets only one search run at a time.
-
-        If the calling thread has started an analysis, stop that analysis first. Otherwise the
-        thread could wait for the lock forever.
-        """
-        if (running := self._running) and running[0] is threading.current_thread():
-            running[1].stop()
-        return self._turn
-
-    @functools.cached_property
-    def _spare(self) -> core.EngineCore:
-        return core.EngineCore(self._engine.weights, hash_megabytes=1)
-
-    @contextlib.contextmanager
-    def _evaluator(self) -> Iterator[core.EngineCore]:
-        """Yield the main engine if it is idle. If it is busy, yield a spare engine instead.
-
-        An evaluation therefore never waits for a search to end.
-        """
-        is_free = self._turn.acquire(blocking=False)
-        if not is_free:
-            self._spare_turn.acquire()
-        try:
-            yield self._engine if is_free else self._spare
-        finally:
-            (self._turn if is_free else self._spare_turn).release()
+        self._guard = GuardedCore(self._engine)
+        self._explainer_lock = threading.Lock()
 
     def new_game(self) -> None:
         """Clear what earlier searches learnt, so that a repeated search gives the same result."""
-        with self._take_turn():
-            self._engine.new_game()
+        with self._guard.for_search() as engine:
+            engine.new_game()
 
     def search(
         self,
@@ -133,8 +85,8 @@ class Engine:
         if time is None and depth is None and nodes is None and mate is None:
             raise ValueError("a search needs a limit: time, depth, nodes or mate")
         board = arguments.with_sound_history(board)
-        limits = self._limits(board, time, depth, nodes, mate, lines, moves)
-        with self._take_turn():
+        limits = arguments.limits(self._setup, board, time, depth, nodes, mate, lines, moves)
+        with self._guard.for_search():
             return result_of(self._setup.choose(board, limits, Control(), Listener()), board.turn)
 
     def analysis(
@@ -154,43 +106,9 @@ class Engine:
         strength limit and swindle mode.
         """
         board = arguments.with_sound_history(board)
-        limits = self._limits(board, time, depth, nodes, mate, lines, moves)
-
-        def search(listener: Listener) -> Report:
-            try:
-                return self._engine.search(board, limits, control, listener)
-            finally:
-                self._running = None
-                self._turn.release()
-
-        self._take_turn().acquire()
+        limits = arguments.limits(self._setup, board, time, depth, nodes, mate, lines, moves)
         control = Control()
-        self._running = threading.current_thread(), control
-        return Analysis(search, control, board.turn)
-
-    def _limits(
-        self,
-        board: chess.Board,
-        time: float | None,
-        depth: int | None,
-        nodes: int | None,
-        mate: int | None,
-        lines: int | None,
-        moves: Iterable[chess.Move] | None,
-    ) -> Limits:
-        limits = self._setup.complete(
-            Limits(
-                move_time=None if time is None else arguments.seconds("time", time),
-                depth=None if depth is None else arguments.whole("depth", depth, 1, MAX_DEPTH),
-                nodes=None if nodes is None else arguments.whole("nodes", nodes, 1, _MOST_NODES),
-                mate=None if mate is None else arguments.whole("mate", mate, 1, MAX_DEPTH // 2),
-                root_moves=() if moves is None else arguments.legal_moves(board, moves),
-            )
-        )
-        if lines is not None:
-            most = find_option("MultiPV").high
-            limits = limits._replace(lines=arguments.whole("lines", lines, 1, most))
-        return limits
+        return Analysis(self._guard.for_analysis(board, limits, control), control, board.turn)
 
     def predict(self, board: chess.Board, *, elo: int = 1500) -> dict[chess.Move, float]:
         """Return the probability that a person of this Lichess rating plays each legal move.
@@ -200,13 +118,13 @@ class Engine:
         """
         board = arguments.with_sound_history(board)
         elo = arguments.whole("elo", elo, 0, _HIGHEST_RATING)
-        with self._evaluator() as engine:
+        with self._guard.for_evaluation() as engine:
             found = predict(engine, board, elo, self._setup.style().model).probabilities
         return dict(sorted(found.items(), key=lambda item: -item[1]))
 
     def evaluate(self, board: chess.Board) -> PovScore:
         """Return the static evaluation. It searches nothing, so it sees no threat and no mate."""
-        with self._evaluator() as engine:
+        with self._guard.for_evaluation() as engine:
             return _static_score(engine.evaluate(arguments.playable(board)), board.turn)
 
     def evaluate_many(self, boards: Iterable[chess.Board]) -> list[PovScore]:
@@ -217,7 +135,7 @@ class Engine:
         """
         waiting, scores = arguments.boards_in(boards), list[PovScore]()
         while (batch := RawBoards(itertools.islice(waiting, _BATCH))).turns:
-            with self._evaluator() as engine:
+            with self._guard.for_evaluation() as engine:
                 found = engine.evaluate_many(batch)
             scores += map(_static_score, found, batch.turns)
             if len(found) < len(batch.turns):
@@ -239,10 +157,10 @@ class Engine:
         board = arguments.with_sound_history(board)
 
         def search() -> "Assessment":
-            with self._explainer_turn:
+            with self._explainer_lock:
                 return self._explainer.explain(board)
 
-        with self._explainer_turn:
+        with self._explainer_lock:
             return explanation_of(self._explainer.static(board), search)
 
     def compare(
@@ -263,10 +181,12 @@ class Engine:
         if len(set(moves := arguments.legal_moves(board, (first, second)))) == 1:
             raise ValueError("the two moves must differ")
         depth = _COMPARING_DEPTH if (time, depth, nodes) == (None, None, None) else depth
-        limits = [self._limits(board, time, depth, nodes, None, 1, [move]) for move in moves]
-        with self._take_turn():
-            lines = [self._engine.search(board, x).best for x in limits]
-        with self._explainer_turn:
+        limits = [
+            arguments.limits(self._setup, board, time, depth, nodes, moves=[x]) for x in moves
+        ]
+        with self._guard.for_search() as engine:
+            lines = [engine.search(board, x).best for x in limits]
+        with self._explainer_lock:
             found = self._explainer.compare(board, *lines)
         changes = [Change(*change) for change in found.changes]
         return Comparison(found.sentence, [line_of(x, board.turn) for x in lines], changes, board)
@@ -287,9 +207,9 @@ class Engine:
 
         game = arguments.sound_game(game)
         time = _REVIEWING_SECONDS if (time, depth, nodes) == (None, None, None) else time
-        limits = self._limits(game.board(), time, depth, nodes, None, 1, None)
-        with self._take_turn(), self._explainer_turn:
-            return review_game(self._engine, limits, self._explainer, game)
+        limits = arguments.limits(self._setup, game.board(), time, depth, nodes)
+        with self._guard.for_search() as engine, self._explainer_lock:
+            return review_game(engine, limits, self._explainer, game)
 
     def features(
         self, board: chess.Board, *, terms: Iterable[str] | None = None
@@ -331,27 +251,3 @@ class Engine:
 def _static_score(centipawns: int, turn: int) -> PovScore:
     """Return a cached `PovScore`, because creating one takes as long as evaluating a board."""
     return PovScore(Cp(centipawns), bool(turn))
-
-
-def perft(board: chess.Board, depth: int, *, threads: int = 1, hash_megabytes: int = 0) -> int:
-    """Count the sequences of `depth` legal moves."""
-    board = arguments.playable(board)
-    depth = arguments.whole("depth", depth, 0, MAX_PERFT_DEPTH)
-    return _counter(threads, hash_megabytes).total(board, depth)
-
-
-def divide(
-    board: chess.Board, depth: int, *, threads: int = 1, hash_megabytes: int = 0
-) -> dict[chess.Move, int]:
-    """For each legal move, count the sequences of `depth` moves that begin with it."""
-    board = arguments.playable(board)
-    depth = arguments.whole("depth", depth, 1, MAX_PERFT_DEPTH)
-    counts = _counter(threads, hash_megabytes).divide(board, depth)
-    return dict(sorted(counts, key=lambda item: item[0].uci()))
-
-
-def _counter(threads: int, hash_megabytes: int) -> PerftCounter:
-    return PerftCounter(
-        arguments.whole("threads", threads, 1, MAX_THREADS),
-        arguments.whole("hash_megabytes", hash_megabytes, 0, MAX_HASH_MEGABYTES),
-    )

@@ -11,16 +11,18 @@ from typing import BinaryIO, NamedTuple
 from engine.errors import PlumblineError
 from engine.files import replacing
 from engine.files.places import is_standard_output
+from engine.notation.epd import Skipped
 from engine.notation.pgn_split import passages
 from engine.notation.pgn_writer import passage_text
 from engine.notation.san import alphabet_named
 from engine.weights import WeightSet
 from plumbline.batch.game_job import GameResult, GameTask, ReviewSettings, review_passage
-from plumbline.batch.input_text import InputText, SkippedParts
+from plumbline.batch.input_text import InputText
 from plumbline.batch.outputs import Outputs, ReviewWriter
-from plumbline.batch.plan import Display, SearchPlan, results_of
+from plumbline.batch.plan import MOST_NAMED_FAULTS, SearchPlan, results_of
 from plumbline.batch.saved_searches import SavedSearches, saved_searches
 from plumbline.review.player import Roster
+from tuning.runs.display import Display
 from tuning.runs.identity import Identity, digest
 
 _SQUARE = re.compile(r"[a-h][1-8]")
@@ -91,7 +93,7 @@ class _ReviewLoop:
     ) -> None:
         self._text, self._writer, self._saved = text, writer, saved
         self._display, self._advance = display, advance
-        self._skipped = SkippedParts("left as it is:", display.note)
+        self._skipped = Skipped(MOST_NAMED_FAULTS, "left as it is:")
         self._last_game = self._passages_written = 0
 
     def show_progress(self, share_of_game: float) -> None:
@@ -128,10 +130,10 @@ class _ReviewLoop:
                 self._passages_written += len(waiting)
                 waiting.clear()
                 file.flush()
-                self._skipped.report_new()
+                self._skipped.report_new(self._display.note)
         if not self._passages_written:
             raise self._skipped.nothing_usable(self._text.path, "game")
-        self._skipped.report_total()
+        self._skipped.report(self._display.note)
 
     def _take(self, result: GameResult) -> None:
         self._saved.add(result.key, result.searches)

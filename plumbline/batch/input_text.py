@@ -1,15 +1,13 @@
-"""The file that a command reads, and the parts of it that could not be used."""
+"""The file that `analyse` reads."""
 
 import contextlib
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Self
 
 from engine.files import STANDARD_STREAM, naming_failures, read_lines
-from engine.notation.epd import Skipped
 
-_MAX_NAMED_FAULTS = 1000
 _SPOOL_BYTES_IN_MEMORY = 8 << 20
 
 
@@ -49,21 +47,3 @@ class InputText:
             for line in self._unread:
                 spool.write(f"{line}\n".encode())
                 yield line
-
-
-class SkippedParts(Skipped):
-    """Reports unusable parts of the input as they are found, instead of at the end of the file."""
-
-    def __init__(self, prefix: str, note: Callable[[str], None]) -> None:
-        super().__init__(_MAX_NAMED_FAULTS)
-        self._prefix, self._note, self._reported = prefix, note, 0
-
-    def report_new(self) -> None:
-        for cause in self.causes[self._reported :]:
-            self._note(f"{self._prefix} {cause}")
-        self._reported = len(self.causes)
-
-    def report_total(self) -> None:
-        self.report_new()
-        if self.count > len(self.causes):
-            self._note(f"{self._prefix} {self.count} in all")

@@ -15,6 +15,8 @@ from tuning.runs.resuming import Start
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+# Up to this many unusable games or lines of a file are reported one by one.
+MOST_NAMED_FAULTS = 1000
 # Starting workers takes most of a second, so a job that is shorter than this stays in one process.
 _SECONDS_WORTH_SHARING = 1.5
 # These rough time estimates only decide the number of workers, which never changes a result.
@@ -23,28 +25,20 @@ _SECONDS_AT_DEPTH_ZERO, _GROWTH_PER_PLY, _MAX_ESTIMATED_DEPTH = 0.0003, 1.5, 100
 _WORKER_MEGABYTES = 200  # A worker needs this much memory besides its hash table.
 
 
-class Display(NamedTuple):
-    """The functions through which the command line shows what is happening."""
-
-    note: Callable[[str], None]
-    # `progress(title, total)` is a context manager. It yields a function that takes the amount of
-    # work done and a status text.
-    progress: Callable[
-        [str, float], contextlib.AbstractContextManager[Callable[[float, str], None]]
-    ]
-    # This context manager prints how to resume after Ctrl-C. Its argument is a function that
-    # returns whether any work has been saved. If none has, nothing is printed.
-    advising_on_interrupt: Callable[[Callable[[], bool]], contextlib.AbstractContextManager[None]]
-
-
 class SearchPlan(NamedTuple):
     engine: EngineChoice
     limits: Limits
     concurrency: int | None = None
     start: Start = Start.UNSPECIFIED
 
+    def with_lines(self, lines: int) -> "SearchPlan":
+        return self._replace(limits=self.limits._replace(lines=lines))
+
     def process_count(self, tasks: int, positions: int) -> int:
-        """Use every core by default, unless the job is small or the hash tables would not fit."""
+        """Return the number of processes to search in.
+
+        The default is one for each core, unless the job is small or the hash tables would not fit.
+        """
         count = worker_count(self.concurrency, self.engine.number("Threads"))
         if self.concurrency is None:
             if positions * self._seconds_per_position() < _SECONDS_WORTH_SHARING:

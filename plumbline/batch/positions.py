@@ -14,12 +14,13 @@ import chess
 from engine.driver.report import Variation
 from engine.errors import printable
 from engine.files import replace_file, replacing
-from engine.notation.epd import records_in
-from plumbline.batch.input_text import InputText, SkippedParts
-from plumbline.batch.plan import Display, SearchPlan, results_of
+from engine.notation.epd import Skipped, records_in
+from plumbline.batch.input_text import InputText
+from plumbline.batch.plan import MOST_NAMED_FAULTS, SearchPlan, results_of
 from plumbline.batch.saved_searches import SavedLine, from_saved, saved_searches, to_saved
 from plumbline.review.record import score_as_json
 from plumbline.review.scale import Score
+from tuning.runs.display import Display
 from tuning.runs.identity import Identity, digest
 
 _COLUMNS = ("line", "id", "fen", "rank", "score", "mate", "chances", "depth", "move", "san", "pv")
@@ -52,13 +53,13 @@ def score_file(
     text: InputText, chess960: bool, plan: SearchPlan, out: Path, as_csv: bool, display: Display
 ) -> None:
     last_line = sum(1 for _ in text.lines())
-    skipped = SkippedParts("skipped", display.note)
+    skipped = Skipped(MOST_NAMED_FAULTS)
     records = records_in(text.lines(), text.path, lambda line: line, skipped, chess960)
     first = next(records)  # A file with no position is refused before anything is written.
 
     def tasks() -> Iterator[_Task]:
         for number, position in itertools.chain([first], records):
-            skipped.report_new()
+            skipped.report_new(display.note)
             name = position.cells.get("id") or position.operations().get("id", "")
             key = digest((board := position.board).fen(), board.chess960)
             yield _Task(plan, as_csv, number, name, board, key, saved.earlier.get(key))
@@ -75,7 +76,7 @@ def score_file(
             file.write(scored.rows)
             file.flush()
             advance(scored.line, "")
-    skipped.report_total()
+    skipped.report(display.note)
 
 
 def _score(task: _Task) -> _Scored:

@@ -9,9 +9,10 @@ import chess
 from engine.driver.limits import Limits
 from engine.driver.report import Report, Variation
 from engine.errors import PlumblineError
-from plumbline.batch.plan import Display, SearchPlan
+from plumbline.batch.plan import SearchPlan
 from plumbline.review.searching import KEPT_PLIES, Searcher
 from plumbline.review.summary import plural
+from tuning.runs.display import Display
 from tuning.runs.identity import BUILD, Identity, build_digest
 from tuning.runs.journal import Journal
 from tuning.runs.resuming import CannotResume, journal_for

@@ -7,7 +7,8 @@ from chess.engine import Limit
 
 from engine.driver.report import Variation
 from engine.measuring.suite import Problem
-from plumbline.batch.plan import Display, SearchPlan, results_of
+from plumbline.batch.plan import SearchPlan, results_of
+from tuning.runs.display import Display
 from uci.client.engine import Reply
 from uci.client.process import Fault
 

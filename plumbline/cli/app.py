@@ -11,7 +11,7 @@ import typer
 
 from engine.errors import PlumblineError
 from engine.version import NAME, VERSION
-from plumbline.cli.progress import note
+from plumbline.cli.display import note
 
 # Each subcommand is a function in the module of the same name.
 COMMANDS = (

@@ -8,7 +8,7 @@ from pathlib import Path
 from engine.errors import PlumblineError
 from engine.native.build import build_of
 from engine.program import PROGRAM
-from plumbline.cli.progress import await_build, note
+from plumbline.cli.display import await_build, note
 
 
 def compile() -> None:

@@ -3,21 +3,20 @@
 import io
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
 import chess
 from rich.console import Console
 from rich.text import Text
 
 from engine.errors import PlumblineError, quoted
-from engine.files import file_digest, replace_file
 from engine.notation.moves import read_move
 from engine.player.casual import CasualGame
 from engine.player.levels import MAX_ELO, MIN_ELO
-from plumbline.cli.post_mortem import PostMortem, unused_name
+from plumbline.cli.post_mortem import PostMortem
 from plumbline.cli.reasons import print_comparison, print_explanation
 from plumbline.explain.explainer import Explainer
 from plumbline.explain.words import scored
+from plumbline.saved_game import SavedGame
 
 _HELP = """Type a move, such as e4, Nf3, O-O or e8=Q, or one of these:
   back       take back your last move     hint       the move that Plumbline would play
@@ -38,13 +37,12 @@ def elo_named(text: str) -> int | None:
 
 
 class Dialogue:
-    def __init__(self, game: CasualGame, path: Path, in_colour: bool) -> None:
+    def __init__(self, game: CasualGame, saved: SavedGame, in_colour: bool) -> None:
         self._game, self._board = game, game.board
-        self._path, self._in_colour = path, in_colour
+        self._saved, self._in_colour = saved, in_colour
         self._bottom_side = game.person
         self._explainer = Explainer(game.adviser.weights)
         self._post_mortem = PostMortem(game, self._explainer)
-        self._last_digest = self._digest()
         self._commands: dict[str, Callable[[], None]] = {
             **dict.fromkeys(("back", "undo", "takeback"), self._take_back),
             **dict.fromkeys(("help", "?"), lambda: print(_HELP)),
@@ -53,14 +51,14 @@ class Dialogue:
             "moves": lambda: print(*sorted(map(self._board.san, self._board.legal_moves))),
             "board": self._draw,
             **dict.fromkeys(("flip", "turn"), self._flip),
-            "review": lambda: self._post_mortem.run(self._path),
+            "review": lambda: self._post_mortem.run(saved.path),
             "resign": self._resign,
         }
 
     def run(self) -> None:
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(encoding="utf-8", errors="replace")
-        self._autosave()  # If the file cannot be written, say so before the game begins.
+        self._saved.autosave()  # If the file cannot be written, fail before the game begins.
         print(_HELP)
         try:
             self._answer()
@@ -70,8 +68,8 @@ class Dialogue:
                 except PlumblineError as error:
                     print(f"{str(error)[:1].upper()}{str(error)[1:]}.")
         finally:
-            self._save()
-            print(f"The game is in {self._path}.")
+            self._saved.save()
+            print(f"The game is in {self._saved.path}.")
 
     def _ask(self) -> str:
         number = f"{self._board.fullmove_number}{'.' if self._board.turn else '...'}"
@@ -101,30 +99,15 @@ class Dialogue:
         return read_move(self._board, text)
 
     def _answer(self) -> None:
+        """Let the engine move if it is its turn. Then draw the board and save the game."""
         if self._board.turn != self._game.person and not self._game.ending():
             move = self._game.reply()
             print(f"Plumbline plays {self._board.variation_san([move])}")
             self._board.push(move)
         self._draw()
-        self._autosave()
+        self._saved.autosave()
         if self._game.ending() and self._board.move_stack:
             print("Type review to go over the game, back to play on, or quit.")
-
-    def _autosave(self) -> None:
-        """Save after every move, so that a crash loses nothing. A pipe is written only on exit."""
-        if str(self._path) != "-" and (self._path.is_file() or not self._path.exists()):
-            self._save()
-
-    def _save(self) -> None:
-        """Save the game. If another program has changed the file, save to a new file instead."""
-        if self._digest() not in (None, self._last_digest):
-            changed, self._path = self._path, unused_name(self._path)
-            print(f"{changed} has been changed, so the game goes on in {self._path}.")
-        replace_file(self._path, self._game.pgn().encode())
-        self._last_digest = self._digest()
-
-    def _digest(self) -> str | None:
-        return file_digest(self._path) if self._path.is_file() else None
 
     def _take_back(self) -> None:
         self._game.take_back()

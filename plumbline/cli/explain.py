@@ -2,67 +2,81 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
-import typer
+import chess
+from typer import Argument, Option
 
 from engine.errors import PlumblineError
 from engine.files import check_outputs, replace_file
 from engine.notation.moves import read_move
 from engine.weights import load_weights
-from plumbline.cli import common
-from plumbline.cli.progress import await_build
+from plumbline.cli.display import await_build
+from plumbline.cli.groups import with_option_groups
+from plumbline.cli.options import Chess960, Json, TextOptions, Weights
+from plumbline.cli.reasons import print_comparison, print_explanation
+from plumbline.cli.term_table import print_table
+from plumbline.explain import position_input
+from plumbline.explain.explainer import Explainer
+from plumbline.explain.pictures import board_svg
 
 
-def explain(
+class PositionOptions(NamedTuple):
     position: Annotated[
         list[str] | None,
-        typer.Argument(help="A FEN, the moves of a game, or a PGN file. [default: the start]"),
-    ] = None,
-    game: Annotated[int | None, typer.Option(min=1, help="Explain this game of the file.")] = None,
+        Argument(help="A FEN, the moves of a game, or a PGN file. [default: the start position]"),
+    ] = None
+    game: Annotated[int | None, Option(min=1, help="Explain this game of the file.")] = None
     move: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="NUMBER",
             help="Stop before this move: 12, or 12... for Black. [default: the end of the game]",
         ),
-    ] = None,
+    ] = None
+    chess960: Chess960 = False
+
+    @property
+    def words(self) -> str:
+        return " ".join(self.position or ["startpos"])
+
+    @property
+    def path(self) -> Path | None:
+        return Path(self.words) if position_input.is_file(self.words) else None
+
+    def board(self, text: TextOptions) -> chess.Board:
+        if self.path:
+            board = position_input.file_game(self.path, self.game, text.encoding, text.pieces)
+        elif self.game:
+            raise PlumblineError("--game can only be used with a PGN file")
+        else:
+            board = position_input.typed_game(self.words, self.chess960, text.pieces)
+        return board if self.move is None else position_input.before_move(board, self.move)
+
+
+@with_option_groups
+def explain(
+    *,
+    source: PositionOptions,
     moves: Annotated[
         tuple[str, str] | None,
-        typer.Option(metavar="MOVE MOVE", help="Search two moves, and say why one is better."),
+        Option(metavar="MOVE MOVE", help="Search two moves, and say why one is better."),
     ] = None,
+    depth: Annotated[int, Option(min=1, help="Search each of --moves to this depth.")] = 16,
     svg: Annotated[
-        Path | None, typer.Option(help="Draw the board, with each piece's worth, in this file.")
+        Path | None, Option(help="Draw the board, with each piece's worth, in this file.")
     ] = None,
-    every: Annotated[bool, typer.Option("--all", help="List every feature and weight.")] = False,
-    brief: Annotated[bool, typer.Option("--brief", help="List every term, one to a line.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")] = False,
-    depth: Annotated[int, typer.Option(min=1, help="Search each of --moves to this depth.")] = 16,
-    weights: common.Weights = None,
-    chess960: common.Chess960 = False,
-    encoding: common.Encoding = None,
-    pieces: common.Pieces = None,
+    every: Annotated[bool, Option("--all", help="List every feature and weight.")] = False,
+    brief: Annotated[bool, Option("--brief", help="List every term, one to a line.")] = False,
+    as_json: Json = False,
+    weights: Weights = None,
+    text: TextOptions,
 ) -> None:
     """Say what is threatened, who stands better, and why."""
-    # These modules load numpy and rich, which the other commands should not have to wait for.
-    from plumbline.cli.reasons import print_comparison, print_explanation
-    from plumbline.cli.term_table import print_table
-    from plumbline.explain import position_input
-    from plumbline.explain.explainer import Explainer
-    from plumbline.explain.pictures import board_svg
-
     if as_json and (every or brief):
         raise PlumblineError("--json cannot be combined with --all or --brief")
-    text = " ".join(position or ["startpos"])
-    path = Path(text) if position_input.is_file(text) else None
-    check_outputs([svg], [weights, path])
-    if game and not path:
-        raise PlumblineError("--game can only be used with a PGN file")
-    if path:
-        board = position_input.file_game(path, game, encoding, pieces)
-    else:
-        board = position_input.typed_game(text, chess960, pieces)
-    board = board if move is None else position_input.before_move(board, move)
+    check_outputs([svg], [weights, source.path])
+    board = source.board(text)
     candidates = [read_move(board, x) for x in moves or ()]
     if candidates and candidates[0] == candidates[1]:
         raise PlumblineError("--moves needs two different moves")
@@ -72,7 +86,7 @@ def explain(
     found = explainer.explain(board)
     if svg:
         replace_file(svg, board_svg(found).encode())
-    if (path or board.move_stack) and not as_json:
+    if (source.path or board.move_stack) and not as_json:
         print(board.fen())
     if candidates:
         compared = explainer.compare_moves(board, candidates, depth)

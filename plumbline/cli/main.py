@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import signal
 import sys
 from typing import Any, BinaryIO
 
@@ -21,6 +22,8 @@ def main() -> None:
     else:
         from plumbline.cli.app import run
 
+        # By default SIGTERM ends Python at once, without stopping workers or releasing locks.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         sys.exit(run([*arguments[1:], "--help"] if arguments[0] == "help" else arguments))
 
 

@@ -1,14 +1,14 @@
-"""`plumbline perft`."""
+"""The `perft` command."""
 
 import contextlib
 import functools
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import chess
-import typer
+from typer import Argument, Option
 
 from engine.core import MAX_HASH_MEGABYTES, MAX_THREADS
 from engine.errors import PlumblineError
@@ -16,8 +16,9 @@ from engine.measuring.perft_counter import PerftCounter, check_depth
 from engine.notation.epd import EpdLine, Skipped, perft_counts, read_records
 from engine.notation.fen import parse_fen
 from engine.notation.moves import push_moves
-from plumbline.cli import common
-from plumbline.cli.progress import await_build, note, progress
+from plumbline.cli.display import await_build, note, progress
+from plumbline.cli.groups import with_option_groups
+from plumbline.cli.options import Chess960, Encoding
 from uci.client.perft import fen_command, fen_of, open_generator
 from uci.client.perft_check import GeneratorCheck, MovesDiffer, check_counts
 from uci.client.process import split_command
@@ -38,57 +39,62 @@ _COLUMNS = {
 }
 
 
-def perft(
-    depth: Annotated[
-        int | None,
-        typer.Argument(min=0, help="Plies to count. With --suite, the deepest to check."),
-    ] = None,
-    fen: Annotated[str, typer.Argument(help="The position, in quotes.")] = "startpos",
-    moves: Annotated[list[str] | None, typer.Argument(help="Moves to play first.")] = None,
-    suite: Annotated[
-        Path | None, typer.Option(help="Check the counts in a file of lines like 'FEN ;D1 20'.")
-    ] = None,
-    against: Annotated[
-        str | None,
-        typer.Option(
-            metavar="COMMAND",
-            help="Find the fault in this UCI engine or perftree script. With no depth or suite, "
-            "test it on every rule.",
-        ),
-    ] = None,
-    stats: Annotated[
-        bool, typer.Option("--stats", help="Count captures, checks and so on, at each depth.")
-    ] = False,
-    timeout: Annotated[
-        float,
-        typer.Option(
-            min=0.1, max=1e6, help="Seconds that the other program may take over one count."
-        ),
-    ] = 60,
-    chess960: common.Chess960 = False,
-    encoding: common.Encoding = None,
+class CounterOptions(NamedTuple):
     threads: Annotated[
         int | None,
-        typer.Option(
+        Option(
             min=1, max=MAX_THREADS, help="Threads to use. [default: every core, for a large count]"
         ),
-    ] = None,
+    ] = None
     hash: Annotated[
         int | None,
-        typer.Option(
+        Option(
             min=0,
             max=MAX_HASH_MEGABYTES,
             help="Megabytes for the hash table; 0 turns it off. [default: up to 1024, as needed]",
         ),
+    ] = None
+    bulk: Annotated[bool, Option(help="Count the last plies without making every move.")] = True
+
+
+class OtherProgramOptions(NamedTuple):
+    against: Annotated[
+        str | None,
+        Option(
+            metavar="COMMAND",
+            help="Find the fault in this UCI engine or perftree script. With no depth or suite, "
+            "test it on every rule.",
+        ),
+    ] = None
+    timeout: Annotated[
+        float, Option(min=0.1, max=1e6, help="Seconds that the other program may take for a count.")
+    ] = 60
+
+
+@with_option_groups
+def perft(
+    depth: Annotated[
+        int | None, Argument(min=0, help="Plies to count. With --suite, the deepest to check.")
     ] = None,
-    bulk: Annotated[
-        bool, typer.Option(help="Count the last plies without making every move.")
-    ] = True,
+    fen: Annotated[str, Argument(help="The position, in quotes.")] = "startpos",
+    moves: Annotated[list[str] | None, Argument(help="Moves to play first.")] = None,
+    *,
+    suite: Annotated[
+        Path | None, Option(help="Check the counts in a file of lines like 'FEN ;D1 20'.")
+    ] = None,
+    program: OtherProgramOptions,
+    stats: Annotated[
+        bool, Option("--stats", help="Count captures, checks and so on, at each depth.")
+    ] = False,
+    chess960: Chess960 = False,
+    encoding: Encoding = None,
+    counting: CounterOptions,
 ) -> None:
     """Count the positions DEPTH plies ahead, to test a move generator.
 
     It prints each move with its count, a blank line and the total.
     """
+    against, timeout = program
     if depth is None and suite is None and not against:
         raise PlumblineError("perft needs a depth, --suite or --against")
     if stats and (suite or against or not depth):
@@ -97,16 +103,12 @@ def perft(
     push_moves(board, " ".join(moves or []).split())
     skipped = Skipped()
     cases = list(read_records(suite, _case, skipped, chess960, encoding)) if suite else []
-    common.report_skipped(skipped)
+    skipped.report(note)
     await_build()
-    counter = PerftCounter(threads, hash, bulk)
+    counter = PerftCounter(*counting)
     with _checking(counter, against, timeout) if against else contextlib.nullcontext() as other:
         if suite:
-            checked, wrong = _check_suite(counter, other, cases, depth)
-            print(f"{checked - wrong} of {checked} counts right in {len(cases)} positions")
-            if wrong or skipped.count or not checked:
-                tally = f"{checked} checked, {wrong} wrong, {skipped.count} lines skipped"
-                raise PlumblineError(f"{suite}: {tally}")
+            _report_suite(suite, _check_suite(counter, other, cases, depth), len(cases), skipped)
         elif other and depth is None:
             _check_every_rule(other, chess960 or other.generator.plays_chess960)
         elif other:
@@ -195,8 +197,8 @@ def _check_suite(
     other: GeneratorCheck | None,
     cases: list[tuple[int, Case]],
     max_depth: int | None,
-) -> tuple[int, int]:
-    """Return how many counts were checked, and how many of them were wrong."""
+) -> list[bool]:
+    """Return, for each count that was checked, whether it was right."""
     are_right: list[bool] = []
     with progress("Checking", len(cases)) as advance:
         for done, (line, (board, counts)) in enumerate(cases, 1):
@@ -206,4 +208,13 @@ def _check_suite(
             report = functools.partial(print, f"line {line}:")
             are_right += check_counts(counter, other, board, wanted, report)
             advance(done, f"{are_right.count(False)} wrong")
-    return len(are_right), are_right.count(False)
+    return are_right
+
+
+def _report_suite(suite: Path, are_right: list[bool], positions: int, skipped: Skipped) -> None:
+    checked, wrong = len(are_right), are_right.count(False)
+    print(f"{checked - wrong} of {checked} counts right in {positions} positions")
+    if wrong or skipped.count or not checked:
+        raise PlumblineError(
+            f"{suite}: {checked} checked, {wrong} wrong, {skipped.count} lines skipped"
+        )

@@ -10,7 +10,7 @@ import chess
 from engine.errors import PlumblineError
 from engine.files import STANDARD_STREAM, replace_file
 from engine.player.casual import CasualGame
-from plumbline.cli.progress import progress
+from plumbline.cli.display import progress
 from plumbline.explain.explainer import Explainer
 from plumbline.review.annotation import remark_on, summary_of
 from plumbline.review.page import Page
@@ -19,6 +19,7 @@ from plumbline.review.record import GameRecord
 from plumbline.review.retry import PuzzleSetter
 from plumbline.review.reviewer import Reviewer
 from plumbline.review.summary import Summary
+from plumbline.saved_game import unused_name
 
 _MOST_SECONDS = 0.3  # This is the longest search time for one position.
 _COLUMNS = 80
@@ -34,10 +35,8 @@ class PostMortem:
     def run(self, saved_in: Path) -> None:
         if not (plies := len(self._game.board.move_stack)):
             raise PlumblineError("there are no moves to review yet")
-        reviewer, done = (
-            Reviewer(self._game.adviser, self._limits, self._explainer),
-            itertools.count(1),
-        )
+        reviewer = Reviewer(self._game.adviser, self._limits, self._explainer)
+        done = itertools.count(1)
         with progress("Reviewing", plies + 1) as advance:
             record = reviewer.review(self._game.record(), 1, lambda: advance(next(done), ""))
         for paragraph in _paragraphs(record, self._game.person):
@@ -61,9 +60,3 @@ def _paragraphs(record: GameRecord, person: chess.Color) -> Iterator[str]:
     for move in record.moves:
         if move.played.color == person and (remark := remark_on(move)):
             yield f"{move.played}  {': '.join(remark)}"
-
-
-def unused_name(path: Path) -> Path:
-    """Return the first of `game.pgn`, `game-2.pgn`, `game-3.pgn`... that does not exist."""
-    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    return next(x for x in itertools.chain([path], numbered) if not x.exists())

@@ -1,90 +1,100 @@
 """The `spsa` command: tune an engine's parameters by playing games."""
 
-import functools
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
-import typer
+from typer import Argument, Option
 
 from engine.errors import PlumblineError
 from engine.files import check_outputs
-from engine.files.places import is_standard_output
-from plumbline.cli import common
-from plumbline.cli.games import Affinity, choose_book, say_what_resumes
-from plumbline.cli.progress import await_build, note, progress
-from tuning.games.book_files import DEFAULT_PLIES
-from tuning.games.parameter_file import in_present_terms, is_parameter_file, save_parameters
+from plumbline.cli.display import TERMINAL, await_build, printer_beside, stored_command
+from plumbline.cli.groups import with_option_groups
+from plumbline.cli.options import Chess960, ResumeOptions, Seed, TextOptions
+from plumbline.cli.run_options import Affinity, BookOptions, Checkpoint, ClockOptions, WorkerOptions
+from tuning.games.parameter_file import is_parameter_file
 from tuning.games.players import PlayerSpec, input_paths_of, is_own, parse_player, parse_settings
-from tuning.games.time_control import DEFAULT_TIME_CONTROL, choose_time_control
-from tuning.migration.runs import upgrade_spsa
-from tuning.runs.jobs import Workers, workers
-from tuning.runs.journal import Journal
-from tuning.spsa.parameters import (
-    choose_parameters,
-    declared_parameters,
-    openbench_line,
-    values_set,
-)
-from tuning.spsa.run import Spsa, SpsaState
+from tuning.spsa.job import SpsaJob
+from tuning.spsa.parameters import choose_parameters, declared_parameters, openbench_line
+from tuning.spsa.run import Spsa
 
 
-def spsa(
-    names: Annotated[
-        list[str] | None,
-        typer.Argument(
-            help="Parameters to tune. [default: all of Plumbline's margins and factors]"
-        ),
-    ] = None,
-    out: Annotated[Path | None, typer.Option(help="The parameter file (.json) to write.")] = None,
-    games: Annotated[int, typer.Option(min=2, help="Games to play, in pairs.")] = 10_000,
-    start: Annotated[str, typer.Option(help="'self', or a weights or parameter file.")] = "self",
+class PlayerOptions(NamedTuple):
+    start: Annotated[
+        str, Option(help="What to start from: 'self', or a weights or parameter file.")
+    ] = "self"
     engine: Annotated[
-        str | None, typer.Option(metavar="COMMAND", help="Tune this UCI engine's spin options.")
-    ] = None,
+        str | None, Option(metavar="COMMAND", help="Tune this UCI engine's spin options.")
+    ] = None
     settings: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="An option, or a parameter's start."),
-    ] = None,
+        Option("--set", metavar="NAME=VALUE", help="Set an option, or a parameter's first value."),
+    ] = None
+
+    def input_paths(self) -> list[str]:
+        of_engine = input_paths_of(self.engine or "self", [])
+        return input_paths_of(self.start, self.settings or []) + of_engine
+
+    def parse(self) -> PlayerSpec:
+        start, settings = self.start, self.settings or []
+        if not is_own(start):
+            raise PlumblineError(
+                "--start must be 'self', 'material', or a weights or parameter file"
+            )
+        if self.engine is None:
+            return parse_player(start, settings)
+        if is_own(self.engine):
+            raise PlumblineError("--engine must be a command; give Plumbline's files to --start")
+        if start != "self" and not is_parameter_file(Path(start)):
+            raise PlumblineError("with --engine, --start must be a parameter file")
+        return parse_player(self.engine, settings if start == "self" else [start, *settings])
+
+
+class MethodOptions(NamedTuple):
+    names: Annotated[
+        list[str] | None,
+        Argument(help="Parameters to tune. [default: all of Plumbline's margins and factors]"),
+    ] = None
+    games: Annotated[int, Option(min=2, help="The number of games, played in pairs.")] = 10_000
     steps: Annotated[
-        list[str] | None, typer.Option("--step", metavar="NAME=SIZE", help="A parameter's step.")
-    ] = None,
-    openbench: Annotated[
-        bool, typer.Option("--openbench", help="Play nothing; print OpenBench's SPSA input.")
-    ] = False,
+        list[str] | None, Option("--step", metavar="NAME=SIZE", help="Set a parameter's step.")
+    ] = None
     rate: Annotated[
         float,
-        typer.Option(
+        Option(
             min=0,
             max=1,
             help="The final learning rate: the share of its step that a parameter moves for a win.",
         ),
-    ] = 0.01,
+    ] = 0.01
     stride: Annotated[
-        float,
-        typer.Option(min=0.1, max=10, help="Multiply each step by this. Raise it in a short run."),
-    ] = 1.0,
+        float, Option(min=0.1, max=10, help="Multiply each step by this. Raise it in a short run.")
+    ] = 1.0
     hasty: Annotated[
-        bool, typer.Option("--hasty", help="Adjudicate early, and count the last scores.")
+        bool, Option("--hasty", help="Adjudicate games early, and judge them by their last scores.")
+    ] = False
+    seed: Seed = 1
+
+
+@with_option_groups
+def spsa(
+    *,
+    out: Annotated[Path | None, Option(help="The parameter file (.json) to write.")] = None,
+    openbench: Annotated[
+        bool, Option("--openbench", help="Print the input for OpenBench's SPSA, and play nothing.")
     ] = False,
-    tc: common.TimeControl = None,
-    movetime: common.MoveTime = None,
-    nodes: common.Nodes = None,
-    depth: Annotated[int | None, typer.Option(min=1, help="Search to this depth.")] = None,
-    openings: common.Openings = None,
-    plies: common.Plies = DEFAULT_PLIES,
-    encoding: common.Encoding = None,
-    pieces: common.Pieces = None,
-    chess960: common.Chess960 = False,
-    seed: common.Seed = 1,
-    concurrency: common.Concurrency = None,
+    player: PlayerOptions,
+    method: MethodOptions,
+    clock: ClockOptions,
+    book: BookOptions,
+    text: TextOptions,
+    chess960: Chess960 = False,
+    workers: WorkerOptions,
     affinity: Affinity = False,
-    scheduler: common.Scheduler = None,
-    checkpoint: common.Checkpoint = None,
-    resume: common.Resume = False,
-    fresh: common.Fresh = False,
+    checkpoint: Checkpoint = None,
+    resuming: ResumeOptions,
     begun_by: Annotated[
         str | None,
-        typer.Option(metavar="RELEASE", help="For an old checkpoint: 1.2 or 1.3, which wrote it."),
+        Option(metavar="RELEASE", help="The release that wrote an old checkpoint: 1.2 or 1.3."),
     ] = None,
 ) -> None:
     """Tune the parameters of Plumbline or another engine by playing games.
@@ -94,51 +104,23 @@ def spsa(
     --dev` lists Plumbline's parameters in reply to `uci`. To continue an interrupted run, add
     --resume.
     """
-    choice = common.start_choice(resume, fresh)
-    settings = settings or []
-    inputs = [openings, *input_paths_of(start, settings), *input_paths_of(engine or "self", [])]
-    check_outputs([out, checkpoint], inputs)
+    start = resuming.choice()
+    check_outputs([out, checkpoint], [book.openings, *player.input_paths()])
     if out is None and not openbench:
         raise PlumblineError("spsa needs --out, or --openbench")
-    base = _base_player(start, engine, settings)
-    declared, names, sizes = declared_parameters(base), names or [], parse_settings(steps or [])
-    # A resumed run does not call `choose`. It continues with the parameters in its journal.
-    choose = functools.partial(choose_parameters, base, declared, names, sizes)
+    base, names, steps = player.parse(), method.names or [], parse_settings(method.steps or [])
+    declared = declared_parameters(base)
     if out is None or openbench:
-        print(*(openbench_line(name, x, stride) for name, x in choose().items()), sep="\n")
+        for name, parameter in choose_parameters(base, declared, names, steps).items():
+            print(openbench_line(name, parameter, method.stride))
         return
-    control = choose_time_control(tc, movetime, nodes, depth) or DEFAULT_TIME_CONTROL
+    control = clock.time_control()
     await_build()
-    book = choose_book(openings, chess960, seed, encoding, pieces, plies=plies)
-    with workers(concurrency, scheduler, base.threads, affinity) as pool:
-        player = base.with_files(pool)
-        run = Spsa(player, names, sizes, book, control, games // 2, rate, seed, stride, hasty)
-        migrate = functools.partial(upgrade_spsa, run, begun_by)
-        with common.resumable(
-            run.identity(), checkpoint, choice, lambda: run.plan(choose(), pool), migrate
-        ) as journal:
-            state = _tune(run, pool, journal)
-            tuned = in_present_terms(state.rounded(), declared)
-            given = base._replace(options=in_present_terms(base.options, declared))
-            save_parameters(values_set(given, declared) | tuned, common.command_line(), out)
-    report = note if is_standard_output(out) else print
-    for name, parameter in in_present_terms(state.parameters, declared).items():
-        report(f"{name}: {parameter.start} -> {tuned[name]}")
-
-
-def _tune(run: Spsa, pool: Workers, journal: Journal) -> SpsaState:
-    say_what_resumes(journal, games_an_entry=2)
-    with progress("Tuning", run.pairs) as advance:
-        return run.tune(pool, journal, lambda pairs: advance(pairs, f"{2 * pairs} games"))
-
-
-def _base_player(start: str, engine: str | None, settings: list[str]) -> PlayerSpec:
-    if not is_own(start):
-        raise PlumblineError("--start must be 'self', 'material', or a weights or parameter file")
-    if engine is None:
-        return parse_player(start, settings)
-    if is_own(engine):
-        raise PlumblineError("--engine must be a command; --start chooses Plumbline's own files")
-    if start != "self" and not is_parameter_file(Path(start)):
-        raise PlumblineError("with --engine, --start must be a parameter file")
-    return parse_player(engine, settings if start == "self" else [start, *settings])
+    openings = book.read(text, method.seed, chess960)
+    schedule = method.games // 2, method.rate, method.seed, method.stride, method.hasty
+    run = Spsa(base, names, steps, openings, control, *schedule)
+    job = SpsaJob(run, declared, out, stored_command(), checkpoint, begun_by)
+    with workers.open(base.threads, affinity) as pool:
+        changes = job.run(pool, start, TERMINAL)
+    for name, (first, last) in changes.items():
+        printer_beside([out])(f"{name}: {first} -> {last}")

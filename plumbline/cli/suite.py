@@ -5,67 +5,62 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
 from engine.errors import PlumblineError, printable
 from engine.measuring.suite import read_problem
-from engine.notation.epd import read_records
-from plumbline.batch.engine_choice import EngineChoice
-from plumbline.batch.input_text import SkippedParts
-from plumbline.batch.plan import SearchPlan
+from engine.notation.epd import Skipped, read_records
+from plumbline.batch.plan import MOST_NAMED_FAULTS
 from plumbline.batch.solving import solve
-from plumbline.cli import common, searcher
-from plumbline.cli.progress import await_build, note
+from plumbline.cli.display import TERMINAL, await_build, note
+from plumbline.cli.groups import with_option_groups
+from plumbline.cli.options import Chess960, Encoding, Json
+from plumbline.cli.search_options import Hash, SearchOptions
 from tuning.games.players import is_own
 
 _DEFAULT_MILLISECONDS = 1000
 _PIPE_WIDTH = 1000  # This is wide enough that a log or a script gets each position on one line.
 
 
+@with_option_groups
 def suite(
     file: Annotated[
-        Path,
-        typer.Argument(help="An EPD file with best moves (bm), moves to avoid (am) or mates (dm)."),
+        Path, Argument(help="An EPD file with best moves (bm), moves to avoid (am) or mates (dm).")
     ],
+    *,
+    as_json: Json = False,
     movetime: Annotated[
         int | None,
-        typer.Option(
+        Option(
             min=1,
             metavar="MS",
             help="Search each position for this many milliseconds. [default: 1000]",
         ),
     ] = None,
-    depth: common.Depth = None,
-    nodes: searcher.Nodes = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
-    engine: searcher.Command = None,
-    settings: searcher.Settings = None,
-    syzygy: searcher.Syzygy = None,
-    concurrency: searcher.Concurrency = None,
-    threads: common.Threads = 1,
-    hash: common.Hash = 16,
-    weights: common.Weights = None,
-    chess960: common.Chess960 = False,
-    encoding: common.Encoding = None,
+    search: SearchOptions,
+    hash: Hash = 16,
+    chess960: Chess960 = False,
+    encoding: Encoding = None,
 ) -> None:
     """Count the positions of a test suite that a search solves."""
-    skipped = SkippedParts("skipped", note)
+    skipped = Skipped(MOST_NAMED_FAULTS)
     problems = list(read_records(file, read_problem, skipped, chess960, encoding))
-    skipped.report_total()
-    if engine and (weights or is_own(engine)):
-        raise PlumblineError(
-            "--engine takes a UCI engine's command, and --weights Plumbline's file"
-        )
-    choice = EngineChoice.of(engine, settings or [], syzygy, weights, threads, hash)
-    limits, results = common.search_limits(movetime, depth, _DEFAULT_MILLISECONDS, nodes), []
-    if not engine:
+    skipped.report(note)
+    if search.engine and (search.weights or is_own(search.engine)):
+        raise PlumblineError("give either --engine with a UCI engine's command, or --weights")
+    plan, results = search.plan(movetime, _DEFAULT_MILLISECONDS, hash), []
+    if not search.engine:
         await_build()
     try:
-        for result in solve(problems, SearchPlan(choice, limits, concurrency), searcher.DISPLAY):
+        for result in solve(problems, plan, TERMINAL):
             results.append(result)
     finally:  # An interrupted run still shows the positions that it finished.
         if results and not as_json:
             _print_table(results)
+    _print_totals(results, skipped, as_json)
+
+
+def _print_totals(results: list[dict[str, Any]], skipped: Skipped, as_json: bool) -> None:
     totals = {name: sum(x[name] for x in results) for name in ("solved", "points", "max_points")}
     if as_json:
         counts = {"positions": len(results), **totals, "skipped": skipped.count}

@@ -2,162 +2,121 @@
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, NamedTuple
 
-import typer
-from chess.engine import Limit
+from typer import Option
 
 from engine.errors import PlumblineError
 from engine.files import check_outputs
 from engine.files.places import is_standard_output
 from engine.native.machine import usable_cores
 from engine.notation.epd import Skipped
-from engine.weights import save_weights
-from plumbline.cli import common, tuning_options
-from plumbline.cli.games import choose_book
-from plumbline.cli.progress import await_build, note, progress
-from tuning.data import kernels as data_kernels
+from plumbline.cli import tuning_options
+from plumbline.cli.display import TERMINAL
+from plumbline.cli.groups import with_option_groups
+from plumbline.cli.options import EngineSettings, ResumeOptions, Seed, TextOptions
+from plumbline.cli.run_options import BookOptions, WorkerOptions
 from tuning.data.sources import Source
-from tuning.datagen.games import Recipe, Sampling
+from tuning.datagen.games import Sampling
 from tuning.datagen.rules import MAX_PLIES
-from tuning.datagen.run import Datagen
-from tuning.datagen.scorer import choose_chess960_share, choose_limit
-from tuning.datagen.starts import StartShares
-from tuning.fit import source_arrays
-from tuning.fit.settings import StreamSettings, as_flags
-from tuning.games.book_files import DEFAULT_PLIES
+from tuning.datagen.scorer import RecipeRequest, sampled_player
+from tuning.fit.settings import StreamSettings
 from tuning.games.players import input_paths_of, is_own, parse_player
-from tuning.runs.appending import exclusive, set_aside
 from tuning.runs.extras import require
-from tuning.runs.jobs import Workers, workers
-from tuning.runs.resuming import Start, require_choice
 
-if TYPE_CHECKING:
-    from tuning.train.trainer import Trainer
-
-_USUAL = StreamSettings()
+_DEFAULTS = StreamSettings()
 
 
-def train(
+class RecipeOptions(NamedTuple):
     engine: Annotated[
-        str,
-        typer.Option(metavar="COMMAND", help="The teacher: the UCI engine that scores."),
-    ],
+        str, Option(metavar="COMMAND", help="The UCI engine that labels the positions.")
+    ]
+    settings: EngineSettings = None
+    nodes: Annotated[
+        int | None, Option(min=1, help="Label by a search of this many nodes, not by `eval`.")
+    ] = None
+    depth: Annotated[
+        int | None, Option(min=1, help="Label by a search to this depth, not by `eval`.")
+    ] = None
+    start: Annotated[
+        str, Option(help="The weights to start from: 'self', 'material' or a weights file.")
+    ] = "self"
+    sample: Annotated[int, tuning_options.SAMPLE] = 15
+    sample_nodes: tuning_options.SampleNodes = 300
+    sample_plies: tuning_options.SamplePlies = MAX_PLIES
+    chess960_share: tuning_options.Chess960Share = None
+    ending_share: tuning_options.EndingShare = 0.1
+    random_share: tuning_options.RandomShare = 0.0
+    seed: Seed = 1
+
+    def input_paths(self) -> list[str]:
+        return input_paths_of(self.start, []) + input_paths_of(self.engine, self.settings or [])
+
+    def request(self) -> RecipeRequest:
+        teacher, player = parse_player(self.engine, self.settings or []), sampled_player(self.start)
+        sampling = Sampling(player, self.sample_nodes, self.sample, self.sample_plies)
+        shares = self.chess960_share, self.ending_share, self.random_share
+        is_static = not (self.nodes or self.depth)
+        return RecipeRequest(
+            teacher, is_static, self.nodes, self.depth, *shares, self.seed, sampling
+        )
+
+
+@with_option_groups
+def train(
+    *,
     out: Annotated[
-        Path, typer.Option(help="The weights file to write: packed if .weights, else JSON.")
+        Path, Option(help="The weights file to write: packed if it ends in .weights, else JSON.")
     ],
     positions: Annotated[
-        int, typer.Option(min=1000, max=10**13, help="The number of positions to train on.")
-    ] = _USUAL.positions,
-    start: Annotated[str, typer.Option(help="'self', 'material' or a weights file.")] = "self",
-    settings: tuning_options.EngineSettings = None,
-    nodes: Annotated[
-        int | None, typer.Option(min=1, help="Label by a search of this many nodes, not by `eval`.")
-    ] = None,
-    depth: Annotated[
-        int | None, typer.Option(min=1, help="Label by a search to this depth, not by `eval`.")
-    ] = None,
-    rate: tuning_options.Rate = _USUAL.rate,
-    regularisation: tuning_options.Regularisation = _USUAL.regularisation,
+        int, Option(min=1000, max=10**13, help="The number of positions to train on.")
+    ] = _DEFAULTS.positions,
+    recipe: RecipeOptions,
+    rate: tuning_options.Rate = _DEFAULTS.rate,
+    regularisation: tuning_options.Regularisation = _DEFAULTS.regularisation,
     held_out: Annotated[
         Path | None,
-        typer.Option(metavar="DATA", help="Measure the loss on this file. [default: new games]"),
+        Option(metavar="DATA", help="Measure the loss on this file. [default: on new games]"),
     ] = None,
-    sample: Annotated[int, tuning_options.SAMPLE] = 15,
-    sample_nodes: tuning_options.SampleNodes = 300,
-    sample_plies: tuning_options.SamplePlies = MAX_PLIES,
-    openings: common.Openings = None,
-    plies: common.Plies = DEFAULT_PLIES,
-    chess960_share: tuning_options.Chess960Share = None,
-    ending_share: tuning_options.EndingShare = 0.1,
-    random_share: tuning_options.RandomShare = 0.0,
-    encoding: common.Encoding = None,
-    pieces: common.Pieces = None,
-    seed: common.Seed = 1,
-    concurrency: common.Concurrency = None,
-    scheduler: common.Scheduler = None,
-    resume: common.Resume = False,
-    fresh: common.Fresh = False,
+    book: BookOptions,
+    text: TextOptions,
+    workers: WorkerOptions,
+    resuming: ResumeOptions,
 ) -> None:
     """Fit weights to another engine's scores, on a stream of positions that is never stored.
 
     After each round of games, it prints the held-out loss and writes the current weights.
     """
-    choice, settings = common.start_choice(resume, fresh), settings or []
+    choice = resuming.choice()
     require("tuning")
-    from tuning.fit import checkpoint, dataset, kernels
-    from tuning.train import trainer
+    from tuning.fit.checkpoint import path_beside
+    from tuning.train.job import TrainingJob
 
-    if is_own(engine) or is_standard_output(out):
+    if is_own(recipe.engine) or is_standard_output(out):
         raise PlumblineError("train needs a command for --engine, and a file for --out")
-    saved = checkpoint.path_beside(out)
-    inputs = [held_out, openings, *input_paths_of(start, []), *input_paths_of(engine, settings)]
-    check_outputs([out, saved], inputs)
-    source_arrays.check_output(out, is_plain=False)
-    if saved.exists() and choice is not Start.FRESH:
-        require_choice(choice, saved)
-    teacher, player = parse_player(engine, settings), tuning_options.sampled_player(start)
-    assert player.weights
-    if (first := player.weights).is_plain:
-        raise PlumblineError("--start has plain weights, which only `tune --terms` can refit")
-    book = choose_book(openings, False, seed, encoding, pieces, plies=plies) if openings else None
-    for program in (data_kernels.PROGRAM, kernels.PROGRAM):
-        await_build(program)
-    await_build()
-    stream = StreamSettings(positions, rate, regularisation)
-    with exclusive(saved), workers(concurrency, scheduler) as pool:
-        limit: Limit | None = None
-        if nodes or depth:
-            limit = choose_limit(teacher, nodes, depth, pool, note)
-        chess960 = choose_chess960_share(teacher, chess960_share, pool)
-        (shares := StartShares(chess960, ending_share, random_share)).check()
-        sampling = Sampling(player, sample_nodes, sample, sample_plies)
-        games = Datagen(Recipe(teacher.with_files(pool), limit, seed, shares, sampling), book)
-        if held_out:
-            held = dataset.load_scored(Source(held_out, skipped := Skipped(), encoding=encoding))
-            common.report_skipped(skipped)
+    check_outputs([out, path_beside(out)], [held_out, book.openings, *recipe.input_paths()])
+    job = TrainingJob(
+        request=recipe.request(),
+        start_name=Path(recipe.start).name,
+        book=book.read(text, recipe.seed) if book.openings else None,
+        book_flags={"openings": book.openings.name, "plies": book.plies} if book.openings else {},
+        settings=StreamSettings(positions, rate, regularisation),
+        held_out=Source(held_out, Skipped(), encoding=text.encoding) if held_out else None,
+        out=out,
+        threads=workers.concurrency or usable_cores(),
+    )
+    job.run(workers.open(), choice, TERMINAL, _LossTable().add_row)
+
+
+class _LossTable:
+    def __init__(self) -> None:
+        self._last: tuple[int, float] | None = None  # These are the last row's positions and time.
+
+    def add_row(self, positions: int, loss: float) -> None:
+        now, speed = time.monotonic(), ""
+        if self._last:
+            speed = f"{(positions - self._last[0]) / (now - self._last[1]):,.0f}"
         else:
-            note("Playing the held-out games.")
-            held = trainer.play_held_out(games, first, stream, pool)
-        run = trainer.Trainer(games, first, stream, held, concurrency or usable_cores())
-        if saved.exists() and choice is Start.FRESH:
-            note(f"Starting afresh. The old checkpoint is now {set_aside(saved)}.")
-        elif saved.exists():
-            run.resume(saved, choice)
-        with common.advising_on_interrupt(saved.exists):
-            command = _command(games.recipe, stream, start, openings, plies)
-            _train(run, pool, positions, saved, out, command)
-        saved.unlink()
-
-
-def _command(
-    recipe: Recipe, stream: StreamSettings, start: str, openings: Path | None, plies: int
-) -> str:
-    """Return a command line with every setting that affects the weights. Paths omit folders."""
-    assert recipe.sampling
-    values: dict[str, object] = {"engine": recipe.scorer.name, "start": Path(start).name}
-    if recipe.limit:
-        values |= {"nodes": recipe.limit.nodes or "", "depth": recipe.limit.depth or ""}
-    values |= stream._asdict() | ({"openings": openings.name, "plies": plies} if openings else {})
-    values |= {f"{name}_share": share for name, share in recipe.shares._asdict().items()}
-    _, nodes, spacing, length = recipe.sampling
-    values |= {"sample": spacing, "sample_nodes": nodes, "sample_plies": length}
-    values["seed"] = recipe.seed
-    options = [f"--set {name}={x}" for name, x in recipe.scorer.options.items()]
-    return " ".join(["plumbline train", *as_flags(values), *options])
-
-
-def _train(
-    run: "Trainer", pool: Workers, total: int, checkpoint: Path, out: Path, command: str
-) -> None:
-    print(f"{'positions':>17}  {'held-out loss':>13}  {'a second':>9}")
-    origin, status = {"command": command}, ""
-    with progress("Training", total) as advance:
-        last, rounds = None, run.run(pool, checkpoint, origin, lambda done: advance(done, status))
-        for positions, loss, weights in rounds:
-            if positions:
-                save_weights(weights, out)
-            now = time.monotonic()
-            speed = f"{(positions - last[0]) / (now - last[1]):,.0f}" if last else ""
-            print(f"{positions:17,}  {loss:13.6f}  {speed:>9}".rstrip(), flush=True)
-            last, status = (positions, now), f"held-out loss {loss:.6f}"
+            print(f"{'positions':>17}  {'held-out loss':>13}  {'a second':>9}")
+        print(f"{positions:17,}  {loss:13.6f}  {speed:>9}".rstrip(), flush=True)
+        self._last = positions, now

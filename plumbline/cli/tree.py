@@ -1,17 +1,19 @@
+"""The `tree` command."""
+
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
-import typer
+from typer import Argument, Option
 
 from engine.core import EngineCore
 from engine.errors import PlumblineError
 from engine.files import check_outputs, replace_file
-from engine.files.places import is_standard_output
 from engine.weights import load_weights
-from plumbline.cli import common
-from plumbline.cli.progress import await_build, note
+from plumbline.cli.display import await_build, printer_beside
+from plumbline.cli.groups import with_option_groups
+from plumbline.cli.options import Chess960
 from plumbline.explain.position_input import typed_game
 from plumbline.tree import searches
 from plumbline.tree.games import Chess, Game, TicTacToeGame
@@ -25,36 +27,69 @@ class GameName(StrEnum):
     TIC_TAC_TOE = "tic-tac-toe"
 
 
-def tree(
+class GameOptions(NamedTuple):
     position: Annotated[
         list[str] | None,
-        typer.Argument(
+        Argument(
             help="A FEN or the moves of a game. For tic-tac-toe, give the rows, as in X.O/.X./... "
-            "[default: the start]"
+            "[default: the start position]"
         ),
-    ] = None,
-    depth: Annotated[
-        int | None,
-        typer.Option(min=1, max=_MAX_DEPTH, help="Plies to search. [default: 3; tic-tac-toe: 9]"),
-    ] = None,
-    game: Annotated[
-        GameName, typer.Option(case_sensitive=False, help="The game to search.")
-    ] = GameName.CHESS,
+    ] = None
+    game: Annotated[GameName, Option(case_sensitive=False, help="The game to search.")] = (
+        GameName.CHESS
+    )
+    weights: Annotated[
+        Path | None,
+        Option(help="A weights file, or the word material. [default: the shipped weights]"),
+    ] = None
+    chess960: Chess960 = False
+
+    def parse(self, needs_full_search: bool) -> Game[Any]:
+        text = " ".join(self.position or [])
+        if self.game is GameName.CHESS:
+            board = typed_game(text if self.position else "startpos", self.chess960, None)
+            await_build()
+            return Chess(board, EngineCore(load_weights(str(self.weights or ""))))
+        if needs_full_search or self.weights or self.chess960:
+            raise PlumblineError("--without, --weights, --chess960 and --only full are for chess")
+        return TicTacToeGame(text)
+
+
+class DrawingOptions(NamedTuple):
     html: Annotated[
-        Path | None, typer.Option(help="Write a web page on which each tree can be unfolded.")
-    ] = None,
-    svg: Annotated[Path | None, typer.Option(help="Write a picture of one tree.")] = None,
+        Path | None, Option(help="Write a web page on which each tree can be unfolded.")
+    ] = None
+    svg: Annotated[Path | None, Option(help="Write a picture of one tree.")] = None
     draw: Annotated[
         Search | None,
-        typer.Option(
+        Option(
             case_sensitive=False,
             metavar="SEARCH",
             help="The search that the picture shows and the page opens on. [default: alpha-beta]",
         ),
+    ] = None
+
+    def write(self, game: Game[Any], results: Sequence[Result], depth: int) -> None:
+        from plumbline.tree import drawing  # This imports jinja2, which the table does not need.
+
+        drawn = searches.result_to_draw(results, self.draw)
+        if self.svg:
+            replace_file(self.svg, drawing.picture(game, drawn, depth).encode())
+        if self.html:
+            replace_file(self.html, drawing.page(game, results, depth, drawn.search).encode())
+
+
+@with_option_groups
+def tree(
+    *,
+    subject: GameOptions,
+    depth: Annotated[
+        int | None,
+        Option(min=1, max=_MAX_DEPTH, help="Plies to search. [default: 3; tic-tac-toe: 9]"),
     ] = None,
     only: Annotated[
         list[Search] | None,
-        typer.Option(
+        Option(
             case_sensitive=False,
             metavar="SEARCH",
             help="Run only minimax, alpha-beta, ordering, quiescence or full. May be repeated.",
@@ -62,48 +97,35 @@ def tree(
     ] = None,
     without: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             metavar="SWITCH",
             help="Add a full search with this technique off, such as null_move. May be repeated.",
         ),
     ] = None,
     nodes: Annotated[
         int | None,
-        typer.Option(
+        Option(
             min=1,
             max=_MAX_NODES,
             help="Abandon any search but the full one after this many nodes. "
             "[default: 250000; tic-tac-toe: 600000]",
         ),
     ] = None,
-    weights: Annotated[
-        Path | None,
-        typer.Option(help="A weights file, or the word material. [default: the shipped weights]"),
-    ] = None,
-    chess960: common.Chess960 = False,
+    drawing: DrawingOptions,
 ) -> None:
     """Compare minimax, alpha-beta, quiescence and the full search, and draw their trees."""
-    check_outputs([html, svg], [weights])
-    searches.check_switches(without := without or [])
-    if draw is Search.FULL or (html or svg) and not draw and set(only or ()) == {Search.FULL}:
+    files, only, without = [drawing.html, drawing.svg], only or [], without or []
+    check_outputs(files, [subject.weights])
+    searches.check_switches(without)
+    if drawing.draw is Search.FULL or any(files) and not drawing.draw and {*only} == {Search.FULL}:
         raise PlumblineError("the full search is compiled code, so its tree cannot be drawn")
-    text = " ".join(position or [])
-    chosen: Game[Any]
-    if game is GameName.CHESS:
-        board = typed_game(text if position else "startpos", chess960, None)
-        await_build()
-        chosen = Chess(board, EngineCore(load_weights(str(weights or ""))))
-    elif without or weights or chess960 or Search.FULL in (only or ()):
-        raise PlumblineError("--without, --weights, --chess960 and --only full are for chess")
-    else:
-        chosen = TicTacToeGame(text)
-    depth, limit = depth or chosen.default_depth, nodes or chosen.default_node_limit
-    wanted = [search for search in Search if not only or search in only or search is draw]
-    results = searches.compare(chosen, wanted, depth, limit, without)
-    is_screen_taken = any(map(is_standard_output, filter(None, [html, svg])))
-    (note if is_screen_taken else print)("\n".join(_table(chosen, results, depth)))
-    if html or svg:
-        _write_drawings(chosen, results, depth, draw, html, svg)
+    game = subject.parse(needs_full_search=bool(without) or Search.FULL in only)
+    depth, limit = depth or game.default_depth, nodes or game.default_node_limit
+    wanted = [search for search in Search if not only or search in only or search is drawing.draw]
+    results = searches.compare(game, wanted, depth, limit, without)
+    printer_beside(files)("\n".join(_table(game, results, depth)))
+    if any(files):
+        drawing.write(game, results, depth)
 
 
 def _table(game: Game[Any], results: Sequence[Result], depth: int) -> list[str]:
@@ -117,20 +139,3 @@ def _table(game: Game[Any], results: Sequence[Result], depth: int) -> list[str]:
     if any(result.value is None for result in results):
         remarks.append("To let every search finish, lower --depth or raise --nodes.")
     return [*lines, *[""] * bool(remarks), *remarks]
-
-
-def _write_drawings(
-    game: Game[Any],
-    results: Sequence[Result],
-    depth: int,
-    draw: Search | None,
-    html: Path | None,
-    svg: Path | None,
-) -> None:
-    from plumbline.tree import drawing  # This imports jinja2, which other commands do not need.
-
-    drawn = searches.result_to_draw(results, draw)
-    if svg:
-        replace_file(svg, drawing.picture(game, drawn, depth).encode())
-    if html:
-        replace_file(html, drawing.page(game, results, depth, drawn.search).encode())

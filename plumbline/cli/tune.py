@@ -1,149 +1,195 @@
-"""The `tune` command: fit weights, or another model, to stored positions or games."""
+"""The `tune` command: fit the weights, the WDL model or the model of people to stored data."""
 
+import contextlib
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, NamedTuple
 
-import typer
+from typer import Argument, Context, Option
 
 from engine.errors import PlumblineError
-from engine.files import check_outputs, naming_failures
+from engine.files import check_outputs, read_lines
 from engine.native.machine import usable_cores
 from engine.notation.epd import Skipped
-from engine.weights import load_weights
-from plumbline.cli import common, tune_people, tuning_options
-from plumbline.cli.progress import await_build, note, progress
-from tuning.data import kernels as data_kernels
-from tuning.data.sources import Source
-from tuning.fit import plain, source_arrays
-from tuning.fit.settings import PICTURES, Settings, as_flags
+from engine.notation.pgn import games_in
+from engine.player.model import load_model, save_model, shipped_model
+from plumbline.cli.display import TERMINAL, await_build, note, progress
+from plumbline.cli.groups import with_option_groups
+from plumbline.cli.options import ResumeOptions, Seed, TextOptions
+from plumbline.cli.tuning_options import LabelOptions, Rate, Regularisation
+from tuning.fit.plain import parse_terms
+from tuning.fit.settings import Settings
 from tuning.runs.extras import require
+from tuning.runs.resuming import Start
 
-if TYPE_CHECKING:
-    from tuning.fit.dataset import Dataset
-
-_USUAL = Settings()
+_DEFAULTS = Settings()
 
 
-def tune(
-    context: typer.Context,
-    data: Annotated[list[Path], typer.Argument(help="Data, text or PGN files.")],
+class FitOptions(NamedTuple):
+    """The options that apply to every kind of fit."""
+
+    data: Annotated[list[Path], Argument(help="Data, text or PGN files.")]
     out: Annotated[
         Path,
-        typer.Option(
-            help="The weights file to write: packed if .weights, else JSON. "
+        Option(
+            help="The weights file to write: packed if it ends in .weights, else JSON. "
             "With --terms, a name that ends in .h, .rs or .py gives source code."
         ),
-    ],
+    ]
+    start: Annotated[
+        str | None,
+        Option(help="The weights to start from: 'material' or a weights file. [default: material]"),
+    ] = None
+    seed: Seed = _DEFAULTS.seed
+    held_out: Annotated[
+        float, Option(min=0, max=0.5, help="The share of games kept for validation.")
+    ] = 0.05
+    threads: Annotated[
+        int | None, Option(min=1, help="Threads to use. [default: one for each core]")
+    ] = None
+
+
+class EvaluationOptions(NamedTuple):
     terms: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="NAME[,NAME]",
             help="Fit only these terms, as plain middlegame and endgame tables for your own "
             "engine. An example is material,piece_square.",
         ),
-    ] = None,
-    start: Annotated[str, typer.Option(help="'material' or a weights file.")] = "material",
-    seed: common.Seed = _USUAL.seed,
+    ] = None
     result_share: Annotated[
-        float, typer.Option(min=0, max=1, help="How much of a label is the result, not the score.")
-    ] = _USUAL.result_share,
-    regularisation: tuning_options.Regularisation = _USUAL.regularisation,
-    epochs: Annotated[int, typer.Option(min=1, help="Most passes over the data.")] = _USUAL.epochs,
+        float,
+        Option(min=0, max=1, help="The share of each target that is the result, not the score."),
+    ] = _DEFAULTS.result_share
+    regularisation: Regularisation = _DEFAULTS.regularisation
+    epochs: Annotated[int, Option(min=1, help="The most passes over the data.")] = _DEFAULTS.epochs
     patience: Annotated[
-        int, typer.Option(min=1, help="Stop after this many passes without a better validation.")
-    ] = _USUAL.patience,
-    rate: tuning_options.Rate = _USUAL.rate,
+        int, Option(min=1, help="Stop after this many passes without a lower validation loss.")
+    ] = _DEFAULTS.patience
+    rate: Rate = _DEFAULTS.rate
     pawn: Annotated[
-        int, typer.Option(min=0, help="Scale the weights so a pawn is worth this; 0 does not.")
-    ] = _USUAL.pawn,
-    held_out: Annotated[
-        float, typer.Option(min=0, max=0.5, help="The share of games kept for validation.")
-    ] = 0.05,
-    side_to_move: common.SideToMove = False,
-    labels: common.Labels = None,
-    encoding: common.Encoding = None,
-    pieces: common.Pieces = None,
-    threads: Annotated[
-        int | None, typer.Option(min=1, help="Threads to use. [default: one for each core]")
-    ] = None,
+        int, Option(min=0, help="Scale the weights so that a pawn is worth this. 0 turns it off.")
+    ] = _DEFAULTS.pawn
     wdl: Annotated[
-        bool, typer.Option("--wdl", help="Fit the model behind UCI_ShowWDL, not weights.")
-    ] = False,
+        bool, Option("--wdl", help="Fit the model behind UCI_ShowWDL, instead of weights.")
+    ] = False
     report: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Draw pictures of the fit in this folder.")
-    ] = None,
-    people: tune_people.People = False,
-    player: tune_people.Player = None,
-    positions: tune_people.Positions = tune_people.DEFAULT_POSITIONS,
-    resume: common.Resume = False,
-    fresh: common.Fresh = False,
+        Path | None, Option(metavar="FOLDER", help="Draw pictures of the fit in this folder.")
+    ] = None
+
+    def settings(self, seed: int) -> Settings:
+        terms = () if self.terms is None else parse_terms(self.terms)
+        if terms and self.wdl:
+            raise PlumblineError("--wdl fits no weights, so it takes no --terms")
+        given = {name: x for name, x in self._asdict().items() if name in Settings._fields}
+        return Settings(**given)._replace(seed=seed, terms=terms)
+
+
+class PeopleOptions(NamedTuple):
+    people: Annotated[
+        bool,
+        Option(
+            "--people",
+            help="Fit the model of how people choose moves to PGN games. It starts from the "
+            "shipped model, unless --start is 'zero' or a model's file.",
+        ),
+    ] = False
+    player: Annotated[
+        str | None, Option(metavar="NAME", help="With --people, learn only this player's moves.")
+    ] = None
+    positions: Annotated[
+        int, Option(min=1000, help="With --people, learn from at most this many positions.")
+    ] = 3_000_000
+
+
+@with_option_groups
+def tune(
+    context: Context,
+    *,
+    fit: FitOptions,
+    evaluation: EvaluationOptions,
+    labelling: LabelOptions,
+    text: TextOptions,
+    model: PeopleOptions,
+    resuming: ResumeOptions,
 ) -> None:
     """Fit evaluation weights to labelled positions. If interrupted, the same command resumes."""
-    if tune_people.run_if_asked(context):
-        return
-    choice = common.start_choice(resume, fresh)
+    if model.people:
+        unused = *evaluation._fields, *labelling._fields, *resuming._fields
+        _refuse_if_given(context, unused, "does not go with --people")
+        _tune_people(fit, model, text)
+    else:
+        _refuse_if_given(context, model._fields, "needs --people")
+        _tune_evaluation(fit, evaluation, labelling, text, resuming.choice())
+
+
+def _refuse_if_given(context: Context, names: tuple[str, ...], reason: str) -> None:
+    for name in sorted(names):
+        if (source := context.get_parameter_source(name)) and source.name != "DEFAULT":
+            raise PlumblineError(f"--{name.replace('_', '-')} {reason}")
+
+
+def _tune_evaluation(
+    fit: FitOptions, options: EvaluationOptions, labels: LabelOptions, text: TextOptions, run: Start
+) -> None:
     require("tuning")
-    from tuning.fit import dataset, fitter, kernels
-    from tuning.fit.checkpoint import path_beside
+    from tuning.fit.job import FitJob
 
-    names = () if terms is None else plain.parse_terms(terms)
-    if names and wdl:
-        raise PlumblineError("--wdl fits no weights, so it takes no --terms")
-    source_arrays.check_output(out, is_plain=bool(names))
-    checkpoint = path_beside(out)
-    if report and not wdl:
-        with naming_failures("make the folder", report):
-            report.mkdir(parents=True, exist_ok=True)
-    pictures = [report / name for name in PICTURES] if report and not wdl else []
-    check_outputs([out, checkpoint, *pictures], [*data, start])
-    first, skipped = plain.starting_weights(load_weights(start), names), Skipped()
-    await_build(data_kernels.PROGRAM)
-    note(f"Reading {', '.join(path.name for path in data)}.")
-    sources = [Source(path, skipped, side_to_move, labels, encoding, pieces) for path in data]
-    try:
-        loaded = dataset.load_dataset(sources, held_out, seed)
-    finally:  # Report skipped input even on failure, since it may explain why too little is left.
-        common.report_skipped(skipped)
-    if wdl:
-        _fit_wdl(loaded, out)
+    skipped = Skipped()
+    job = FitJob(
+        sources=[labels.source(path, skipped, text) for path in fit.data],
+        label_flags=["--side-to-move"] * labels.side_to_move
+        + [f"--labels {labels.labels}"] * bool(labels.labels),
+        held_out=fit.held_out,
+        start=fit.start or "material",
+        settings=options.settings(fit.seed),
+        out=fit.out,
+    )
+    if options.wdl:
+        print(*(f"{name} {x}" for name, x in job.fit_wdl(TERMINAL)._asdict().items()), sep="\n")
         return
-    await_build(kernels.PROGRAM)
-    settings = Settings(seed, result_share, regularisation, epochs, patience, rate, pawn, names)
-    fit = fitter.Fitter(loaded, first, settings, threads or usable_cores())
-    with common.advising_on_interrupt(checkpoint.exists), progress("Fitting", epochs) as advance:
-        for done in fit.run(checkpoint, choice):
-            advance(done, f"validation loss {fit.state.losses[-1][1]:.6f}")
-    reading = ["--side-to-move"] * side_to_move + [f"--labels {labels}"] * bool(labels)
-    origin = {"command": _command(data, start, settings, held_out, reading)}
-    weights = fit.result(origin | source_arrays.reading_guide(first, names))
-    source_arrays.save_weights_or_source(weights, out)
-    if report:
-        from tuning.fit.report import write_report
-
-        write_report(fit, weights, report)
-    checkpoint.unlink(missing_ok=True)
-    print(f"{len(loaded.samples)} positions, {skipped.count} skipped, scale {fit.scale}")
-    before, after = fit.state.losses[0][1], weights.origin["validation_loss"]
-    print(f"validation loss {before:.6f} -> {after:.6f} at epoch {fit.state.best_epoch}")
-    if fit.state.best_epoch == 0:
+    done = job.fit_weights(options.report, fit.threads or usable_cores(), run, TERMINAL)
+    print(f"{done.positions} positions, {skipped.count} skipped, scale {done.scale}")
+    print(f"validation loss {done.first_loss:.6f} -> {done.loss:.6f} at epoch {done.epoch}")
+    if done.epoch == 0:
         note("No epoch beat the starting weights. Use more games, or a higher --regularisation.")
 
 
-def _fit_wdl(data: "Dataset", out: Path) -> None:
-    from tuning.fit.wdl import fit_wdl, save_wdl
+def _tune_people(fit: FitOptions, options: PeopleOptions, text: TextOptions) -> None:
+    from tuning.people import kernels
+    from tuning.people.fit import Settings, fit_people
+    from tuning.people.games import UNRATED_ELO
 
-    model = fit_wdl(data)
-    save_wdl(model, {"data": data.origins}, out)
-    print(*(f"{name} {value}" for name, value in model._asdict().items()), sep="\n")
+    start, names, skipped = fit.start, [path.name for path in fit.data], Skipped()
+    check_outputs([fit.out], [*fit.data, start])
+    first = None if start == "zero" else load_model(Path(start)) if start else shipped_model()
+    await_build()
+    await_build(kernels.PROGRAM)
+    note(f"Reading {', '.join(names)}.")
+    games = (
+        game
+        for path in fit.data
+        for _, game in games_in(read_lines(path, text.encoding), path, skipped, text.pieces)
+    )
+    settings = Settings(options.player, options.positions, fit.held_out, fit.seed)
+    origin = {"files": names, "start": Path(start or "shipped").name}
+    try:
+        done = fit_people(games, first, settings, origin, fit.threads or usable_cores(), _stage)
+    finally:
+        skipped.report(note)
+    save_model(done.model, fit.out)
+    if done.unrated_sides:
+        note(f"{done.unrated_sides} ratings were missing, and were taken to be {UNRATED_ELO}.")
+    print(f"{done.games} games, {done.positions} positions, mean rating {done.mean_rating}")
+    if (before := done.before) and (after := done.after):
+        print(
+            f"held-out games: likeliest move played {before.hits:.1%} -> {after.hits:.1%}, "
+            f"log-loss {before.log_loss:.3f} -> {after.log_loss:.3f}"
+        )
 
 
-def _command(
-    data: list[Path], start: str, settings: Settings, held: float, reading: list[str]
-) -> str:
-    """Return a command line with exactly the settings that affect the weights.
-
-    The command is stored in the weights file, and the same fit must always give the same file.
-    """
-    values = {"start": Path(start).name, **settings._asdict(), "held_out": held}
-    words = ["plumbline tune", *(path.name for path in data), *as_flags(values)]
-    return " ".join(words + reading)
+@contextlib.contextmanager
+def _stage(title: str) -> Iterator[Callable[[float], None]]:
+    with progress(title, 1) as advance:
+        yield lambda share: advance(share, "")

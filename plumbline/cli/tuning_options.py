@@ -1,63 +1,65 @@
 """The options that `datagen`, `tune` and `train` share."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, NamedTuple
 
-import typer
+from typer import Option
 
-from engine.errors import PlumblineError, quoted
+from engine.notation.epd import Skipped
+from plumbline.cli.options import TextOptions
+from tuning.data.sources import Source
 from tuning.datagen.rules import MAX_PLIES
-from tuning.games.players import PlayerSpec, parse_player
 
-EngineSettings = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="NAME=VALUE", help="Set an option of the engine. Repeatable."),
-]
 Chess960Share = Annotated[
     float | None,
-    typer.Option(
+    Option(
         min=0,
         max=1,
         help="The share of games that are Chess960. [default: 0.1 if the engine plays it, else 0]",
     ),
 ]
 EndingShare = Annotated[
-    float, typer.Option(min=0, max=1, help="The share of games that begin as random endings.")
+    float, Option(min=0, max=1, help="The share of games that begin as random endings.")
 ]
 RandomShare = Annotated[
     float,
-    typer.Option(
-        min=0, max=1, help="The share of games that begin with random moves despite --openings."
-    ),
+    Option(min=0, max=1, help="The share of games that begin with random moves, not from a book."),
 ]
-SAMPLE = typer.Option(
+SAMPLE = Option(
     min=1,
     max=10**9,
     metavar="NODES",
     help="Take positions from inside Plumbline's search, about one in this many nodes.",
 )
 SampleNodes = Annotated[
-    int, typer.Option(min=1, max=10**12, help="Nodes a move in the games that are sampled.")
+    int, Option(min=1, max=10**12, help="Nodes per move in the games that are sampled.")
 ]
 SamplePlies = Annotated[
-    int, typer.Option(min=1, max=MAX_PLIES, help="The most plies in a game that is sampled.")
+    int, Option(min=1, max=MAX_PLIES, help="The most plies in a game that is sampled.")
 ]
-Rate = Annotated[
-    float, typer.Option(min=0, help="The learning rate. It falls to zero during the fit.")
-]
+Rate = Annotated[float, Option(min=0, help="The learning rate. It falls to zero during the fit.")]
 Regularisation = Annotated[
-    float, typer.Option(min=0, help="How firmly rare weights are kept small and smooth.")
+    float,
+    Option(min=0, help="How strongly rarely used weights are kept small and smooth."),
 ]
 
 
-def own_player(weights: str, settings: list[str]) -> PlayerSpec:
-    if (player := parse_player(weights, settings)).command:
-        raise PlumblineError(f"{quoted(weights)} is not 'self', 'material' or a weights file")
-    return player
+class LabelOptions(NamedTuple):
+    side_to_move: Annotated[
+        bool,
+        Option(
+            "--side-to-move", help="Read text labels from the mover's point of view, not White's."
+        ),
+    ] = False
+    labels: Annotated[
+        str | None,
+        Option(
+            metavar="KIND[,KIND]",
+            help="What text labels mean. Scores: centipawns or pawns. Results: points, "
+            "half-points, signs or probabilities. Point of view: white or mover. "
+            "[default: judged from each file]",
+        ),
+    ] = None
 
-
-def sampled_player(weights: str) -> PlayerSpec:
-    """Return the player whose searches are sampled for training positions.
-
-    Its hash table is small, because the table is cleared for each game and the searches are short.
-    """
-    return own_player(weights, ["Hash=1"])
+    def source(self, path: Path, skipped: Skipped, text: TextOptions) -> Source:
+        return Source(path, skipped, self.side_to_move, self.labels, text.encoding, text.pieces)

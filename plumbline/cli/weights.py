@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from engine.files import check_outputs
 from engine.weights import load_weights
@@ -13,13 +13,13 @@ from tuning.fit.source_arrays import save_weights_or_source
 def weights(
     out: Annotated[
         Path,
-        typer.Option(
+        Option(
             help="The file to write: packed if .weights, else JSON. "
             "Plain weights can also be written as source code: .h, .rs or .py."
         ),
     ],
     source: Annotated[
-        str, typer.Argument(help="'material' or a weights file. [default: the shipped one]")
+        str, Argument(help="'material' or a weights file. [default: the shipped one]")
     ] = "",
 ) -> None:
     """Convert a set of weights to JSON, to the packed form or to source code."""

@@ -25,7 +25,7 @@ class Source:
         encoding: str | None = None,
         pieces: str | None = None,
     ) -> None:
-        self.path, self._skipped = path, skipped
+        self.path, self.skipped = path, skipped
         self._meaning, self._encoding, self._pieces = LabelMeaning.named(labels), encoding, pieces
         if side_to_move and self._meaning.side == WHITES:
             raise PlumblineError(f"--side-to-move contradicts --labels {WHITES}")
@@ -34,7 +34,7 @@ class Source:
         self.commands: list[str] = []  # These commands made the data, if the file records them.
 
     def __iter__(self) -> Iterator[bytes]:
-        path, skipped = self.path, self._skipped
+        path, skipped = self.path, self.skipped
         with reading(path) as stream:
             if stream.peek().startswith(store.MAGIC):
                 yield from store.games_in_order(stream, path, skipped, self.commands)

@@ -2,12 +2,15 @@
 
 import functools
 from collections.abc import Callable
+from typing import NamedTuple
 
 import chess
 from chess.engine import Limit
 
-from engine.errors import PlumblineError
-from tuning.games.players import PlayerSpec
+from engine.errors import PlumblineError, quoted
+from tuning.datagen.games import Recipe, Sampling
+from tuning.datagen.starts import StartShares
+from tuning.games.players import PlayerSpec, parse_player
 from tuning.games.slots import start_engine
 from tuning.runs.jobs import Workers
 from uci.client.engine import Client, go_command
@@ -16,6 +19,43 @@ from uci.client.process import HANG, Fault
 DEFAULT_NODES, FALLBACK_DEPTH, DEFAULT_CHESS960_SHARE = 5000, 4, 0.1
 # Even an engine in plain Python finishes these trial searches well within `_TRIAL_SECONDS`.
 _TRIAL_NODES, _TRIAL_DEPTH, _TRIAL_SECONDS = 100, 1, 5.0
+
+
+class RecipeRequest(NamedTuple):
+    """The games that the user asks for. A `None` leaves a choice to suit the scorer."""
+
+    scorer: PlayerSpec
+    is_static: bool  # If this is true, labels come from the scorer's `eval`, not from a search.
+    nodes: int | None
+    depth: int | None
+    chess960_share: float | None
+    ending_share: float
+    random_share: float
+    seed: int
+    sampling: Sampling | None
+
+    def recipe(self, workers: Workers, remark: Callable[[str], None]) -> Recipe:
+        """Try out the scorer on the workers' machines, and return a recipe that it can follow."""
+        scorer, limit = self.scorer, None
+        if not self.is_static:
+            limit = choose_limit(scorer, self.nodes, self.depth, workers, remark)
+        chess960 = choose_chess960_share(scorer, self.chess960_share, workers)
+        (shares := StartShares(chess960, self.ending_share, self.random_share)).check()
+        return Recipe(scorer.with_files(workers), limit, self.seed, shares, self.sampling)
+
+
+def parse_own_player(weights: str, settings: list[str]) -> PlayerSpec:
+    if (player := parse_player(weights, settings)).command:
+        raise PlumblineError(f"{quoted(weights)} is not 'self', 'material' or a weights file")
+    return player
+
+
+def sampled_player(weights: str) -> PlayerSpec:
+    """Return the player whose searches are sampled for training positions.
+
+    Its hash table is small, because the table is cleared for each game and the searches are short.
+    """
+    return parse_own_player(weights, ["Hash=1"])
 
 
 def choose_chess960_share(scorer: PlayerSpec, asked: float | None, workers: Workers) -> float:

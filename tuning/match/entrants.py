@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from engine.driver.tablebases import syzygy_folders
 from engine.errors import PlumblineError, quoted
+from tuning.games.loop import open_tablebases
 from tuning.games.players import PlayerSpec, input_paths_of, parse_player
 from tuning.games.time_control import TimeControl, choose_time_control
 from uci.declaration import Option
@@ -162,6 +163,15 @@ def parse_anchors(texts: Sequence[str], entrants: Sequence[Entrant]) -> dict[int
         if anchors.setdefault(names.index(name), float(rating)) != float(rating):
             raise PlumblineError(f"--anchor gives {name} two ratings")
     return anchors
+
+
+def check_folders(entrants: Sequence[Entrant], tablebases: Sequence[str | None]) -> None:
+    """Refuse a working directory or a set of tablebases that this machine does not have."""
+    for folders in filter(None, tablebases):
+        open_tablebases(folders)
+    for folder in (entrant.player.folder for entrant in entrants):
+        if folder and not os.path.isdir(folder):
+            raise PlumblineError(f"there is no folder {folder}")
 
 
 def cores_per_game(entrants: Sequence[Entrant]) -> int:

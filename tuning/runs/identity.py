@@ -54,7 +54,7 @@ class Identity(NamedTuple):
         The text completes the phrase "a run with ...", as in "a run with other settings (seed)".
         """
         if names := _differing(self.settings, old.settings):
-            return f"other settings ({', '.join(names)})"
+            return f"other settings ({', '.join(map(_label, names))})"
         if self.contents != old.contents:
             return f"another version of {', '.join(_differing(self.digests, old.digests))}"
         return ""
@@ -65,6 +65,14 @@ class Identity(NamedTuple):
             {name: x for name, x in self.settings.items() if name in other.settings},
             {name: x for name, x in self.digests.items() if name in other.digests.keys() - {BUILD}},
         )
+
+
+def _label(key: str) -> str:
+    """Return a setting's name for a message, such as "player A's time control" for "A pace".
+
+    The keys themselves cannot be renamed, because a stored run is found by their digest.
+    """
+    return re.sub(r"^([A-Z]|[0-9]+) ", r"player \1's ", re.sub(r"\bpace$", "time control", key))
 
 
 def _differing(new: Mapping[str, object], old: Mapping[str, object]) -> list[str]:

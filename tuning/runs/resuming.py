@@ -16,6 +16,7 @@ from engine.files import naming_failures
 from engine.files.cache import cache_folder
 from engine.version import VERSION as RELEASE
 from tuning.runs.appending import cut_to, exclusive, set_aside
+from tuning.runs.display import Display
 from tuning.runs.identity import Identity, digest
 from tuning.runs.journal import Entry, Journal, has_contents, identity_in, read_header
 
@@ -79,6 +80,18 @@ def journal_for(
         yield journal
         if path is None:
             chosen.unlink()
+
+
+@contextlib.contextmanager
+def showing_resumption(journal: Journal, display: Display, games_per_entry: int) -> Iterator[None]:
+    """Tell the user whether a run of games is being resumed, and after Ctrl-C how to resume it."""
+    if journal.remark:
+        display.note(journal.remark)
+    if games := games_per_entry * len(journal.entries):
+        kept = f"game{'s' * (games > 1)}, kept in {journal.path}"
+        display.note(f"Resuming after {games} {kept}. --fresh starts again.")
+    with display.advising_on_interrupt(lambda: bool(journal.entries)):
+        yield
 
 
 def _resume(journal: Journal, identity: Identity, start: Start) -> None:

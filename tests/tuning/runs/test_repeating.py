@@ -55,6 +55,12 @@ def test_twice_or_killed_is_as_once(command, growing):
     assert outcome(words) == once
 
 
+def test_sigterm_stops_the_workers_and_releases_the_lock():
+    words = ["datagen", "--games", 10**6, "--nodes", 100, "--concurrency", 1, "--out", "out"]
+    assert "leaked" not in interrupt(words, has_size("out", 1000), signal.SIGTERM)
+    assert os.listdir() == ["out"]
+
+
 def build(version):
     Path("mine").write_text(f"#!/bin/sh\n# {version}\nexec {faulty_engine('none')}\n")
     Path("mine").chmod(0o755)
@@ -89,7 +95,7 @@ def test_a_named_checkpoint_of_another_build_is_refused_and_then_set_aside():
     assert "Resuming" not in plumbline(*words, "--checkpoint", "j", "--fresh").stderr
     assert Path("j.1.old").read_bytes() == before and len(Journal(Path("j")).entries) == 2
     refused = plumbline(*words, "--checkpoint", "j", "--depth", 2, succeeds=False)
-    assert "other settings (A pace, B pace)" in refused.stderr
+    assert "(player A's time control, player B's time control)" in refused.stderr
 
 
 def test_datagen_adds_no_position_again_whatever_was_changed():

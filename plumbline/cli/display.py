@@ -1,18 +1,23 @@
-"""Shows progress on standard error: a live bar on a terminal, and an occasional line in a log."""
+"""Shows messages and progress on standard error.
+
+Progress is a live bar on a terminal, and an occasional line in a log.
+"""
 
 import contextlib
 import os
+import shlex
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
 from engine.errors import printable
+from engine.files.places import is_standard_output
 from engine.native.build import build_of
 from engine.native.program import Program
 from engine.program import PROGRAM
-
-# A command calls this with the amount of work done so far, and a short text to show beside it.
-Advance = Callable[[float, str], None]
+from engine.weights.origin import without_folders
+from tuning.runs.display import Advance, Display
 
 _LOG_SECONDS = 5.0
 
@@ -23,6 +28,11 @@ def note(text: str) -> None:
         print(*map(printable, text.split("\n")), sep="\n", file=sys.stderr, flush=True)
     except OSError:  # The work goes on even if standard error has been closed.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
+def printer_beside(outputs: Iterable[Path | None]) -> Callable[[str], None]:
+    """Return `print`, or `note` if one of the command's output files is standard output."""
+    return note if any(map(is_standard_output, filter(None, outputs))) else print
 
 
 @contextlib.contextmanager
@@ -71,3 +81,28 @@ def await_build(program: Program = PROGRAM) -> None:
     if build.why_not_cached:
         cause = build.why_not_cached
         note(f"The build is not cached ({cause}). Set PLUMBLINE_CACHE to a writable folder.")
+
+
+def stored_command() -> str:
+    """Return the command line for storing in an output file. Paths are reduced to file names."""
+    return without_folders(_command_words())
+
+
+def _command_words() -> list[str]:
+    return ["plumbline", *(word for word in sys.argv[1:] if word not in ("--resume", "--fresh"))]
+
+
+@contextlib.contextmanager
+def advising_on_interrupt(has_saved_work: Callable[[], bool]) -> Iterator[None]:
+    """After Ctrl-C, print the exact command that continues the run."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        if has_saved_work():
+            words = _command_words()
+            words.insert(words.index("--") if "--" in words else len(words), "--resume")
+            note(f"Interrupted. To continue, run:\n  {shlex.join(words)}")
+        raise
+
+
+TERMINAL = Display(note, progress, advising_on_interrupt, await_build)
