@@ -74,7 +74,7 @@ def rank_mask(color: Color, rank: int) -> Bitboard:
 
 
 @inline
-def same_shade(square: Square) -> Bitboard:
+def squares_of_same_color(square: Square) -> Bitboard:
     """Return all the squares that have the same colour as `square`."""
     return DARK_SQUARES if contains(DARK_SQUARES, square) else ~DARK_SQUARES
 

@@ -61,23 +61,25 @@ ENEMY_BISHOPS = _context("enemy_bishops", "facing bishops", MIDDLE)
 OWN_ROOKS = _context("own_rooks", "having rooks", MIDDLE)
 BISHOPS = _context("bishops", "bishops on the board", EARLY)
 MINORS = _context("minors", "knights and bishops on the board", HEAVY)
-OPPOSITE_BISHOPS = _context("opposite_bishops", "bishops of opposite shades", HEAVY, LIGHT)
+OPPOSITE_BISHOPS = _context("opposite_bishops", "opposite-coloured bishops", HEAVY, LIGHT)
 DRAWISH = _context("drawish", "material that is hard to win with", HEAVY)
 
 PAWN_LEAD = _context("pawn_lead", "having more pawns", EARLY, MIDDLE, HEAVY, ROOKS)
 KNIGHT_LEAD = _context("knight_lead", "having more knights", EARLY, HEAVY)
 BISHOP_LEAD = _context("bishop_lead", "having more bishops", HEAVY)
 ROOK_LEAD = _context("rook_lead", "having more rooks", EARLY)
-PIECE_LEAD = _context("piece_lead", "having more pieces, pawns aside", EARLY, MIDDLE, HEAVY)
-POINT_LEAD = _context("point_lead", "having greater pieces, pawns aside", MIDDLE, LIGHT)
-ONLY_PIECES = _context("only_pieces", "having pieces against none", LIGHT)
+PIECE_LEAD = _context("piece_lead", "having more pieces, not counting pawns", EARLY, MIDDLE, HEAVY)
+POINT_LEAD = _context("point_lead", "being ahead in material, not counting pawns", MIDDLE, LIGHT)
+ONLY_PIECES = _context("only_pieces", "having pieces when the enemy has only pawns", LIGHT)
 LARGE_LEAD = _context("large_lead", "being far ahead in material", HEAVY, LIGHT)
 LEAD_WITH_PAWNS = _context(
     "lead_with_pawns", "being ahead with many pawns left", HEAVY, LIGHT, ROOKS
 )
 LOPSIDED = _context("lopsided", "either side being ahead in material")
 LEVEL = _context("level", "level material", MIDDLE, ROOKS)
-IMBALANCE = _context("imbalance", "either side having greater pieces", EARLY, LIGHT, ROOKS)
+IMBALANCE = _context(
+    "imbalance", "either side being ahead, not counting pawns", EARLY, LIGHT, ROOKS
+)
 
 ATTACK = _context("attack", "pressure on the enemy king", EARLY, MIDDLE, HEAVY, ROOKS)
 DEFENCE = _context("defence", "pressure on one's own king", EARLY, MIDDLE, HEAVY, ROOKS)
@@ -90,10 +92,10 @@ OPPOSITE_WINGS = _context("opposite_wings", "kings on opposite wings")
 KINGS_APART = _context("kings_apart", "kings far from each other", HEAVY, ROOKS)
 
 CLOSED = _context("closed", "pawns that block each other", EARLY, MIDDLE)
-TENSION = _context("tension", "pawns that can take each other", EARLY)
-SPACE = _context("space", "more room behind one's pawns")
+TENSION = _context("tension", "pawns that can capture each other", EARLY)
+SPACE = _context("space", "more space behind one's pawns")
 BOTH_WINGS = _context("both_wings", "pawns on both wings", HEAVY, LIGHT, ROOKS)
-ADVANCED_PAWNS = _context("advanced_pawns", "more pawns in the other half", LIGHT, ROOKS)
+ADVANCED_PAWNS = _context("advanced_pawns", "more pawns in the enemy half", LIGHT, ROOKS)
 
 OWN_PASSER = _context("own_passer", "a passed pawn far advanced")
 ENEMY_PASSER = _context("enemy_passer", "an enemy passed pawn far advanced")
@@ -105,7 +107,7 @@ ENEMY_RUNNER = _context(
 )
 
 CONTROL = _context("control", "attacking more squares", EARLY, MIDDLE)
-THREATS = _context("threats", "being the one who threatens to win a piece", EARLY)
+THREATS = _context("threats", "threatening to win a piece", EARLY)
 CHECKS = _context("checks", "having more safe checks", MIDDLE)
 UPPER_HAND = _context("upper_hand", "leading in material, squares and attack", MIDDLE, HEAVY, ROOKS)
 INITIATIVE = _context("initiative", "the side to move having the upper hand", EARLY)

@@ -13,13 +13,13 @@ from engine.evaluation.declaration import PAIR_TERMS, TERMS, Family, Term, slot_
 _material = Family("Material")
 MATERIAL = _material.table("material", "a piece on the board", axes.NON_KING)
 PIECE_WITH_PAWNS = _material.table(
-    "piece_with_pawns", "a piece, by its side's pawns", axes.NON_PAWN_PIECE, axes.PAWNS
+    "piece_with_pawns", "a piece, by the number of own pawns", axes.NON_PAWN_PIECE, axes.PAWNS
 )
 BISHOP_PAIR = _material.table("bishop_pair", "two bishops", up_to(16, "{} pawns on the board"))
 PAWN_COUNTS = _material.table("pawn_counts", "the number of pawns", axes.PAWNS, axes.ENEMY_PAWNS)
 IMBALANCE = _material.table(
     "imbalance",
-    "unlike pieces traded for each other",
+    "the difference in each type of piece",
     either_way(2, "knights"),
     either_way(2, "bishops"),
     either_way(2, "rooks"),
@@ -56,17 +56,20 @@ ENEMY_PAWNS_AROUND = _placement.table(
 
 _activity = Family("Piece activity")
 MOBILITY = _activity.table(
-    "mobility", "useful squares in reach", axes.NON_PAWN_PIECE, up_to(27, "{} squares")
+    "mobility",
+    "reachable squares that no enemy pawn attacks",
+    axes.NON_PAWN_PIECE,
+    up_to(27, "{} squares"),
 )
 FORWARD_MOBILITY = _activity.table(
     "forward_mobility",
-    "useful squares in the enemy half",
+    "mobility in the enemy half",
     axes.NON_PAWN_PIECE,
     up_to(15, "{} squares"),
 )
 SAFE_MOBILITY = _activity.table(
     "safe_mobility",
-    "moves that no lesser piece forbids",
+    "moves to squares that no less valuable piece attacks",
     axes.NON_PAWN_PIECE,
     axes.SQUARE,
     up_to(7, "level {}"),
@@ -81,23 +84,23 @@ FILE_AND_HOLE = _activity.table(
 )
 REACHES_OUTPOST = _activity.single("reaches_outpost", "a knight can move to an outpost")
 BISHOP_PAWNS = _activity.table(
-    "bishop_pawns", "own pawns on the bishop's shade", axes.PAWNS, up_to(3, "{} blocked")
+    "bishop_pawns", "own pawns on the bishop's colour", axes.PAWNS, up_to(3, "{} blocked")
 )
 BISHOP_TARGETS = _activity.table(
-    "bishop_targets", "enemy pawns on the bishop's shade", axes.ENEMY_PAWNS
+    "bishop_targets", "enemy pawns on the bishop's colour", axes.ENEMY_PAWNS
 )
-LONG_DIAGONAL = _activity.single("long_diagonal", "a bishop sees across the centre")
-ROOKS_CONNECTED = _activity.single("rooks_connected", "a rook backs up a rook or queen")
+LONG_DIAGONAL = _activity.single("long_diagonal", "a bishop on an open long diagonal")
+ROOKS_CONNECTED = _activity.single("rooks_connected", "a rook defends a rook or queen")
 PINNED = _activity.table("pinned", "a piece pinned to its king", axes.TO_MOVE, axes.NON_KING)
 SPACE = _activity.table("space", "safe central squares behind own pawns", up_to(7, "{} pieces"))
 RESTRICTED = _activity.single(
-    "restricted", "a contested square that the enemy does not hold firmly"
+    "restricted", "a square that both sides attack and the enemy does not control"
 )
 
 _pawns = Family("Pawn structure")
 WEAK_PAWN = _pawns.table(
     "weak_pawn",
-    "a pawn that no other can support",
+    "a pawn that no other pawn can defend",
     words("isolated", "backward", "ahead of its neighbours"),
     axes.OPPOSED,
     axes.FILE_PAIR,
@@ -118,13 +121,13 @@ PAWN_STANDING = _pawns.table(
     words("passed", "open file", "opposed"),
 )
 BLOCKED_PAWN = _pawns.table("blocked_pawn", "a pawn facing an enemy pawn", axes.RANK)
-CANDIDATE = _pawns.table("candidate", "a pawn that can force its way past", axes.RANK)
+CANDIDATE = _pawns.table("candidate", "a candidate passed pawn", axes.RANK)
 PAWN_FILES = _pawns.table(
     "pawn_files", "the files that hold pawns", words("own", "either side's"), axes.FILES
 )
 PAWN_HUNT = _pawns.table(
     "pawn_hunt",
-    "the king's way to the nearest enemy pawn that no pawn defends",
+    "the king's distance to the nearest enemy pawn that no pawn defends",
     up_to(7, "{} away"),
     up_to(7, "its king {} away"),
     up_to(7, "nearest own pawn {} away"),
@@ -133,12 +136,21 @@ PAWN_HUNT = _pawns.table(
 _passers = Family("Passed pawns")
 PASSED = _passers.table("passed", "a passed pawn", axes.RANK, axes.FILE_PAIR)
 PASSED_CONNECTED = _passers.table("passed_connected", "a passed pawn with a neighbour", axes.RANK)
-PASSED_OWN_KING = _passers.table("passed_own_king", "its own king", axes.RANK, up_to(7, "{} away"))
+PASSED_OWN_KING = _passers.table(
+    "passed_own_king", "its own king's distance from a passed pawn", axes.RANK, up_to(7, "{} away")
+)
 PASSED_ENEMY_KING = _passers.table(
-    "passed_enemy_king", "the enemy king", axes.RANK, up_to(7, "{} away")
+    "passed_enemy_king",
+    "the enemy king's distance from a passed pawn",
+    axes.RANK,
+    up_to(7, "{} away"),
 )
 PASSED_KINGS = _passers.table(
-    "passed_kings", "both kings", axes.RANK, up_to(7, "own {} away"), up_to(7, "enemy {} away")
+    "passed_kings",
+    "both kings' distances from a passed pawn",
+    axes.RANK,
+    up_to(7, "own {} away"),
+    up_to(7, "enemy {} away"),
 )
 PASSED_KING_PLACE = _passers.table(
     "passed_king_place",
@@ -160,7 +172,7 @@ PASSED_PIECE_PLACE = _passers.table(
 )
 PASSED_ADVANCE = _passers.table(
     "passed_advance",
-    "the way ahead of a passed pawn",
+    "whether a passed pawn can advance",
     axes.TO_MOVE,
     axes.RANK,
     words("free path", "free step", "next square attacked", "blocked"),
@@ -168,7 +180,7 @@ PASSED_ADVANCE = _passers.table(
 )
 PASSED_PATH = _passers.table(
     "passed_path",
-    "who holds the squares up to promotion",
+    "control of the squares ahead of a passed pawn",
     axes.RANK,
     up_to(3, "the enemy {}"),
     up_to(3, "its own side {}"),
@@ -176,7 +188,7 @@ PASSED_PATH = _passers.table(
 )
 PASSED_RACE = _passers.table(
     "passed_race",
-    "both sides' best passed pawns",
+    "both sides' most advanced passed pawns",
     axes.pawn_rank("passer", 7),
     axes.pawn_rank("enemy passer", 7),
     up_to(7, "own ones {} files apart"),
@@ -208,7 +220,7 @@ TARGET = _threats.table(
     words("undefended", "outnumbered", "defended", "defended by a pawn"),
 )
 HANGING = _threats.table(
-    "hanging", "enemy pieces that stand to be lost", axes.TO_MOVE, up_to(2, "{} of them")
+    "hanging", "enemy pieces that are hanging", axes.TO_MOVE, up_to(2, "{} of them")
 )
 DISCOVERED_CHECK = _threats.table(
     "discovered_check",
@@ -227,7 +239,7 @@ LINE_TO_QUEEN = _threats.table(
 )
 KNIGHT_FORK = _threats.table(
     "knight_fork",
-    "safe knight moves that attack the king, a greater piece or a loose one",
+    "safe knight moves that attack the king, a rook, a queen or an undefended piece",
     axes.TO_MOVE,
     up_to(3, "{} moves"),
     up_to(2, "{} forks"),
@@ -243,14 +255,14 @@ UNDEFENDED = _threats.table("undefended", "an own piece without a defender", wor
 _king = Family("King safety")
 SHELTER = _king.table(
     "shelter",
-    "the nearest own pawn before the king (rank 1 for none)",
+    "the nearest own pawn in front of the king (rank 1 for none)",
     words("next file", "king's file"),
     axes.FILE_PAIR,
     axes.RANK,
 )
 STORM = _king.table(
     "storm",
-    "the nearest enemy pawn before the king (rank 1 for none)",
+    "the nearest enemy pawn in front of the king (rank 1 for none)",
     words("no own pawn", "free to advance", "blocked"),
     axes.FILE_PAIR,
     axes.RANK,
@@ -266,14 +278,14 @@ PAWN_SHIELD = _king.table(
 CASTLING_RIGHTS = _king.table("castling_rights", "the right to castle", up_to(2, "{} ways"))
 ZONE_ATTACK = _king.table(
     "zone_attack",
-    "a piece bears on the enemy king",
+    "a piece attacks the enemy king zone",
     axes.QUEEN,
     axes.NON_PAWN_PIECE,
     up_to(4, "{} squares"),
 )
 KING_ATTACKERS = _king.table(
     "king_attackers",
-    "pieces bearing on the enemy king",
+    "the number of pieces that attack the enemy king zone",
     axes.QUEEN,
     up_to(4, "{} attackers"),
     up_to(5, "{} weak squares"),
@@ -299,7 +311,10 @@ FLANK_ATTACK = _king.table(
     "flank_attack", "attacks on the enemy king's wing", axes.QUEEN, up_to(31, "{} attacks")
 )
 FLANK_DEFENCE = _king.table(
-    "flank_defence", "squares covered on the enemy king's wing", axes.QUEEN, up_to(20, "{} squares")
+    "flank_defence",
+    "squares that the enemy defends on its king's wing",
+    axes.QUEEN,
+    up_to(20, "{} squares"),
 )
 OPEN_LINES = _king.table(
     "open_lines", "lines open to the enemy king", axes.QUEEN, up_to(20, "{} squares")
@@ -312,7 +327,7 @@ KING_RING = _king.table(
 )
 KING_FLIGHTS = _king.table(
     "king_flights",
-    "free squares for the enemy king",
+    "flight squares of the enemy king",
     words("no safe check", "a safe check"),
     up_to(8, "{} squares"),
 )

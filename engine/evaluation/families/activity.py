@@ -8,10 +8,10 @@ from engine.board.bitboards import (
     all_ahead,
     eastward,
     forward,
-    same_shade,
     several,
     sideways,
     squares,
+    squares_of_same_color,
     westward,
 )
 from engine.board.pieces import (
@@ -174,7 +174,7 @@ def _count_piece_features(
 @inline
 def _count_bishop_and_pawns(state: EvalState, pos: Position, us: Color, bishop: Square) -> None:
     """Count the pawns on the bishop's square colour, which make it a good or bad bishop."""
-    pawns = pos.by_type[PAWN] & same_shade(bishop)
+    pawns = pos.by_type[PAWN] & squares_of_same_color(bishop)
     own, enemy = popcount(pawns & pos.by_color[us]), popcount(pawns & ~pos.by_color[us])
     blocked = popcount(pawns & _blocked_pawns(pos, us))
     add_merged(state, us, bishop, merged_terms.BISHOP_AND_PAWNS[own, blocked, enemy])

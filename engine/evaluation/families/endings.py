@@ -12,8 +12,8 @@ from engine.board.bitboards import (
     file_of,
     rank_of,
     relative_square,
-    same_shade,
     several,
+    squares_of_same_color,
 )
 from engine.board.pieces import BISHOP, BLACK, KNIGHT, PAWN, QUEEN, WHITE, Color, opponent
 from engine.board.position import (
@@ -65,7 +65,7 @@ def is_rook_pawn_fortress(pos: Position, strong: Color) -> bool:
     if pawns & ~FILE_A and pawns & ~FILE_H:
         return False
     corner = relative_square(strong, 56 + file_of(lowest_bit(pawns)))
-    helpers = non_pawn_pieces(pos, strong) & ~(pos.by_type[BISHOP] & ~same_shade(corner))
+    helpers = non_pawn_pieces(pos, strong) & ~(pos.by_type[BISHOP] & ~squares_of_same_color(corner))
     return not helpers and DISTANCE[corner][king_square(pos, opponent(strong))] <= 1
 
 
@@ -115,8 +115,8 @@ def spare_bishops(pos: Position, us: Color) -> Bitboard:
     help to win. It is empty if the side has bishops on both colours.
     """
     bishops = pieces(pos, us, BISHOP)
-    has_both_shades = (bishops & DARK_SQUARES != 0) & (bishops & ~DARK_SQUARES != 0)
-    return EMPTY if has_both_shades else bishops & bishops - 1
+    has_both_colors = (bishops & DARK_SQUARES != 0) & (bishops & ~DARK_SQUARES != 0)
+    return EMPTY if has_both_colors else bishops & bishops - 1
 
 
 @outline
@@ -146,8 +146,10 @@ def drawish_scale(pos: Position) -> int:
 @inline
 def _can_force_mate(pos: Position) -> bool:
     bishops = pos.by_type[BISHOP]
-    both_shades = bishops & DARK_SQUARES != 0 and bishops & ~DARK_SQUARES != 0
-    return straight_sliders(pos) != 0 or both_shades or (bishops != 0 and pos.by_type[KNIGHT] != 0)
+    has_both_colors = bishops & DARK_SQUARES != 0 and bishops & ~DARK_SQUARES != 0
+    return (
+        straight_sliders(pos) != 0 or has_both_colors or (bishops != 0 and pos.by_type[KNIGHT] != 0)
+    )
 
 
 @inline

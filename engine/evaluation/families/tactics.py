@@ -65,9 +65,9 @@ def _count_lines_to_queen(state: EvalState, pos: Position, us: Color, queen: Squ
 def _count_knight_forks(state: EvalState, pos: Position, us: Color) -> None:
     """Count the safe knight moves that attack one valuable or undefended piece, or fork two."""
     them = opponent(us)
-    greater = pos.by_color[them] & (straight_sliders(pos) | pos.by_type[KING])
+    valuable = pos.by_color[them] & (straight_sliders(pos) | pos.by_type[KING])
     once = twice = EMPTY
-    for target in squares(greater | non_pawn_pieces(pos, them) & ~state.attacks[them]):
+    for target in squares(valuable | non_pawn_pieces(pos, them) & ~state.attacks[them]):
         twice |= once & KNIGHT_ATTACKS[target]
         once |= KNIGHT_ATTACKS[target]
     supported = state.double_attacks[us] & ~state.attacks_by[them][PAWN]

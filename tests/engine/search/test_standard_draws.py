@@ -69,7 +69,7 @@ def test_a_dead_draw_is_zero_and_a_mate_in_one_is_still_seen(engine, fen, mate):
 @pytest.mark.parametrize(
     "fen", ["k7/7p/8/2K1B1B1/3B4/8/8/8 w", "8/3k4/4b3/3p4/3P1P2/2B1B3/3K4/8 w"]
 )
-def test_bishops_on_one_shade_are_as_drawish_as_one(engine, fen):
+def test_bishops_on_one_colour_are_as_drawish_as_one(engine, fen):
     many, one = chess.Board(fen), chess.Board(fen)
     for square in list(many.pieces(chess.BISHOP, chess.WHITE))[1:]:
         one.remove_piece_at(square)
