@@ -15,7 +15,7 @@ import chess
 
 from engine.errors import PlumblineError, quoted
 from engine.files import MAX_LINE_LENGTH, read_lines
-from engine.notation.fen import parse_fen
+from engine.notation.fen import AmbiguousCastling, parse_fen
 from engine.notation.san import DASHES
 
 T = TypeVar("T")
@@ -52,6 +52,8 @@ _RANK_STARTS = frozenset("12345678nbrqkNBRQK")
 _SEPARATORS = ",;\t|"
 _POSITION_COLUMNS = ("fen", "epd", "position")
 _MOST_NAMED = 5
+# The variant of a file is judged from its first rows. A few of them must show Chess960.
+_JUDGED_ROWS, _ENOUGH_CHESS960_ROWS = 50, 3
 
 
 class Skipped:
@@ -187,9 +189,26 @@ class PositionRows:
     def __iter__(self) -> Iterator[tuple[int, str]]:
         for number, row in self._rows:
             if row.count("/") >= 4:
-                return itertools.chain([(number, row)], self._rows)
+                first = [(number, row), *itertools.islice(self._rows, _JUDGED_ROWS - 1)]
+                self._chess960 = self._chess960 or self._are_chess960([x for _, x in first])
+                return itertools.chain(first, self._rows)
             self._heading = _Heading.of(row) or self._heading
         return iter(())
+
+    def _are_chess960(self, rows: list[str]) -> bool:
+        """Return whether most castling rights in these rows are possible only in Chess960.
+
+        Published Chess960 books write `KQkq`. One such row could be a standard position with lost
+        rights, but a file that is full of them cannot.
+        """
+        unusual = standard = 0
+        for row in rows:
+            try:
+                board = self.board(row)
+                standard += bool(board.castling_rights) and not board.chess960
+            except PlumblineError as error:
+                unusual += isinstance(error, AmbiguousCastling)
+        return unusual >= max(_ENOUGH_CHESS960_ROWS, standard)
 
     def parse(self, row: str) -> EpdLine:
         if self._heading:

@@ -9,6 +9,11 @@ from engine.errors import PlumblineError, quoted
 _DEFAULT_FIELDS = ("", "w", "-", "-", "0", "1")
 _MAX_COUNTER_DIGITS = 9
 _PLACEMENT = "[1-8pnbrqkPNBRQK/]+"
+_START = chess.BaseBoard()
+
+
+class AmbiguousCastling(PlumblineError):
+    """A FEN is either from Chess960, or from standard chess with castling rights that were lost."""
 
 
 def looks_like_fen(text: str) -> bool:
@@ -25,9 +30,11 @@ def looks_like_fen(text: str) -> bool:
 def parse_fen(fen: str, chess960: bool = False, by_file_only: bool = False) -> chess.Board:
     """Read a FEN. Missing fields take defaults; impossible castling and en passant are dropped.
 
-    Castling rights that are possible only in Chess960 make the board a Chess960 board. With
-    `by_file_only`, this happens only if the rights are written as file letters, because a UCI
-    client declares Chess960 with an option.
+    Castling rights that are possible only in Chess960 make the board a Chess960 board if they are
+    written as file letters, or if no piece has moved yet. Otherwise they raise `AmbiguousCastling`,
+    because a standard FEN may still say `KQkq` after a king or rook has moved.
+
+    With `by_file_only`, `KQkq` never means Chess960. This is for a caller that knows the variant.
     """
     fields = fen.split()
     if fields == ["startpos"]:
@@ -55,16 +62,28 @@ def _board_from(fields: list[str], chess960: bool, by_file_only: bool) -> chess.
     board = chess.Board(
         " ".join([placement, turn.lower(), castling, en_passant.lower(), *counters]), chess960=True
     )
-    by_file = bool(set(castling) - set("KQkq-"))
-    # A standard FEN may still say `KQkq` after a king or rook has moved. This must not turn on
-    # Chess960. In nearly all such FENs, at least one of the letters matches no rook.
-    all_fit = board.clean_castling_rights().bit_count() == len(castling) and not by_file_only
-    board.chess960 = chess960 or ((by_file or all_fit) and board.has_chess960_castling_rights())
     if cause := why_unplayable(board):
         raise ValueError(cause)
+    by_file = bool(set(castling) - set("KQkq-"))
+    board.chess960 = chess960 or (
+        board.has_chess960_castling_rights()
+        and (by_file or not by_file_only and _letters_mean_chess960(board, castling))
+    )
     board.castling_rights = board.clean_castling_rights()
     board.ep_square = possible_en_passant(board)
     return board
+
+
+def _letters_mean_chess960(board: chess.Board, castling: str) -> bool:
+    """Decide what `KQkq` means when a king or rook is not on its standard square."""
+    if board.clean_castling_rights().bit_count() < len(castling):
+        return False  # A letter has no rook, so the rights are out of date in either variant.
+    if (board.occupied, board.pawns) == (_START.occupied, _START.pawns):
+        return True
+    raise AmbiguousCastling(
+        f"the castling rights {castling} are possible only in Chess960; "
+        "give --chess960 or write them as file letters, or else remove them"
+    )
 
 
 def why_unplayable(board: chess.Board) -> str | None:

@@ -28,6 +28,7 @@ _TAG_NAMES = {name.lower(): name for name in _USUAL_TAGS}
 _ONCE_A_GAME = ("Event", "White", "Black")
 _PLAY = (Kind.MOVE, Kind.NUMBER)
 _ANNOTATIONS = (Kind.COMMENT, Kind.NAG, Kind.OPEN)
+_WITHIN_A_GAME = (*_PLAY, Kind.COMMENT, Kind.NAG)
 _LOOKAHEAD = 8
 # Tournament software writes these results for a forfeited game. Some are also NAGs.
 _FORFEIT = re.compile(r"[-+][-/:]?[-+]|[01]F-[01]F|0:0")
@@ -84,29 +85,21 @@ def _holds_run(tokens: list[Token], *kinds: Kind) -> bool:
 
 def passages(lines: Iterator[str], path: Path) -> Iterator[Passage]:
     """Yield all of the text lazily, as passages. No moves are parsed."""
-    splitter = _Splitter()
-    for token, ahead in _with_lookahead(iter(Scanner(lines, path))):
-        if token.kind is Kind.GAME:
+    splitter, tokens, ahead = _Splitter(), iter(Scanner(lines, path)), collections.deque[Token]()
+    while token := ahead.popleft() if ahead else next(tokens, None):
+        if splitter.continues_game(token):
+            splitter.append(token)
+        elif token.kind is Kind.GAME:
             yield from splitter.cut(len(splitter.tokens))
             yield Passage(token.text, token.line, True)
-            continue
-        if done := splitter.ended_by(token, ahead):
-            yield from done
-        splitter.add(
-            token._replace(kind=Kind.RESULT) if splitter.is_forfeit(token, ahead) else token
-        )
+        else:
+            ahead.extend(itertools.islice(tokens, _LOOKAHEAD - len(ahead)))
+            yield from splitter.ended_by(token, ahead)
+            is_forfeit = splitter.is_forfeit(token, ahead)
+            splitter.add(token._replace(kind=Kind.RESULT) if is_forfeit else token)
         if splitter.size > MAX_GAME_CHARACTERS:
             raise too_long(path, splitter.tokens[0].line)
     yield from splitter.cut(len(splitter.tokens))
-
-
-def _with_lookahead(tokens: Iterator[Token]) -> Iterator[tuple[Token, Iterable[Token]]]:
-    ahead = collections.deque(itertools.islice(tokens, _LOOKAHEAD))
-    for token in tokens:
-        ahead.append(token)
-        yield ahead.popleft(), ahead
-    while ahead:
-        yield ahead.popleft(), ahead
 
 
 class _Splitter:
@@ -122,7 +115,20 @@ class _Splitter:
         for token in tokens:
             self.add(token)
 
+    def continues_game(self, token: Token) -> bool:
+        """Return whether this token is an ordinary part of a game whose moves have begun.
+
+        Most tokens are, and they need none of the checks for the end of a game.
+        """
+        return (
+            self._has_moves
+            and not self._has_result
+            and token.kind in _WITHIN_A_GAME
+            and token.text not in ("1.", self._tagged_result)
+        )
+
     def add(self, token: Token) -> None:
+        """Append a token, and update what is known about the passage."""
         kind = token.kind
         if kind is Kind.TAG:
             name, value = tag_of(token)
@@ -142,6 +148,9 @@ class _Splitter:
                 self._depth = max(self._depth - 1, 0)
             elif kind is Kind.UNCLOSED:
                 self._depth = 0
+        self.append(token)
+
+    def append(self, token: Token) -> None:
         self.tokens.append(token)
         self.size += len(token.lead) + len(token.text)
 

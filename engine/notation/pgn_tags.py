@@ -7,7 +7,7 @@ import chess.pgn
 
 from engine.errors import PlumblineError
 from engine.notation import san
-from engine.notation.fen import parse_fen, why_unplayable
+from engine.notation.fen import AmbiguousCastling, parse_fen, why_unplayable
 from engine.notation.pgn_split import tag_of
 from engine.notation.pgn_tokens import PgnFault, Token, result_of
 
@@ -75,11 +75,27 @@ def _standardise_variant(tags: chess.pgn.Headers) -> None:
 
 
 def _first_position(game: chess.pgn.Game) -> chess.Board:
+    """Return the starting position. If python-chess would misread the FEN tag, correct the tag."""
     try:
         board = game.board()
+        is_misread = board.chess960 and not game.headers.is_chess960()
     except (ValueError, IndexError):
-        game.headers["FEN"] = parse_fen(game.headers["FEN"], game.headers.is_chess960()).fen()
+        is_misread = True
+    if is_misread:
+        game.headers["FEN"] = _corrected_fen(game.headers)
         board = game.board()
     if cause := why_unplayable(board):
         raise PlumblineError(cause)
     return board
+
+
+def _corrected_fen(tags: chess.pgn.Headers) -> str:
+    is_standard = tags.get("Variant", "").lower() == "standard"
+    try:
+        board = parse_fen(tags["FEN"], tags.is_chess960(), by_file_only=is_standard)
+    except AmbiguousCastling:
+        raise PlumblineError(
+            "the FEN's castling rights are possible only in Chess960; "
+            'add the tag [Variant "Chess960"], or else [Variant "Standard"]'
+        ) from None
+    return board.fen(shredder=board.chess960 and not tags.is_chess960())

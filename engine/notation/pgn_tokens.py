@@ -124,6 +124,7 @@ class Kind(StrEnum):
 
 
 _KINDS = {kind.value: kind for kind in Kind}
+_GAME_ENDS = (Kind.GAME, Kind.RESULT)
 _KINDS_BY_START = {"[": Kind.TAG, "{": Kind.COMMENT, "(": Kind.OPEN, ")": Kind.CLOSE}
 _KINDS_BY_START |= dict.fromkeys("$!?", Kind.NAG) | dict.fromkeys("123456789", Kind.NUMBER)
 
@@ -210,7 +211,7 @@ class Scanner:
         self._sure = 0
 
     def __iter__(self) -> Iterator[Token]:
-        is_between_games = True
+        kind = Kind.RESULT  # A game may begin at the start of the text, as it may after a result.
         while True:
             found = _TOKEN.match(self._text, self._at)
             if not found or found.end(1) >= self._sure:
@@ -220,19 +221,22 @@ class Scanner:
                     continue
                 if not found:
                     return
-            lead, kind = found[1], _KINDS[found.lastgroup or ""]
-            text, self._at = found[kind], found.end()
-            self._line += lead.count("\n")
-            if kind is Kind.WORD:
+            name = found.lastgroup or ""
+            lead, text, self._at = found[1], found[name], found.end()
+            if "\n" in lead:
+                self._line += lead.count("\n")
+            if name == "word":
                 kind = _kind_of_word(text)
-            elif kind is Kind.UNCLOSED:
+            elif name == "unclosed":
                 kind, body = self._awkward_comment()
                 text, self._at = text + body, self._at + len(body)
-            elif kind is Kind.TAG and is_between_games and (game := self._plain_game(found.end(1))):
+            elif name == "tag" and kind in _GAME_ENDS and (game := self._plain_game(found.end(1))):
                 kind, text, self._at = Kind.GAME, game[0], game.end()
-            is_between_games = kind is Kind.GAME or kind is Kind.RESULT
+            else:
+                kind = _KINDS[name]
             yield Token(kind, text, self._line, lead)
-            self._line += text.count("\n")
+            if "\n" in text:
+                self._line += text.count("\n")
 
     def _plain_game(self, start: int) -> re.Match[str] | None:
         """Match a game in export format. A repeated tag may mean that two games are joined."""

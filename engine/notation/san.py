@@ -157,7 +157,9 @@ def obvious_move(board: chess.Board, route: Route) -> chess.Move | None:
     piece_type, origins, target = route
     us, occupied, landing = board.turn, board.occupied, chess.BB_SQUARES[target]
     origins &= board.pieces_mask(piece_type, us)
-    if piece_type != chess.PAWN or landing & occupied:
+    if piece_type == chess.KNIGHT:
+        origins &= chess.BB_KNIGHT_ATTACKS[target]
+    elif piece_type != chess.PAWN or landing & occupied:
         origins &= board.attackers_mask(us, target)
     else:
         behind = landing >> 8 if us else landing << 8

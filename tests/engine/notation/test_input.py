@@ -129,16 +129,49 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 @pytest.mark.parametrize(
     ("fen", "is_chess960", "rights"),
     [
-        ("1r3kr1/8/8/8/8/8/8/1R3KR1 w KQkq", True, 4),
-        ("r3k2r/8/8/8/8/8/8/RK5R w KQkq", True, 4),
+        ("qbnnbrkr/pppppppp/8/8/8/8/PPPPPPPP/QBNNBRKR w KQkq", True, 4),
         ("r3k2r/8/8/8/8/8/8/R3K2R w KQkq", False, 4),
         ("r3k2r/8/8/8/8/8/8/R4RK1 w KQkq", False, 2),
     ],
 )
-def test_rights_that_make_sense_only_in_chess960_mean_chess960(fen, is_chess960, rights):
+def test_castling_rights_that_leave_no_doubt_decide_the_variant(fen, is_chess960, rights):
     board = parse_fen(fen)
     assert (board.chess960, board.castling_rights.bit_count()) == (is_chess960, rights)
     assert not parse_fen(fen, by_file_only=True).chess960
+
+
+KING_ON_F1 = "r3k2r/8/8/8/8/8/8/R4K1R w KQkq - 0 1"
+
+
+def test_rights_that_may_be_stale_or_chess960_are_refused_until_the_variant_is_named():
+    with pytest.raises(PlumblineError, match="--chess960"):
+        parse_fen(KING_ON_F1)
+    for board in parse_fen(KING_ON_F1, True), parse_fen(KING_ON_F1.replace("KQ", "HA")):
+        assert board.chess960 and board.castling_rights == chess.BB_CORNERS
+
+
+@pytest.mark.parametrize(
+    ("doubtful", "standard", "is_chess960"), [(1, 0, False), (3, 9, False), (9, 1, True)]
+)
+def test_a_file_is_chess960_only_if_most_of_its_rights_say_so(
+    tmp_path, doubtful, standard, is_chess960
+):
+    fens = [KING_ON_F1] * doubtful + [KIWIPETE] * standard + ["4k3/8/8/8/8/8/8/4K3 w"]
+    (path := tmp_path / "f").write_text("\n".join(fens))
+    skipped = Skipped()
+    found = [x for _, x in read_records(path, lambda x: x.board.chess960, skipped)]
+    assert set(found) == {is_chess960} and skipped.count == (0 if is_chess960 else doubtful)
+
+
+def test_a_game_with_doubtful_rights_needs_a_variant_tag(tmp_path):
+    tags = ["", '[Variant "Standard"]', '[Variant "Chess960"]']
+    games = [f'{tag}\n[FEN "{KING_ON_F1}"]\n\n1. Ra2 *' for tag in tags]
+    games.append(f'[FEN "{KING_ON_F1.replace("R4K", "5K")}"]\n\n1. Rh2 *')
+    (path := tmp_path / "f").write_text("\n\n".join(games))
+    skipped = Skipped()
+    boards = [game.board() for game in read_games(path, skipped)]
+    rights = [(x.chess960, x.clean_castling_rights().bit_count()) for x in boards]
+    assert rights == [(False, 2), (True, 4), (False, 2)] and "Variant" in skipped.causes[0]
 
 
 def test_a_mistyped_path_is_not_a_fen_and_a_mistyped_fen_is_not_a_path():
