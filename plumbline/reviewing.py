@@ -10,7 +10,7 @@ from chess.engine import Cp, Mate, PovScore
 from engine.core import EngineCore
 from engine.driver.limits import Limits
 from engine.driver.report import Variation
-from engine.notation.pgn import game_text
+from engine.notation.pgn_writer import game_text
 from plumbline.explain.explainer import Explainer
 from plumbline.review.annotation import annotate
 from plumbline.review.earlier_analysis import forget_analysis

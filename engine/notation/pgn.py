@@ -17,12 +17,9 @@ import chess.pgn
 from engine.files import MAX_LINE_LENGTH, read_lines
 from engine.notation import san
 from engine.notation.epd import Skipped, holds_position
-from engine.notation.pgn_game import ParsedGame, comments_of, parse_game, set_comments
+from engine.notation.pgn_game import ParsedGame, parse_game
 from engine.notation.pgn_split import Passage, passages
 from engine.notation.pgn_tokens import FENCE, TAG_START, PgnFault
-from engine.notation.pgn_writer import game_text
-
-__all__ = ["comments_of", "game_text", "set_comments"]
 
 _TAG = re.compile(TAG_START, re.VERBOSE)
 _MOVES = re.compile(rf"(?:\b1\s*\.|^|\}})\s*\S{{0,2}}[a-hA-H][1-8](?!\S*/)|{FENCE}")

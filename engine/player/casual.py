@@ -12,7 +12,7 @@ from engine.core import EngineCore
 from engine.driver.limits import Control, Limits
 from engine.driver.report import Listener, Variation
 from engine.errors import PlumblineError
-from engine.notation.pgn import game_text
+from engine.notation.pgn_writer import game_text
 from engine.player.chooser import Chooser, Style
 from engine.player.levels import MAX_ELO, MIN_ELO
 from engine.player.outcome import RESULT_TAGS, ending_of, loss_for

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import chess
 import chess.pgn
 
-from engine.notation.pgn import comments_of, set_comments
+from engine.notation.pgn_game import comments_of, set_comments
 from plumbline.explain.words import side
 from plumbline.review.credit import CREDIT_NAMES
 from plumbline.review.record import GameRecord, MoveRecord

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import chess
 import chess.pgn
 
-from engine.notation.pgn import comments_of
+from engine.notation.pgn_game import comments_of
 from plumbline.explain.words import side
 from plumbline.review.clock_tags import Period, periods_of
 

@@ -9,7 +9,7 @@ import re
 
 import chess.pgn
 
-from engine.notation.pgn import comments_of, set_comments
+from engine.notation.pgn_game import comments_of, set_comments
 from plumbline.review.credit import CREDIT_NAMES
 from plumbline.review.notes import EVAL, introduction_of
 from plumbline.review.scale import NAGS, Mark

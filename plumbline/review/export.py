@@ -6,7 +6,8 @@ from typing import NamedTuple
 import chess
 import chess.pgn
 
-from engine.notation.pgn import game_text, set_comments
+from engine.notation.pgn_game import set_comments
+from engine.notation.pgn_writer import game_text
 from plumbline.explain.words import listed, side
 from plumbline.review.retry import Puzzle
 from plumbline.review.scale import NAGS

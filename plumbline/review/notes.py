@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import chess
 import chess.pgn
 
-from engine.notation.pgn import comments_of
+from engine.notation.pgn_game import comments_of
 
 # This matches a score with an optional depth, as in `[%eval -0.25]`, `[%eval #3]`, `[%eval 31,20]`
 # and `[%eval 0.3/14]`.

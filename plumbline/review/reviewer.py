@@ -7,7 +7,7 @@ import chess.pgn
 
 from engine.driver.limits import Limits
 from engine.driver.report import Variation
-from engine.notation.pgn import comments_of
+from engine.notation.pgn_game import comments_of
 from engine.player.prediction import move_probabilities
 from plumbline.explain.explainer import Explainer
 from plumbline.explain.lines import line_through

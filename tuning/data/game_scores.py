@@ -8,7 +8,7 @@ import chess
 import chess.pgn
 
 from engine.errors import PlumblineError
-from engine.notation.pgn import comments_of
+from engine.notation.pgn_game import comments_of
 
 # This matches `+0.20/12 0.31s` or `8.75/21 28`: the score and depth of the search that chose the
 # move.

@@ -11,7 +11,8 @@ import chess.pgn
 
 from engine.errors import PlumblineError
 from engine.notation.epd import EpdLine, Skipped, records_in
-from engine.notation.pgn import comments_of, games_in
+from engine.notation.pgn import games_in
+from engine.notation.pgn_game import comments_of
 from engine.search.adjudication import BLACK_WON, WHITE_WON
 from tuning.data import samples
 from tuning.data.game_scores import MOVERS, SideEvidence, scores_of

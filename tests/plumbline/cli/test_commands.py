@@ -12,7 +12,8 @@ import pytest
 
 from engine.measuring.suite import read_problem
 from engine.notation.epd import Skipped, parse_line, read_records
-from engine.notation.pgn import comments_of, read_games
+from engine.notation.pgn import read_games
+from engine.notation.pgn_game import comments_of
 from tests.clients import COMMAND, environment, plumbline
 from tests.positions import MATE_IN_ONE
 
