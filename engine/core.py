@@ -86,7 +86,7 @@ class EngineCore:
         self._pool = Pool()
         self._buckets: Any = ()
         self._has_searched = False
-        self._last_scores: dict[int, int] = {}  # The key is the game ply that was searched.
+        self._last_scores: dict[int, int] = {}  # This maps the last search's ply to its score.
         self._tablebase_use = TablebaseUse()
         self.set_threads(1)
         self._leader = self._workers[0]
@@ -111,7 +111,7 @@ class EngineCore:
                 self._attach_table(allocate(Bucket * max(old_count, _RESERVE_BUCKETS)))
             raise
         finally:
-            self._clear_table()  # Clearing causes the page faults now, and not during a search.
+            self._clear_table()  # Writing to every page now avoids page faults during a search.
 
     def _attach_table(self, buckets: Any) -> None:
         attach_buckets(self._shared.tt, buckets, len(buckets))
@@ -231,8 +231,8 @@ class EngineCore:
             # A message about a damaged file comes before the probe failures that it caused.
             for remark in (*tables.late_complaints(), *failures):
                 listener.remark(remark)
-        # If the ranking already guarantees a win, the search does not probe. Probes would make it
-        # give pieces away to reach a smaller winning ending.
+        # If the ranking already guarantees a win, the search does not probe. Otherwise it would
+        # give pieces away, because any capture that leads to a won ending scores as a win.
         if not (ranking and ranking.is_sure_to_win):
             self._leader.probing = Probing(
                 piece_limit=min(piece_limit, tables.most_pieces),

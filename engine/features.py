@@ -31,7 +31,8 @@ class Feature(NamedTuple):
     square: chess.Square | None
     partner: chess.Square | None  # If this is a piece pair, `partner` is the second piece's square.
     times: int
-    # This holds each context's contribution to the weight, after the drawish scale factor.
+    # The weight is a sum over the contexts, such as the game phase. These are the parts of that
+    # sum, each already multiplied by the scale factor for drawish endings.
     parts: list[float]
 
     @property

@@ -28,7 +28,8 @@ def result_of(report: Report, turn: chess.Color) -> SearchResult:
 class _DepthQueue(Listener):
     """Receives the search's reports for an `Analysis`.
 
-    It holds no reference to the `Analysis`, so the search stops when the caller drops that object.
+    It holds no reference to the `Analysis`, so that object is freed when the caller drops it,
+    which stops the search.
     """
 
     def __init__(self, turn: chess.Color) -> None:

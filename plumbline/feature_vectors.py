@@ -30,7 +30,7 @@ Floats = NDArray[np.float64]
 
 
 class _Block(NamedTuple):
-    """The columns of one term. They are ordered by case, and within a case by context."""
+    """The feature vector's columns for one term, ordered by case and then by context."""
 
     term: Term
     contexts: list[str]
@@ -117,7 +117,10 @@ def columns_of_terms(names: Iterable[str] | None) -> NDArray[np.bool_] | None:
 
 
 def sparse_vector(trace: Trace, mask: NDArray[np.bool_] | None) -> tuple[Integers, Floats]:
-    """Return the columns that are not zero, in order, and their values."""
+    """Return the sorted column numbers of a position's nonzero features, and their values.
+
+    If `mask` is given, only the columns that it marks are kept.
+    """
     contexts = np.array([_numbers(trace.contexts[x].lanes) for x in (WHITE, BLACK)], np.int64)
     contexts[BLACK] *= -1
     entries = np.frombuffer(_bytes(trace.entries), _ENTRY, trace.length)

@@ -123,15 +123,15 @@ class Engine:
         return dict(sorted(found.items(), key=lambda item: -item[1]))
 
     def evaluate(self, board: chess.Board) -> PovScore:
-        """Return the static evaluation. It searches nothing, so it sees no threat and no mate."""
+        """Return the static evaluation, which involves no search and so sees no threat or mate."""
         with self._guard.for_evaluation() as engine:
             return _static_score(engine.evaluate(arguments.playable(board)), board.turn)
 
     def evaluate_many(self, boards: Iterable[chess.Board]) -> list[PovScore]:
         """Evaluate each board in a compiled loop, which is many times as fast as `evaluate`.
 
-        Each board is read as soon as it is yielded, so a generator may modify one board object and
-        yield it repeatedly.
+        Each board is copied as soon as `boards` yields it, so a generator may modify one board
+        object and yield it repeatedly.
         """
         waiting, scores = arguments.boards_in(boards), list[PovScore]()
         while (batch := RawBoards(itertools.islice(waiting, _BATCH))).turns:
@@ -199,7 +199,7 @@ class Engine:
         depth: int | None = None,
         nodes: int | None = None,
     ) -> "Review":
-        """Score each move of a game, or of a board's history, and say why each error is one.
+        """Score each move of a game, or of a board's move stack, and explain each error.
 
         The limits are for each position; the default is 0.3 seconds. The game is not changed.
         """
@@ -236,7 +236,7 @@ class Engine:
         return sparse_matrix(sparse_vector(self._trace(board), mask) for board in boards)
 
     def _trace(self, board: chess.Board) -> Trace:
-        # Tracing changes nothing in the engine, so it needs no lock.
+        # Listing the features changes nothing in the engine, so it needs no lock.
         return self._engine.trace(arguments.playable(board))
 
     @functools.cached_property

@@ -1,4 +1,4 @@
-"""Writes the short commentary that UCI mode sends to a GUI, using `plumbline explain`'s text."""
+"""Writes the sentences that UCI mode sends to a GUI. They are those of `plumbline explain`."""
 
 import functools
 
@@ -23,7 +23,11 @@ _ERROR = 100
 def narrate(
     weights: WeightSet, board: chess.Board, line: Variation | None, is_best: bool
 ) -> list[str]:
-    """Return the threat, the purpose of the move and the main reasons. See `uci.commentary`."""
+    """Return sentences on the threat, the purpose of `line`'s first move, and the main reasons.
+
+    `is_best` says whether `line` is the best line of a search. Without a `line`, a short search
+    finds one.
+    """
     explainer = _explainer_for(weights)
     found = explainer.explain(board, line if is_best else None)
     sentences = [f"{tactic.text}." for tactic in found.tactics]

@@ -65,7 +65,10 @@ class _Searched:
 
 @dataclass(frozen=True)
 class Explanation:
-    """The fields give the static evaluation of `board`. The properties share one short search."""
+    """The reasons for the static evaluation of `board`.
+
+    The properties need a short search, which runs once, when one of them is first read.
+    """
 
     score: PovScore
     reasons: list[Reason]  # The last reason may be the remainder, "everything else".

@@ -1,4 +1,4 @@
-"""The result of `Engine.review`, which is a view of the records that `analyse` makes."""
+"""The result of `Engine.review`. It is built from the same records as `plumbline analyse`."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -36,7 +36,7 @@ class Budget:
             )
         self._base = self.soft
         self._best = NO_MOVE
-        self._stable_depths = self._leader_changes = 0
+        self._stable_depths = self._best_move_changes = 0
         self._usual_score = 0.0
 
     def _horizon(self, left: float, limits: Limits, piece_count: int) -> float:
@@ -49,9 +49,9 @@ class Budget:
         if not limits.increment:
             return params.clock_horizon * params.clock_sudden_death / UNIT
         captured = _ALL_PIECES - max(params.clock_fewest_pieces, min(piece_count, _ALL_PIECES))
-        # A lower estimate uses up the clock sooner. That is safe only if the increment alone is
-        # enough to continue the game, so `safety` reduces the effect when the increment is small
-        # compared with the remaining time.
+        # Expecting fewer moves uses up the clock sooner, which is safe only if the game can go on
+        # with the increment alone. `safety` falls from 1 towards 0 as the increment becomes small
+        # compared with the remaining time, and scales down the reduction.
         reserve = max(limits.increment - limits.overhead, 0.0) * params.clock_living_increments
         safety = reserve / left if reserve < left else 1.0
         shrinkage = params.clock_horizon_shrinkage / UNIT * safety * captured / _ALL_PIECES
@@ -71,7 +71,13 @@ class Budget:
         self.soft = min(share * params.clock_soft_share / UNIT, self.hard)
 
     def adjust(
-        self, depth: int, best: Move, score: int, node_share: float, nodes: int, leader_changes: int
+        self,
+        depth: int,
+        best: Move,
+        score: int,
+        node_share: float,
+        nodes: int,
+        best_move_changes: int,
     ) -> None:
         """Scale the soft limit after a depth.
 
@@ -79,8 +85,8 @@ class Budget:
         a small share of the nodes.
         """
         params = self._params
-        trend, instability = self._trend(score), self._instability(best, leader_changes)
-        # The first iterations are too noisy to say anything about the position.
+        trend, instability = self._trend(score), self._instability(best, best_move_changes)
+        # The results of the first depths change too much to show how hard the position is.
         if depth >= params.clock_review_depth:
             self.soft = self._base * instability * trend * self._node_factor(node_share, nodes)
 
@@ -106,15 +112,15 @@ class Budget:
         trend = max(UNIT + fall * params.clock_falling, params.clock_trend_floor)
         return min(trend, params.clock_trend_limit) / UNIT
 
-    def _instability(self, best: Move, leader_changes: int) -> float:
+    def _instability(self, best: Move, best_move_changes: int) -> float:
         """Return a factor that is larger when the best move has changed recently.
 
-        `leader_changes` counts all changes of the best move in this search. It includes the case in
-        which the best move changes and then changes back within one depth.
+        `best_move_changes` counts all changes of the best move in this search, even those that
+        were reversed within one depth.
         """
-        params, changes = self._params, leader_changes - self._leader_changes
+        params, changes = self._params, best_move_changes - self._best_move_changes
         self._stable_depths = self._stable_depths + 1 if best == self._best else 0
-        self._best, self._leader_changes = best, leader_changes
+        self._best, self._best_move_changes = best, best_move_changes
         decay = (params.clock_stability_decay / UNIT) ** self._stable_depths
         extra = params.clock_unstable * decay + params.clock_leader_change * changes
         return (params.clock_stable + extra) / UNIT

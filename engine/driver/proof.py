@@ -1,4 +1,4 @@
-"""Drives the exhaustive mate search of `go mate`. It alternates with the ordinary search.
+"""Runs the exhaustive mate search of `go mate`, in turns with the ordinary search.
 
 The ordinary search finds most mates sooner, and has a move to play when there is no mate. Only the
 exhaustive search finds every mate, and can prove that there is none.
@@ -54,9 +54,9 @@ class MateProof:
     def take_turn(self, score: int, is_last: bool) -> None:
         """Continue the mate search, with a node budget in proportion to the ordinary search's.
 
-        `score` comes from the ordinary search. Mates for the side that `score` favours are tried
-        one move deeper than mates for the other side. If `is_last`, all remaining nodes may be
-        used.
+        `score` comes from the ordinary search. The side that it favours is more likely to mate, so
+        that side's mate search is kept one move ahead of the other's. `is_last` says that the
+        ordinary search has ended, so the mate search may use all remaining nodes.
         """
         worker, favoured = self._worker, _MATING if score >= 0 else _MATED
         share = _NODES_PER_ORDINARY_NODE * (worker.nodes - self._nodes) - self._nodes

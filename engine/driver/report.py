@@ -29,7 +29,7 @@ class Variation(NamedTuple):
 
 
 def shown_score(score: int) -> int:
-    """Convert a score for display. Only tablebase results change, to a rounder number."""
+    """Convert a tablebase score to about 20,000 for display. Other scores are unchanged."""
     if is_mate(score) or not is_decisive(score):
         return score
     return (TABLEBASE_WIN_CENTIPAWNS - plies_to_result(score)) * (1 if score > 0 else -1)

@@ -143,8 +143,8 @@ class RootProber:
         if (ahead := self._tables.plies_to_zero(self._board)) is None:
             return None
         plies = self._board.halfmove_clock + ahead
-        # Syzygy may round the DTZ down by one ply. That has probably happened if the last ply of
-        # the count is a move of the losing side.
+        # Syzygy may round the DTZ down by one ply. The winner normally makes the capture or pawn
+        # move, so if the count ends on a move of the loser, it is assumed to be rounded.
         is_rounded = ahead % 2 == (sign > 0)
         return _MoveResult(sign, plies + is_rounded > FIFTY_MOVES, plies)
 

@@ -56,7 +56,7 @@ class SearchRun:
         self._finished = False  # The leader has stopped searching.
         self._helpers_finished = len(workers) == 1
         self._satisfied = False  # The search has used its soft time limit, or needs no more time.
-        self._interrupted = False  # The last report is out of date, so a final one is due.
+        self._interrupted = False  # The last report is out of date, so another must be sent.
         self._failure: BaseException | None = None
 
     def run(self, pool: Pool) -> Report:
@@ -180,7 +180,7 @@ class SearchRun:
         node_share, changes = best.nodes / max(leader.nodes, 1), leader.progress.leader_changes
         self._budget.adjust(best.depth, best.move, best.score, node_share, leader.nodes, changes)
         self._satisfied = limits.is_timed and (
-            self._control.elapsed() >= self._budget.soft or self._is_obvious(best)
+            self._control.elapsed() >= self._budget.soft or self._needs_no_more_time(best)
         )
         return (
             (self._satisfied and not self._control.pondering)
@@ -188,7 +188,7 @@ class SearchRun:
             or (limits.soft_nodes is not None and leader.nodes >= limits.soft_nodes)
         )
 
-    def _is_obvious(self, best: RootMove) -> bool:
+    def _needs_no_more_time(self, best: RootMove) -> bool:
         """Return whether more time is useless: the move is forced, or a mate is confirmed."""
         if self._proof:
             return False

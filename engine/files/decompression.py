@@ -41,7 +41,7 @@ def _stream(chunks: Iterator[bytes]) -> io.BufferedReader:
 
 @contextlib.contextmanager
 def reading(path: Path) -> Iterator[io.BufferedReader]:
-    """Open a file once, and decompress it if needed. The contents decide this, not the name.
+    """Open a file, and decompress it if its first bytes show that it is compressed.
 
     A failure to read is raised as `PlumblineError`.
     """

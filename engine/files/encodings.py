@@ -79,7 +79,7 @@ def _non_ascii_text(sample: bytes) -> bytes:
 def decode(data: bytes) -> str:
     """Decode one line from a UCI client as UTF-8, or as Windows-1252 if that fails.
 
-    UCI gives a client no way to declare its encoding.
+    The encoding must be guessed, because UCI gives a client no way to declare it.
     """
     try:
         return data.decode()

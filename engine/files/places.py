@@ -15,7 +15,7 @@ STDIN, STDOUT = 0, 1
 
 @contextlib.contextmanager
 def naming_failures(action: str, path: Path) -> Iterator[None]:
-    """Turn the system's errors into a sentence such as `cannot read x: No such file`."""
+    """Turn an `OSError` into a `PlumblineError` such as `cannot read x: No such file`."""
     try:
         yield
     except (OSError, EOFError) as error:

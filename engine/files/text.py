@@ -34,7 +34,7 @@ def _batches_of_lines(blocks: Iterator[str], path: Path) -> Iterator[list[str]]:
     count, unfinished = 0, ""
     for block in blocks:
         *lines, unfinished = (text := unfinished + block).split("\n")
-        # Only the first line can be longer than a block.
+        # Only the first line needs checking, since every other line lies within this block.
         if len(lines[0] if lines else unfinished) > MAX_LINE_LENGTH:
             raise PlumblineError(f"{path}:{count + 1}: over {MAX_LINE_LENGTH} characters long")
         count += len(lines)
@@ -78,7 +78,7 @@ def json_of(stream: io.BufferedReader, path: Path, most_characters: int) -> Any:
         if length > most_characters:
             raise PlumblineError(f"{path} is over the limit of {most_characters} characters")
         if containers > _MOST_JSON_CONTAINERS or values > _MOST_JSON_VALUES:
-            raise PlumblineError(f"{path} holds more values than any file of Plumbline's can")
+            raise PlumblineError(f"{path} holds too many values to be one of Plumbline's files")
     try:
         return json.loads("".join(blocks), object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:

@@ -24,9 +24,8 @@ class Problem(NamedTuple):
     avoid: list[chess.Move]
     # This is the number of moves to mate. It is negative if the side to move is mated.
     mate: int | None
-    points: dict[
-        chess.Move, int
-    ]  # The points for each move, as the Strategic Test Suite gives them.
+    # These are the points for each move, as the Strategic Test Suite gives them.
+    points: dict[chess.Move, int]
 
     def is_solved_by(self, line: Variation) -> bool:
         move, found = line.moves[0], line.mate

@@ -20,7 +20,8 @@ from engine.notation.san import DASHES
 
 T = TypeVar("T")
 
-# A move counter must be a word by itself, or the 1 of a result such as 1-0 or 1.0 would match.
+# This matches the fields of a FEN at the start of a line, and skips stray dashes between them. A
+# move counter must be a whole word, so that the 1 of a result such as 1-0 is not taken for one.
 _POSITION = re.compile(
     r"""["']?(?P<placement>(?:[1-8pnbrqk]{1,8}/){7}[1-8pnbrqk]{1,8})\s+(?P<turn>[wb])\b
     (?:\s+-(?=\s+[kq]{1,4}\s))?
@@ -108,7 +109,8 @@ class EpdLine(NamedTuple):
 def _operations_in(text: str) -> Iterator[str]:
     """Split EPD operations, whose semicolons may be missing.
 
-    If the line does use semicolons, an unquoted `id` or comment is not searched for opcodes.
+    A part without semicolons is split before each word that looks like an opcode. An unquoted `id`
+    or comment is left whole if the line does use semicolons, since it may contain any words.
     """
     parts = _OPERATION.findall(text)
     for part in parts:
@@ -177,7 +179,7 @@ def read_records(
 
 
 class PositionRows:
-    """Iterates over the number and text of each line that should hold a position, unparsed.
+    """Iterates over the lines that should hold a position, as pairs of line number and text.
 
     Blank lines and comments are left out, as are any title lines before the first position.
     """

@@ -1,4 +1,4 @@
-"""Reading FEN from users. A position that is accepted here is safe for compiled code."""
+"""Parsing and validating FEN. Compiled code can safely use any position that is accepted."""
 
 import re
 

@@ -30,7 +30,10 @@ _LINES_A_GAME = 20
 
 
 def detect_pgn(lines: Iterator[str]) -> tuple[bool, Iterator[str]]:
-    """Return whether the lines are PGN rather than positions, and an iterator over all of them."""
+    """Return whether the text is PGN rather than a list of positions.
+
+    This consumes some lines, so it also returns a new iterator that starts from the first line.
+    """
     seen, size, positions, has_moves, has_tag = [], 0, 0, False, False
     for line in lines:
         seen.append(line)
@@ -101,7 +104,10 @@ def read_games(
 def sample_games(
     lines: Iterator[str], path: Path, size: int, rng: random.Random
 ) -> list[ParsedGame]:
-    """Return about `size` random games, without splitting the whole of a large book into games."""
+    """Return about `size` random games.
+
+    For speed, a large file is not split into games. Only the text after random lines is parsed.
+    """
     head = list(itertools.islice(lines, most := size * _LINES_A_GAME))
     if len(head) < most:
         games = [passage for passage in passages(iter(head), path) if passage.is_game]
@@ -131,7 +137,7 @@ def _games_after_random_lines(
             seen += 1
     found = {}
     for start, window in windows:
-        # The window may cut through its first and last passages, so those are left out.
+        # The first and last passages in the window may be incomplete, so they are left out.
         whole = itertools.pairwise(itertools.islice(passages(iter(window), path), 1, None))
         if game := next((passage for passage, _ in whole if passage.is_game), None):
             found[start + game.line] = game

@@ -1,4 +1,7 @@
-"""Building a game from its tokens. Each token is understood, kept as a comment, or reported."""
+"""Building a python-chess game from PGN tokens.
+
+No token is ignored. One that cannot be understood is kept as a comment or reported as an error.
+"""
 
 import re
 from typing import Any, NamedTuple
@@ -25,7 +28,7 @@ class IllegalMove(PgnFault):
 class ParsedGame(NamedTuple):
     game: chess.pgn.Game
     end: chess.Board  # This is the final position, with the main line on its move stack.
-    # These errors are for parts that could only be kept as comments.
+    # Each error describes a part that could not be read, and was kept as a comment instead.
     flaws: list[PgnFault]
 
 
@@ -67,7 +70,9 @@ def parse_game(passage: Passage, pieces: san.Alphabet | None = None) -> ParsedGa
             words, readings[0].end.move_stack, other.end.move_stack, strict=False
         ):
             if one != two:
-                raise PgnFault(word, "is another move in each of two languages; --pieces names one")
+                raise PgnFault(
+                    word, "means different moves in two languages; name one with --pieces"
+                )
     return min(readings, key=lambda reading: len(reading.flaws))
 
 
@@ -90,7 +95,7 @@ def _comment_in(token: Token) -> str:
     return _as_comment(text[1:-1] if text[0] == "{" else text[1:])
 
 
-def _keep(node: Any, comment: str) -> None:
+def _add_comment(node: Any, comment: str) -> None:
     if comment and _HAS_COMMENT_LISTS:
         node.comments.append(comment)
     elif comment:
@@ -104,7 +109,9 @@ class _Numbering:
     """
 
     def __init__(self, offset: int | None) -> None:
-        self.offset = offset  # A game from a FEN may number its moves from anywhere.
+        # This is the written move number minus the board's. For a game from a FEN it is `None` at
+        # first, because such a game may begin at any number.
+        self.offset = offset
         self.mismatch: PgnFault | None = None
 
     def check(self, token: Token, board: chess.Board) -> None:
@@ -157,29 +164,29 @@ class _Builder:
                         raise
                     self._keep_rest(node, fault)
                 if early_comments or early_nags:
-                    _introduce(node, early_comments, early_nags)
+                    _annotate_variation_start(node, early_comments, early_nags)
                     early_comments, early_nags = [], set()
             elif kind is Kind.COMMENT:
                 if depth and node is start:
                     early_comments.append(_comment_in(token))
                 else:
-                    _keep(node, _comment_in(token))
+                    _add_comment(node, _comment_in(token))
             elif kind is Kind.NUMBER:
                 numbering.check(token, board)
             elif kind is Kind.NAG:
                 (early_nags if node is start else node.nags).add(nag_of(token.text) or 0)
             elif kind is Kind.OPEN:
-                self._side_line(node, board, numbering, depth + 1, node is not start)
+                self._variation(node, board, numbering, depth + 1, node is not start)
             elif kind is Kind.CLOSE and depth:
                 return node is not start
             elif kind is Kind.RESULT and depth:
                 if node is not start:
-                    _keep(node, token.text)
+                    _add_comment(node, token.text)
             elif kind is Kind.RESULT:
-                self._settle(token)
+                self._read_result(token)
             elif kind is Kind.UNCLOSED and not depth:
                 self._flaws.append(PgnFault(token, "opens a comment that is never closed"))
-                _keep(node, _as_comment(text_of(self._tokens[self._at - 1 :])[1:]))
+                _add_comment(node, _as_comment(text_of(self._tokens[self._at - 1 :])[1:]))
                 self._at = len(self._tokens)
             elif kind is not Kind.ASIDE:
                 raise PgnFault(token, _COMPLAINTS[kind])
@@ -202,7 +209,7 @@ class _Builder:
         results = (at for at, x in enumerate(self._tokens) if x.kind is Kind.RESULT and at > first)
         self._at = max(results, default=len(self._tokens))
         self._flaws.append(fault)
-        _keep(node, _as_comment(text_of(self._tokens[first : self._at])))
+        _add_comment(node, _as_comment(text_of(self._tokens[first : self._at])))
 
     def _play(
         self, node: chess.pgn.GameNode, board: chess.Board, token: Token, numbering: _Numbering
@@ -219,10 +226,10 @@ class _Builder:
             kind = IllegalMove if isinstance(error, san.Illegal) else PgnFault
             raise numbering.mismatch or kind(token, str(error)) from None
         board.push(move)
-        nags = _judgement(token, spelling.signs, board) if spelling.signs else ()
+        nags = _nags_of_signs(token, spelling.signs, board) if spelling.signs else ()
         return node.add_variation(move, nags=nags)
 
-    def _side_line(
+    def _variation(
         self,
         node: chess.pgn.GameNode,
         board: chess.Board,
@@ -249,9 +256,9 @@ class _Builder:
                 del parent.variations[siblings:]
             self._at = self._end_of_parenthesis(first)
             self._flaws[flaws:] = [
-                PgnFault(fault.token, f"in a side line, {fault}", names_token=False)
+                PgnFault(fault.token, f"in a variation, {fault}", names_token=False)
             ]
-            _keep(node, _as_comment(text_of(self._tokens[first : self._at])))
+            _add_comment(node, _as_comment(text_of(self._tokens[first : self._at])))
 
     def _end_of_parenthesis(self, first: int) -> int:
         depth = 0
@@ -261,7 +268,7 @@ class _Builder:
                 return at + 1
         return len(self._tokens) - (self._tokens[-1].kind is Kind.RESULT)
 
-    def _settle(self, token: Token) -> None:
+    def _read_result(self, token: Token) -> None:
         result, tagged = result_of(token.text) or token.text, self._game.headers["Result"]
         if tagged in ("*", "?", ""):
             self._game.headers["Result"] = result
@@ -272,12 +279,12 @@ class _Builder:
 _COMPLAINTS = {
     Kind.WORD: "is not a move",
     Kind.FORFEIT: "is not a move, or the result that the Result tag gives",
-    Kind.CLOSE: "closes no side line",
+    Kind.CLOSE: "closes no variation",
     Kind.UNCLOSED: "opens a comment that is never closed",
 }
 
 
-def _introduce(node: Any, comments: list[str], nags: set[int]) -> None:
+def _annotate_variation_start(node: Any, comments: list[str], nags: set[int]) -> None:
     """Attach the comments and NAGs that stood before the first move of a variation."""
     node.nags.update(nags)
     if _HAS_COMMENT_LISTS:
@@ -286,10 +293,11 @@ def _introduce(node: Any, comments: list[str], nags: set[int]) -> None:
         node.starting_comment = " ".join(comments)
 
 
-def _judgement(token: Token, signs: str, board: chess.Board) -> tuple[int, ...]:
+def _nags_of_signs(token: Token, signs: str, board: chess.Board) -> tuple[int, ...]:
     """Return the NAG for the symbols that follow a move, or an empty tuple if there is none.
 
-    In `Qh5+=` the plus is a check if the move gives one, and otherwise part of `+=`.
+    In `Qh5+=`, the plus is read as a check sign if the move gives check. Otherwise it is part of
+    the evaluation symbol `+=`.
     """
     after_check = re.sub(r"^(\+\+|[+#])", "", signs)
     for symbol in (after_check, signs[1:], signs) if board.is_check() else (signs, after_check):
@@ -297,4 +305,4 @@ def _judgement(token: Token, signs: str, board: chess.Board) -> tuple[int, ...]:
             return ()
         if nag := nag_of(symbol):
             return (nag,)
-    raise PgnFault(token, "ends in signs that mean nothing")
+    raise PgnFault(token, "ends in unknown symbols")

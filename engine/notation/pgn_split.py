@@ -24,11 +24,12 @@ from engine.notation.pgn_tokens import (
 _TAG = re.compile(r"""\[\s*([^\s"“”„]+)\s*["“”„']?(.*?)["“”']?\s*\]?\s*""", re.DOTALL)
 _USUAL_TAGS = (*chess.pgn.TAG_ROSTER, "FEN", "SetUp", "Variant", "Termination")
 _TAG_NAMES = {name.lower(): name for name in _USUAL_TAGS}
-# Some programs repeat other tags within a game, but never these.
+# These tags occur only once in a game, so a second one begins a new game. Some programs repeat
+# other tags.
 _ONCE_A_GAME = ("Event", "White", "Black")
-_PLAY = (Kind.MOVE, Kind.NUMBER)
+_MOVE_OR_NUMBER = (Kind.MOVE, Kind.NUMBER)
 _ANNOTATIONS = (Kind.COMMENT, Kind.NAG, Kind.OPEN)
-_WITHIN_A_GAME = (*_PLAY, Kind.COMMENT, Kind.NAG)
+_WITHIN_A_GAME = (*_MOVE_OR_NUMBER, Kind.COMMENT, Kind.NAG)
 _LOOKAHEAD = 8
 # Tournament software writes these results for a forfeited game. Some are also NAGs.
 _FORFEIT = re.compile(r"[-+][-/:]?[-+]|[01]F-[01]F|0:0")
@@ -40,7 +41,8 @@ class Passage(NamedTuple):
     text: str
     line: int
     is_game: bool
-    # This is None for a game in export format, which is tokenised only on demand.
+    # These are the passage's tokens. For a game in PGN's export format this is None, and `tokens`
+    # computes them on demand.
     scanned: list[Token] | None = None
 
     @classmethod
@@ -103,12 +105,14 @@ def passages(lines: Iterator[str], path: Path) -> Iterator[Passage]:
 
 
 class _Splitter:
+    """Collects the tokens of the current passage, and decides where it ends."""
+
     def __init__(self) -> None:
         self._begin([])
 
     def _begin(self, tokens: list[Token], is_game: bool = False) -> None:
         self.tokens: list[Token] = []
-        self._tags: dict[str, int] = {}  # the index of each tag in `tokens`
+        self._tags: dict[str, int] = {}  # This maps each tag's name to its index in `tokens`.
         self._tagged_result = ""
         self._is_game, self._has_moves, self._has_result = is_game, False, False
         self.size = self._depth = 0
@@ -168,10 +172,11 @@ class _Splitter:
         if self.tokens and self.tokens[-1].kind is Kind.NUMBER and token.kind is Kind.MOVE:
             return False
         following = next((x.kind for x in ahead if x.kind not in _ANNOTATIONS), None)
-        is_last = following not in (*_PLAY, Kind.RESULT)
+        is_last = following not in (*_MOVE_OR_NUMBER, Kind.RESULT)
         return is_last and not (self._depth or self._has_result)
 
     def ended_by(self, token: Token, ahead: Iterable[Token]) -> list[Passage]:
+        """Return the passages that end before `token`, if any. `ahead` holds the next tokens."""
         end = len(self.tokens)
         if token.kind is Kind.FENCE:
             return self.cut(end) if self._is_game else []
@@ -183,12 +188,12 @@ class _Splitter:
         if self._has_result:
             if token.kind is Kind.COMMENT and not token.starts_line:
                 return []
-            return self.cut(end, is_game=_opens_play(token, ahead))
+            return self.cut(end, is_game=_begins_moves(token, ahead))
         if self._is_game:
             return (
                 self.cut(end, is_game=True) if token.text == "1." and self._restarts(token) else []
             )
-        if _opens_play(token, ahead):
+        if _begins_moves(token, ahead):
             start = end
             while start and self.tokens[start - 1].text.startswith("{"):
                 start -= 1
@@ -233,8 +238,9 @@ class _Splitter:
         return [Passage.of(part, is_a_game) for part, is_a_game in parts if part]
 
 
-def _opens_play(token: Token, ahead: Iterable[Token]) -> bool:
-    if token.kind not in _PLAY:
+def _begins_moves(token: Token, ahead: Iterable[Token]) -> bool:
+    """Return whether the moves of a game without tags seem to begin at this token."""
+    if token.kind not in _MOVE_OR_NUMBER:
         return False
     if not (following := next((x for x in ahead if x.kind not in _ANNOTATIONS), None)):
         return False

@@ -52,7 +52,7 @@ _DASH = rf"\ ?[-:{DASHES}]\ ?"
 _HALF = r"(?:1/2|½|0[.,]5)"
 # An arbiter may give one player half a point and the other none.
 _UNEVEN = rf"[01]{_DASH}(?:1/2|½|0[.,]5(?!\.))|{_HALF}{_DASH}[01]"
-# The draw is tried first, because `0.5-0.5` begins with `0.5-0`.
+# The pattern for a draw comes first, because `0.5-0.5` begins with `0.5-0`.
 _RESULT = rf"(?:(?:{_HALF}{_DASH}{_HALF}|{_UNEVEN}|1{_DASH}0|0{_DASH}1|1/2|½)(?![\w/]|-[0O])|\*)"
 _SIGN = rf"[-+{DASHES}]"
 _SPACED_FORFEIT = rf"(?:{_SIGN}\ [-/:{DASHES}]\ {_SIGN}|0\ [-:{DASHES}]\ 0|0:0)(?!\S)"
@@ -100,7 +100,7 @@ _PLAIN_TOKEN = re.compile(r"(\s*+)(\{[^}]*+\}|\[.*\]|\d+\.+|\$\d+|[!?]{1,2}|[()]
 _NEXT_GAME = re.compile(
     rf"\n[ \t]*+(?={TAG_START})|{_RESULT}(?=\s*+{TAG_START}|[ \t]*+\n\s*+1\.)", re.VERBOSE
 )
-_MAY_PART_GAMES = re.compile(r"[\[*]|\s1\.")
+_POSSIBLE_GAME_BOUNDARY = re.compile(r"[\[*]|\s1\.")
 _TAG_NAME = re.compile(r"(?m)^\[(\w+)")
 _NESTED_END = re.compile(r"[^{}\n]*\}")
 
@@ -217,7 +217,7 @@ class Scanner:
             if not found or found.end(1) >= self._sure:
                 if len(self._text) - self._at > MAX_GAME_CHARACTERS:
                     raise too_long(self._path, self._line)
-                if self._widen():
+                if self._read_more():
                     continue
                 if not found:
                     return
@@ -228,7 +228,7 @@ class Scanner:
             if name == "word":
                 kind = _kind_of_word(text)
             elif name == "unclosed":
-                kind, body = self._awkward_comment()
+                kind, body = self._irregular_comment()
                 text, self._at = text + body, self._at + len(body)
             elif name == "tag" and kind in _GAME_ENDS and (game := self._plain_game(found.end(1))):
                 kind, text, self._at = Kind.GAME, game[0], game.end()
@@ -239,13 +239,17 @@ class Scanner:
                 self._line += text.count("\n")
 
     def _plain_game(self, start: int) -> re.Match[str] | None:
-        """Match a game in export format. A repeated tag may mean that two games are joined."""
+        """Match a whole game in export format.
+
+        A game with a repeated tag is not matched, because it may really be two games.
+        """
         if not (game := _PLAIN_GAME.match(self._text, start, start + MAX_GAME_CHARACTERS)):
             return None
         names = _TAG_NAME.findall(game["tags"].lower())
         return game if len(names) == len(set(names)) else None
 
-    def _widen(self) -> bool:
+    def _read_more(self) -> bool:
+        """Add more lines to the window. Return false at the end of the text."""
         batch, size = [], 0
         for line in self._lines:
             batch.append(line)
@@ -253,14 +257,14 @@ class Scanner:
                 break
         if batch:
             text = "\n".join(batch) + "\n"
-            if size > MAX_GAME_CHARACTERS and not _MAY_PART_GAMES.search(text):
-                # This fails sooner than tokenising would.
+            if size > MAX_GAME_CHARACTERS and not _POSSIBLE_GAME_BOUNDARY.search(text):
+                # No game can end in this text, so refuse it without tokenising it first.
                 raise too_long(self._path, self._line + 1)
             self._text, self._at = self._text[self._at :] + text, 0
         self._sure = len(self._text) - (len(batch[-1]) + 1 if batch else 0)
         return bool(batch)
 
-    def _awkward_comment(self) -> tuple[Kind, str]:
+    def _irregular_comment(self) -> tuple[Kind, str]:
         """Scan a comment that extends past the window, contains a `{`, or is never closed.
 
         Return its kind, and its text after the opening brace.
@@ -270,7 +274,7 @@ class Scanner:
             body = self._text[self._at : end if end >= 0 else None]
             next_game = _NEXT_GAME.search(body)
             is_hopeless = next_game and "{" in body or len(body) > MAX_GAME_CHARACTERS
-            if end >= 0 or is_hopeless or not self._widen():
+            if end >= 0 or is_hopeless or not self._read_more():
                 break
         if end >= 0 and "{" not in body:
             return Kind.COMMENT, body + "}"

@@ -1,4 +1,4 @@
-"""Reading algebraic notation in figurines, in other languages, and in any letter case."""
+"""Reading algebraic notation (SAN), including figurines, foreign letters and either case."""
 
 import functools
 import re
@@ -125,7 +125,7 @@ def alphabets_for(spellings: Iterable[Spelling], given: Alphabet | None) -> list
 
 
 class Route(NamedTuple):
-    """What a move in SAN says: a piece of this type goes from one of `origins` to `target`."""
+    """A parsed SAN move: a piece of this type moves from a square in `origins` to `target`."""
 
     piece_type: chess.PieceType
     origins: chess.Bitboard
@@ -174,10 +174,13 @@ def obvious_move(board: chess.Board, route: Route) -> chess.Move | None:
 
 
 def move_spelt(board: chess.Board, spelling: Spelling, alphabet: Alphabet) -> chess.Move:
-    """Return the legal move that is meant, or raise `ValueError` with the reason as a phrase."""
+    """Return the legal move that a spelling means.
+
+    Otherwise raise `ValueError`, whose message is meant to follow the move's text.
+    """
     readings = _readings(spelling, alphabet)
     if not readings:
-        raise ValueError("has an unknown piece letter; --pieces names a language")
+        raise ValueError("has an unknown piece letter; name the language with --pieces")
     moves = []
     for san in readings:
         try:

@@ -15,7 +15,7 @@ _FROM_CENTRE = [
 
 
 def _repetition_key(board: chess.Board) -> Hashable:
-    """Return what must be equal for two positions to count as a repetition."""
+    """Return a key that is equal for two positions if one is a repetition of the other."""
     pieces = (board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings)
     en_passant = board.ep_square if board.has_legal_en_passant() else None
     white = board.occupied_co[chess.WHITE]

@@ -33,7 +33,7 @@ class EngineChoice(NamedTuple):
         threads: int,
         hash_megabytes: int,
     ) -> "EngineChoice":
-        """`settings` are NAME=VALUE, and take precedence over the other arguments."""
+        """Each of `settings` is NAME=VALUE, and takes precedence over the other arguments."""
         for folder in syzygy_folders(syzygy or ""):
             # Check here, because an engine that finds no tables would silently search without them.
             if not any(folder.glob("*.rtbw")):
@@ -48,7 +48,7 @@ class EngineChoice(NamedTuple):
         return cls(spec._replace(weights=load_weights(weights)) if weights else spec, {})
 
     def number(self, option: str) -> int:
-        """Return the value of Threads or Hash."""
+        """Return the value of a numeric option, which must be Threads or Hash."""
         text = self.spec.setting(option) or self.optional[option]
         return max(int(text), 1) if text.isdecimal() else 1
 

@@ -1,4 +1,4 @@
-"""A worker's job: reading and reviewing one game, and making its part of each output."""
+"""A worker's job: reviewing one game, and formatting the result for each output file."""
 
 import functools
 import json

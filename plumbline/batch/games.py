@@ -64,7 +64,7 @@ def review_games(
 
 
 def _survey(text: InputText) -> tuple[Roster, int]:
-    """Read the players' names from the tags, and estimate the number of moves without parsing."""
+    """Collect the players' names, and estimate the number of moves by counting square names."""
     roster, moves = Roster(), 0
     for passage in passages(text.lines(), text.path):
         if passage.is_game:
@@ -81,7 +81,7 @@ def _tasks(text: InputText, settings: ReviewSettings, saved: SavedSearches) -> I
 
 
 class _ReviewLoop:
-    """Writes each game's PGN as its result arrives, and passes the other data to `ReviewWriter`."""
+    """Writes each game's PGN as soon as it is reviewed, and gives its record to the writer."""
 
     def __init__(
         self,
@@ -120,7 +120,10 @@ class _ReviewLoop:
             raise stop
 
     def _write_all(self, results: Iterable[GameResult], file: BinaryIO) -> None:
-        """Write the results, but hold back all output until the first readable game arrives."""
+        """Write the text of each result.
+
+        Nothing is written before the first readable game, because a file without one is refused.
+        """
         waiting: list[str] = []
         for result in results:
             waiting.append(result.text)

@@ -30,7 +30,7 @@ class Outputs(NamedTuple):
 
 
 class ReviewedGame(NamedTuple):
-    """A game's record, with its part of each output that was asked for."""
+    """A game's review, and its contribution to each output file that the user asked for."""
 
     record: GameRecord
     json: str | None
@@ -55,7 +55,7 @@ class UnreadGame(NamedTuple):
 
 
 class ReviewWriter:
-    """Collects the games, and keeps only as much of each as the outputs need."""
+    """Collects what the output files need from each reviewed game. `finish` writes the files."""
 
     def __init__(self, outputs: Outputs, player: str | None) -> None:
         self.outputs, self.summary = outputs, Summary()
@@ -97,7 +97,7 @@ class ReviewWriter:
             replace_file(outputs.puzzles, study_text(self._chapters).encode())
 
     def _write_json(self, path: Path) -> None:
-        """Write one object, with each game on a line of its own."""
+        """Write the whole review as one JSON object, with each game on a line of its own."""
         head = {
             "players": [player.as_json() for player in self.summary.players],
             "report": self.report.as_json() if self.report else None,

@@ -1,4 +1,4 @@
-"""How a file is to be searched, and how its tasks are shared among the cores."""
+"""The engine and limits for searching a file, and the number of processes that do it."""
 
 import contextlib
 import math

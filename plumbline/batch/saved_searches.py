@@ -37,7 +37,7 @@ def from_saved(line: SavedLine) -> Variation:
 class SavedSearches:
     """The searches of an earlier run, keyed by a hash of their game or position.
 
-    The key is not an index into the file, because the file may be edited before the run resumes.
+    A game's number is not used as the key, since the file may be edited before the run resumes.
     """
 
     def __init__(self, journal: Journal | None, note: Callable[[str], None]) -> None:

@@ -39,7 +39,7 @@ def build_download(out: Path, weights_file: Path | None = None) -> None:
 
 
 def _stage(folder: Path, weights_file: Path | None) -> None:
-    """Copy our packages into `folder`, and add any compiled code that is missing.
+    """Copy our packages into `folder`, and compile each CPU level's build that is missing.
 
     Each package is copied completely, so that no data file can be forgotten. The Python source is
     included because compiled code is looked up by a hash of its source.

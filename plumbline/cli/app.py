@@ -23,7 +23,7 @@ _INTERRUPTED = 130  # A shell gives this exit status after Ctrl-C.
 
 @contextlib.contextmanager
 def _naming_a_closed_pipe() -> Iterator[None]:
-    """Report a broken pipe. typer would exit silently, which in a script looks like a crash."""
+    """Turn a broken pipe into an error message, since typer would exit without any."""
     try:
         yield
     except BrokenPipeError as error:

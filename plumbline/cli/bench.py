@@ -16,7 +16,7 @@ def bench(
         int, Option(min=1, max=MAX_DEPTH, help="Plies to search in each position.")
     ] = DEFAULT_DEPTH,
 ) -> None:
-    """Search a fixed set of positions. The node count is the signature of the build."""
+    """Search a fixed set of positions, and print the node count and the speed."""
     await_build()
     for line in bench_lines(EngineCore(), depth):
         print(line)

@@ -1,4 +1,4 @@
-"""The entry point. In UCI mode it does not import the modules that only subcommands need."""
+"""The entry point of the command. UCI mode starts without importing the subcommands."""
 
 import contextlib
 import io
@@ -11,7 +11,7 @@ _GIL_SWITCH_SECONDS = 0.0002
 
 
 def main() -> None:
-    _mend_standard_streams()
+    _prepare_standard_streams()
     arguments = sys.argv[1:]
     if arguments in ([], ["--dev"]):
         _speak_uci(_take_standard_input(), dev=bool(arguments))
@@ -27,8 +27,8 @@ def main() -> None:
         sys.exit(run([*arguments[1:], "--help"] if arguments[0] == "help" else arguments))
 
 
-def _mend_standard_streams() -> None:
-    """Reopen any standard stream that the parent process closed.
+def _prepare_standard_streams() -> None:
+    """Reopen any standard stream that was closed, and let stdout print any character.
 
     Python sets a closed stream to `None`, and the next file to be opened would reuse its
     descriptor. Each closed stream is reopened on the null device, so stdin reads as empty and
@@ -72,7 +72,7 @@ def _speak_uci(commands: BinaryIO, dev: bool) -> None:
 
 
 def _narrate(*arguments: Any, **keywords: Any) -> list[str]:
-    """Import the narrator on first use, because playing a game needs neither it nor numpy."""
+    """Import the narrator on first use, because it loads numpy, which a game does not need."""
     from plumbline.narrator import narrate
 
     return narrate(*arguments, **keywords)

@@ -123,7 +123,7 @@ def perft(
 
 @contextlib.contextmanager
 def _checking(counter: PerftCounter, command: str, timeout: float) -> Iterator[GeneratorCheck]:
-    """Start the program under test. If the block finds a move generation bug, print the bug."""
+    """Start the program under test. If the `with` block raises `MovesDiffer`, describe it."""
     with contextlib.closing(open_generator(split_command(command), timeout)) as generator:
         if not generator.lists_moves:
             note(f"{generator.name} answers with a total only, and no count for each move.")

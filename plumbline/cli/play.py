@@ -1,4 +1,4 @@
-"""`plumbline play`: a game in the terminal against Plumbline at a chosen strength."""
+"""The `play` command: a game in the terminal against Plumbline at a chosen strength."""
 
 import random
 import sys
@@ -43,7 +43,7 @@ def play(
         int, Option(min=1, metavar="MS", help="The longest time for a move or a hint.")
     ] = 1000,
     plain: Annotated[bool, Option("--plain", help="Draw the board in letters.")] = False,
-    seed: Annotated[int | None, Option(min=0, help="The seed of every random choice.")] = None,
+    seed: Annotated[int | None, Option(min=0, help="The seed for every random choice.")] = None,
     chess960: Chess960 = False,
     encoding: Encoding = None,
 ) -> None:

@@ -1,6 +1,7 @@
 """The game review of `plumbline play`. It is printed, and saved as a web page beside the PGN."""
 
 import itertools
+import math
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,7 +22,7 @@ from plumbline.review.reviewer import Reviewer
 from plumbline.review.summary import Summary
 from plumbline.saved_game import unused_name
 
-_MOST_SECONDS = 0.3  # This is the longest search time for one position.
+_MAX_SECONDS_PER_POSITION = 0.3
 _COLUMNS = 80
 
 
@@ -29,7 +30,7 @@ class PostMortem:
     def __init__(self, game: CasualGame, explainer: Explainer) -> None:
         self._game, self._explainer = game, explainer
         self._page_path: Path | None = None
-        seconds = min(game.limits.move_time or _MOST_SECONDS, _MOST_SECONDS)
+        seconds = min(game.limits.move_time or math.inf, _MAX_SECONDS_PER_POSITION)
         self._limits = game.limits._replace(move_time=seconds)
 
     def run(self, saved_in: Path) -> None:

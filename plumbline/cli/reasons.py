@@ -1,4 +1,4 @@
-"""Print explanations for a screen of 80 columns."""
+"""Prints explanations for a screen of 80 columns."""
 
 import textwrap
 from collections.abc import Iterable, Sequence

@@ -19,7 +19,8 @@ from plumbline.cli.search_options import Hash, SearchOptions
 from tuning.games.players import is_own
 
 _DEFAULT_MILLISECONDS = 1000
-_PIPE_WIDTH = 1000  # This is wide enough that a log or a script gets each position on one line.
+# Outside a terminal the table may be this wide, so that no row is wrapped.
+_PIPE_WIDTH = 1000
 
 
 @with_option_groups

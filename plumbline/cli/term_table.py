@@ -1,4 +1,4 @@
-"""Print every term of a score, for `explain --all` and `--brief`."""
+"""Prints every term of a score, for `explain --all` and `--brief`."""
 
 import itertools
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ def _total(label: str, white: float, black: float) -> tuple[str, ...]:
 
 
 def _cases(features: list[Feature]) -> Iterator[tuple[str, ...]]:
-    """Yield a row for each feature and side.
+    """Yield a row for each of one term's features, with separate rows for White and Black.
 
     The sides need separate rows, because a feature's effective weight depends on the side's
     contexts (the properties of the position that scale the weights).

@@ -110,7 +110,8 @@ def train(
 
 class _LossTable:
     def __init__(self) -> None:
-        self._last: tuple[int, float] | None = None  # These are the last row's positions and time.
+        # This holds the previous row's number of positions, and the time at which it was printed.
+        self._last: tuple[int, float] | None = None
 
     def add_row(self, positions: int, loss: float) -> None:
         now, speed = time.monotonic(), ""

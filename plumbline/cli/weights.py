@@ -14,7 +14,7 @@ def weights(
     out: Annotated[
         Path,
         Option(
-            help="The file to write: packed if .weights, else JSON. "
+            help="The file to write: packed if it ends in .weights, else JSON. "
             "Plain weights can also be written as source code: .h, .rs or .py."
         ),
     ],

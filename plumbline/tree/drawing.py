@@ -18,7 +18,7 @@ _NAMED_SKIPPED_MOVES = 3
 
 
 class _Box(NamedTuple):
-    """A position in the picture's grid. It holds a node, or a text label such as "stand pat"."""
+    """A cell of the picture's grid. It holds a node, or a text label such as "stand pat"."""
 
     column: int
     row: int

@@ -39,8 +39,9 @@ class Outliner:
         self._game, self._has_quiescence = game, has_quiescence
 
     def outline(self, root: State, tree: TracedNode, limit: int) -> DrawnNode:
-        """Unfold the principal variation and then one ply after another, up to `limit` nodes.
+        """Choose up to `limit` nodes to draw, and return the root.
 
+        The principal variation is expanded first, and then the rest of the tree, breadth first.
         A node shows all of its children or none. The root's children are always shown.
         """
         top = self._drawn(root, tree, "", 0, is_principal=True)

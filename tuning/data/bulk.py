@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 from engine.native.build import build_of
 from engine.search.sampling import Sampler
 from tuning.data import kernels
-from tuning.data.samples import (
-    PackedSample,
-)
+from tuning.data.samples import PackedSample
 
 Samples = NDArray[Any]
 DTYPE = np.dtype(PackedSample)
@@ -41,6 +39,9 @@ def fens_of(samples: Samples) -> list[str]:
 
 
 def are_safe(samples: Samples) -> bool:
-    """Return whether all samples are valid positions. A correct checksum does not prove that."""
+    """Return whether all samples are valid positions.
+
+    Compiled code does not check its input, and a file's checksums only detect accidental damage.
+    """
     build_of(kernels.PROGRAM).wait()
     return kernels.count_positions(address(samples), len(samples)) == len(samples)

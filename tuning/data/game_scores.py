@@ -41,12 +41,16 @@ WHITES, MOVERS = "white", "mover"
 
 class Score(NamedTuple):
     centipawns: int
-    # If this is false, Black moved, and the score's point of view is not yet known.
+    # This is true if the score is known to be from White's point of view. It is false for the score
+    # of a move by Black, which could be from either side's point of view.
     is_whites: bool
 
 
 class SideEvidence(NamedTuple):
-    """The evidence that the scores of Black's moves are from White's or the mover's viewpoint."""
+    """The evidence for the point of view of the scores of Black's moves.
+
+    `whites` supports White's point of view, and `movers` supports that of the side that moved.
+    """
 
     whites: int = 0
     movers: int = 0

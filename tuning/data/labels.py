@@ -1,4 +1,8 @@
-"""Deciding what the numbers beside a file's positions mean. This needs the whole file."""
+"""Deciding what the labels in a text file of positions mean.
+
+For example, scores may be in pawns or in centipawns. One line cannot show which, so the labels of
+the whole file are surveyed first.
+"""
 
 import math
 import re
@@ -33,7 +37,10 @@ _SUREST = 0.9999
 
 
 class Labels(NamedTuple):
-    """A line's labels as text. `lone` is a single number, which may be a score or a result."""
+    """A line's labels as text.
+
+    If the line has only one number, it is stored in `lone`, since it may be a score or a result.
+    """
 
     score: str = ""
     result: str = ""

@@ -24,7 +24,10 @@ _BLOCK_HEADER_BYTES = _FIELDS.size + _CHECKSUMS.size
 
 
 class Block(NamedTuple):
-    """One game's samples, or the command that made a run. `run` and `number` identify a game."""
+    """A `GAME` block holds one game's samples, and a `NOTE` block the command that made a run.
+
+    `run` is a digest of the run's settings, and `number` is the game's number within the run.
+    """
 
     kind: bytes
     run: int
@@ -37,7 +40,10 @@ class Block(NamedTuple):
 
 
 class Reader:
-    """Iterates over a file's blocks. Afterwards, `is_torn` is true if the last was incomplete."""
+    """Iterates over a file's blocks.
+
+    Afterwards, `is_torn` is true if the file ended in the middle of a block.
+    """
 
     def __init__(self, file: IO[bytes], path: Path) -> None:
         self._file, self.path, self.whole_bytes, self.is_torn = file, path, 0, False
@@ -57,7 +63,7 @@ class Reader:
             raise PlumblineError(f"{self.path} is not a Plumbline data file")
         if header != HEADER:
             raise PlumblineError(
-                f"{self.path} has data format {header[-1]}, from another Plumbline"
+                f"{self.path} has data format {header[-1]}, which this release cannot read"
             )
 
     def _read_block(self, header: bytes, file: IO[bytes]) -> Block | None:

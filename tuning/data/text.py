@@ -19,7 +19,7 @@ from tuning.data.game_scores import MOVERS, SideEvidence, scores_of
 from tuning.data.labels import RESULTS, LabelMeaning, Labels, LabelSurvey, labels_of
 from tuning.data.samples import MAX_SCORE, NO_RESULT, UNSCORED, Sample
 
-_CHANCE_ENDINGS = re.compile(
+_FORFEIT_WORDS = re.compile(
     r"(?i)\b(time(out|forfeit)?|forfeit\w*|abandon\w*|stall(s|ed)?|disconnect\w*|illegal"
     r"|crash(es|ed)?|infraction)\b"
 )
@@ -91,7 +91,9 @@ def read_played_games(
             if not records:
                 skipped.add(f"{path}:{line}", "the game has no quiet position with a label")
             elif not given_side and of_game.contradicts(side):
-                skipped.add(f"{path}:{line}", "its scores take another side than the other games'")
+                skipped.add(
+                    f"{path}:{line}", "its scores are from another point of view than the rest"
+                )
             else:
                 yield b"".join(
                     x if whites or side != MOVERS else _negated(x) for x, whites in records
@@ -113,7 +115,7 @@ def _is_forfeit(game: chess.pgn.Game) -> bool:
     words = game.headers.get("Termination", "")
     names = "|".join(re.escape(game.headers[side]) for side in ("White", "Black"))
     reason = re.sub(rf"(?i)^(?:[^,;]+ w[oi]ns? (?=by|on|-)|(?:{names}) )", "", words)
-    return _CHANCE_ENDINGS.search(reason.replace("_", " ")) is not None
+    return _FORFEIT_WORDS.search(reason.replace("_", " ")) is not None
 
 
 def _quiet_records(game: chess.pgn.Game) -> tuple[list[tuple[bytes, bool]], SideEvidence]:

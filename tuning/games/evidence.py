@@ -10,7 +10,7 @@ from uci.client.engine import Client
 
 _DIALOGUE_LINES, _MAX_LINE_LENGTH = 8, 200
 
-# This maps each kind of warning to its count and its first example.
+# For each kind of error in an engine's `info` lines, this holds its count and its first example.
 InfoFaults = dict[str, tuple[int, str]]
 
 
@@ -24,9 +24,8 @@ class Evidence(NamedTuple):
         parts = {"The dialogue ended:": self.dialogue, "Its standard error ended:": self.errors}
         lines = [self.cause.partition(" on: ")[0]]
         for title, quoted in parts.items():
-            lines += [title, *(f"  {shortened(x, _MAX_LINE_LENGTH)}" for x in quoted)] * bool(
-                quoted
-            )
+            if quoted:
+                lines += [title, *(f"  {shortened(x, _MAX_LINE_LENGTH)}" for x in quoted)]
         first, *rest = map(str.expandtabs, lines)
         return "\n".join([first, textwrap.indent("\n".join(rest), "  ")])
 

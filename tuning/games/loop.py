@@ -23,7 +23,7 @@ def play_out(
 ) -> tuple[int, str]:
     """Play the moves that `choose` returns, until the game ends or is adjudicated.
 
-    Return the result, and the reason that the game ended.
+    Return the result in White's half points, and the reason that the game ended.
     """
     adjudicated, last_ply = UNDECIDED, max_plies and len(board.move_stack) + max_plies
     while not (ending := ending_of(board)):

@@ -14,8 +14,8 @@ from engine.weights import material_only
 from tuning.runs.identity import Identity, digest
 
 _RANDOM_PLIES = 6
-_FAIRNESS_DEPTH = 4
-# After this many repeated openings in a row, a book is taken to have no new ones.
+_BALANCE_DEPTH = 4
+# If a book gives this many duplicate openings in a row, the rest of it is not read.
 _MOST_REPEATS = 1000
 _START = chess.Board()
 
@@ -79,12 +79,15 @@ class OpeningBook:
             # weights do not change which openings are chosen.
             board = random_opening(rng, _RANDOM_PLIES, self.chess960)
             self._judge.new_game()
-            if self._judge.search(board, Limits(depth=_FAIRNESS_DEPTH)).best.score == 0:
+            if self._judge.search(board, Limits(depth=_BALANCE_DEPTH)).best.score == 0:
                 return Opening.of(board)
 
 
 def _shuffled(count: int, seed: int) -> Iterator[int]:
-    """Yield `range(count)` in random order: a Fisher-Yates shuffle that stores only its swaps."""
+    """Yield the numbers below `count` in random order.
+
+    This is a Fisher-Yates shuffle. It stores only the swapped entries, so it is quick to start.
+    """
     rng, swapped = random.Random(seed), dict[int, int]()
     for last in reversed(range(count)):
         chosen = rng.randrange(last + 1)

@@ -33,7 +33,7 @@ FORMER_NAMES: dict[str, str | None] = {
 Value = TypeVar("Value")
 
 
-def in_present_terms(
+def with_current_names(
     values: Mapping[str, Value], declared: Container[str] = ()
 ) -> dict[str, Value]:
     """Return `values` with renamed parameters updated and removed ones left out.

@@ -29,7 +29,8 @@ class PlayerSpec(NamedTuple):
     weights: WeightSet | None
     options: dict[str, str]
     folder: str = ""  # This is an outside engine's working directory.
-    # This maps the path of each of the player's files to its digests on the workers' machines.
+    # For each file that the player uses, this holds the digests found on the workers' machines.
+    # There may be several, for example if the engine is built for several systems.
     files: Mapping[str, tuple[str, ...]] = {}
 
     def setting(self, name: str) -> str | None:
@@ -84,7 +85,7 @@ def is_own(text: str) -> bool:
     """Return whether the text names Plumbline in this process, rather than a command."""
     if text in _OWN_NAMES or inner_suffix(Path(text)) not in _OWN_SUFFIXES:
         return text in _OWN_NAMES
-    # The text may also be a command whose last argument is a weights file.
+    # Text that ends in a file name may still be a command, such as `./engine net.weights`.
     return os.path.exists(text) or not shutil.which(text.split()[0]) or len(text.split()) == 1
 
 

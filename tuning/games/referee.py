@@ -34,7 +34,8 @@ _MAX_REPLAYS = 20
 class Adjudication(NamedTuple):
     """The thresholds for adjudicating a game. A value of 0 turns that rule off.
 
-    A win or draw is adjudicated once both players' scores have agreed for enough moves.
+    A win or draw is adjudicated when the scores of both players stay beyond `win_score`, or
+    within `draw_score` of zero, for several moves in a row.
     """
 
     win_score: int = 600
@@ -70,15 +71,18 @@ class Pairing(NamedTuple):
 
     @property
     def round(self) -> str:
-        """The game's name in the PGN and in messages. Each opening is played in one round."""
+        """The PGN Round tag, such as "3.2" for the second game that uses the third opening."""
         return f"{self.number // 2 + 1}.{2 * self.match_number + self.number % 2 + 1}"
 
 
 class MatchGame(NamedTuple):
-    """What a journal stores about a game. Each sequence has the first player's value first."""
+    """What a journal stores about a game.
+
+    Each sequence has two entries, one for the first player and one for the second.
+    """
 
     number: int
-    half_points: int  # This is the first player's result.
+    half_points: int  # This is the first player's result: 0, 1 or 2.
     fault: str  # This is the kind of forfeit, or "" if there was none.
     culprit: int  # This is the index of the player who forfeited: 0 or 1.
     pgn: str

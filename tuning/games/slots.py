@@ -1,6 +1,7 @@
-"""The running players of a worker, each kept in a numbered slot from one game to the next.
+"""Keeps a worker's players running from one game to the next.
 
-Starting an engine takes longer than a fast game, so a player is reused whenever it can be.
+Starting an engine takes longer than a fast game, so a player is reused whenever it can be. Each
+player is kept under a slot number, which is usually its index among the players of the run.
 """
 
 import contextlib
@@ -19,7 +20,7 @@ from engine.driver.report import Listener
 from engine.errors import PlumblineError
 from engine.native.pool import PendingWork, PooledThread
 from engine.weights import WeightSet
-from tuning.games.parameter_file import in_present_terms
+from tuning.games.parameter_file import with_current_names
 from tuning.games.players import PlayerSpec
 from tuning.runs.identity import content_digest
 from uci.client.engine import Client, Reply, clock_of
@@ -60,7 +61,7 @@ class Player(Protocol):
 
 
 class OwnPlayer:
-    """Plumbline in this process. It has the same defaults as in UCI mode, and plays the same."""
+    """Plumbline as a player in this process. It plays exactly as it does in UCI mode."""
 
     def __init__(self) -> None:
         self._setup = Setup(StrictHost())
@@ -79,14 +80,14 @@ class OwnPlayer:
         return self._ponder_search is not None
 
     def configure(self, spec: PlayerSpec) -> None:
-        if spec.weights is self._weights:
+        """Apply the weights and options of `spec`, and start a new game."""
+        if spec.weights is self._weights:  # Loading the same weights again would be slow.
             self.engine.new_game()
-        # Loading weights is slow, so it is done only for a change. It also starts a new game.
         elif spec.weights:
             self._setup.set_weights(spec.weights)
         self._weights = spec.weights
         self._setup.engine()
-        options = in_present_terms(spec.options)
+        options = with_current_names(spec.options)
         for name in self._options.keys() - options.keys():
             self._setup.set_value(option := find_option(name), option.default)
             del self._options[name]
@@ -135,7 +136,7 @@ class OwnPlayer:
 
 
 class _Slots(threading.local):
-    """The players of one worker thread by slot, with the most recently used last."""
+    """The running players of one worker thread, keyed by slot. The last was used most recently."""
 
     def __init__(self) -> None:
         self.own: dict[int, OwnPlayer] = {}
@@ -160,7 +161,7 @@ def external_player(slot: int, spec: PlayerSpec, kind: type[C]) -> C:
     is_same &= old.options.keys() == spec.options.keys()
     if type(running) is kind and is_same and running.talk.is_open:
         with contextlib.suppress(Fault):  # The engine may have hung in its previous game.
-            running.configure(in_present_terms(spec.options, running.options))
+            running.configure(with_current_names(spec.options, running.options))
             _slots.external[slot] = spec, running
             return running
     if running:
@@ -190,7 +191,7 @@ def start_engine(spec: PlayerSpec, kind: type[C]) -> C:
             raise PlumblineError(f"{name} has changed since the run began")
     with contextlib.ExitStack() as on_failure:
         on_failure.enter_context(client := kind(spec.command, folder=spec.folder))
-        if options := in_present_terms(spec.options, client.options):
+        if options := with_current_names(spec.options, client.options):
             client.configure(options)
         on_failure.pop_all()
     return client

@@ -15,7 +15,10 @@ _TIME_CONTROL = re.compile(
 
 
 class TimeControl(NamedTuple):
-    """Times are in seconds. A player may exceed its time by `margin` before it loses."""
+    """A clock, or a limit for each move. Times are in seconds.
+
+    A player may exceed its time by `margin` before it loses.
+    """
 
     base: float | None = None
     increment: float = 0.0
@@ -57,11 +60,9 @@ def choose_time_control(
         raise PlumblineError("give only one of --tc, --movetime, --nodes and --depth")
     if time_control is not None:
         return parse_time_control(time_control)
-    return (
-        TimeControl(move_time=movetime and movetime / 1000, nodes=nodes, depth=depth)
-        if given
-        else None
-    )
+    if not given:
+        return None
+    return TimeControl(move_time=movetime and movetime / 1000, nodes=nodes, depth=depth)
 
 
 DEFAULT_TIME_CONTROL = parse_time_control("1+0.01")

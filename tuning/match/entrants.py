@@ -98,10 +98,8 @@ def make_entrants(
 
     `usual`, `ponder` and `syzygy` are the defaults for players that do not set their own.
     """
-    entrants = []
-    for arguments, spec in zip(
-        players, _named_apart([_spec(x, syzygy) for x in players]), strict=True
-    ):
+    entrants, specs = [], _with_unique_names([_spec(x, syzygy) for x in players])
+    for arguments, spec in zip(players, specs, strict=True):
         control = _own_time_control(arguments) or usual
         ponders = arguments.properties.get("ponder", ponder and control.is_timed)
         if ponders and not control.is_timed:
@@ -136,7 +134,7 @@ def letter_of(index: int) -> str:
     return string.ascii_uppercase[index : index + 1] or str(index + 1)
 
 
-def _named_apart(specs: list[PlayerSpec]) -> list[PlayerSpec]:
+def _with_unique_names(specs: list[PlayerSpec]) -> list[PlayerSpec]:
     """Make the players' names unique.
 
     If players share a name, each gets a letter for its place on the command line. For example, if

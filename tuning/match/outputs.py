@@ -12,11 +12,11 @@ from engine.files.cache import cache_folder
 from tuning.games.evidence import Evidence
 from tuning.games.players import PlayerSpec
 from tuning.games.referee import MatchGame, Pairing
-from tuning.runs.appending import growing
+from tuning.runs.appending import appending_to
 from tuning.runs.identity import digest
 from uci.client.process import find_program
 
-# This limit is per player and kind of fault. It keeps a failing engine from filling the disk.
+# At most this many faults of each kind are saved for a player, so that they cannot fill the disk.
 _MAX_REPORTS = 10
 
 
@@ -35,7 +35,7 @@ class MatchOutputs:
         self._reported: list[tuple[str, str]] = []
 
     def dialogue_log(self) -> contextlib.AbstractContextManager[Callable[[str], None]]:
-        return growing(self.log) if self.log else contextlib.nullcontext(lambda text: None)
+        return appending_to(self.log) if self.log else contextlib.nullcontext(lambda text: None)
 
     def report(self, pairing: Pairing, game: MatchGame, evidence: Evidence) -> str:
         """Save the commands that led to a fault, and return a report on it for the summary."""

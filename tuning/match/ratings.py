@@ -42,7 +42,8 @@ def fit_ratings(
     """
     counts = np.array(list(pairs.values()), float)
     games, points = 2 * counts.sum(axis=1), counts @ _PAIR_POINTS
-    # Each row stands for a match, with 1 for its first player and -1 for its second.
+    # The design matrix has a row for each match, with 1 in its first player's column and -1 in
+    # its second player's.
     first, second = np.array(list(pairs)).T
     design = np.eye(player_count)[first] - np.eye(player_count)[second]
     linked = _linked_by_points(player_count, pairs, anchors)
@@ -57,7 +58,7 @@ def fit_ratings(
     _maximise_likelihood(ratings, free, design, games + draws, points + draws / 2)
 
     expected = _expected_scores(design @ ratings)
-    # This holds the derivative of each rating with respect to each match's points.
+    # `sensitivity` is the derivative of each rating with respect to each match's points.
     sensitivity = np.zeros((player_count, len(pairs)))
     sensitivity[free] = _solve(design[:, free], (games + draws) * expected * (1 - expected))
     if not anchors:
@@ -94,7 +95,10 @@ def _expected_scores(differences: _Floats) -> _Floats:
 
 
 def _solve(design: _Floats, information: _Floats) -> _Floats:
-    """Return the matrix that maps each match's actual minus expected points to rating changes."""
+    """Return the matrix of a Newton step.
+
+    Multiplying it by each match's actual minus expected points gives the change of each rating.
+    """
     return np.asarray(np.linalg.pinv(design.T * information @ design, hermitian=True) @ design.T)
 
 

@@ -32,7 +32,7 @@ class Tournament(NamedTuple):
     entrants: list[Entrant]
     book: OpeningBook
     adjudication: Adjudication
-    games: int  # This is the number for each match. An odd number is rounded up.
+    games: int  # Each match has this many games. An odd number is rounded up.
     is_gauntlet: bool = False
     sprt: Sprt | None = None
     tablebases: str = ""
@@ -126,7 +126,7 @@ class Tournament(NamedTuple):
 
 
 class _Scorer:
-    """Scores games in the order of the schedule, so that the order of finishing has no effect."""
+    """Scores games in schedule order, so the result does not depend on which finishes first."""
 
     def __init__(self, tournament: Tournament, finished: dict[_GameKey, MatchGame]) -> None:
         self._tournament, self.finished = tournament, finished

@@ -12,13 +12,13 @@ Opponents = tuple[int, int]
 
 
 class MatchScore:
-    """The first player's results against one opponent. Games are added in order of number."""
+    """The score of one match, for its first player. Add the games in the order of their numbers."""
 
     def __init__(self) -> None:
         self.played = 0  # This includes repeated games.
         self.repeats, self.repeats_in_a_row = 0, 0
         self.half_points: dict[int, int] = {}  # This maps each counted game's number to its result.
-        # These count the pairs of games that scored 0, 1, 2, 3 and 4 half points.
+        # `pairs[n]` counts the pairs of games in which the first player scored n half points.
         self.pairs = [0] * 5
         self.has_ended_early = False
         self._seen: set[tuple[int, str]] = set()

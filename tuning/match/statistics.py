@@ -13,10 +13,11 @@ _PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 Z95 = NormalDist().inv_cdf(0.975)
 # An outcome that has not occurred yet gets this count, so that it is not treated as impossible.
 _UNSEEN = 1e-3
-# This is the normalised Elo of a lead of one standard deviation of a pair's score.
+# A lead that equals the standard deviation of a pair's score is worth this much normalised Elo.
 _NORMALISED_UNIT = 800 / math.log(10) / math.sqrt(2)
-# The rule of three: an outcome that N pairs never showed may still have a probability of 3 / N, at
-# 95% confidence. So a match's total points are uncertain by at least three half points.
+# By the statistical "rule of three", an outcome that did not occur in N pairs may still have a
+# probability of 3 / N, at 95% confidence. So the margin of a match's total is at least three half
+# points.
 MIN_MARGIN_IN_POINTS = 1.5
 _MAX_ROUNDS, _ROUND_PRECISION = 50, 1e-10
 _MAX_NEWTON_STEPS, _NEWTON_PRECISION = 100, 1e-14
@@ -128,8 +129,9 @@ def _fit_normalised(counts: Sequence[float], elo: float) -> list[float]:
 def _likeliest(counts: Sequence[float], gaps: Sequence[float]) -> list[float]:
     """Return the maximum-likelihood counts under the constraint that the mean of `gaps` is zero.
 
-    Each result is the observed count divided by (1 + multiplier * gap), where the Lagrange
-    multiplier is the same for all outcomes.
+    `gaps` holds each outcome's distance from the mean that the hypothesis requires. Each result is
+    the observed count divided by (1 + multiplier * gap), where the Lagrange multiplier is the same
+    for all outcomes.
     """
     outcomes = list(zip(counts, gaps, strict=True))
     multiplier = _lagrange_multiplier(outcomes)
@@ -139,7 +141,8 @@ def _likeliest(counts: Sequence[float], gaps: Sequence[float]) -> list[float]:
 def _lagrange_multiplier(outcomes: Sequence[tuple[float, float]]) -> float:
     """Find the multiplier by Newton's method, and bisect when a step would leave the bracket.
 
-    Across the initial bracket, the mean gap falls steadily from infinity to minus infinity.
+    The multiplier makes the weighted mean of the gaps zero. That mean falls steadily from infinity
+    at the bracket's low end to minus infinity at its high end, so there is exactly one solution.
     """
     gaps = [gap for _, gap in outcomes]
     low, high, multiplier = -1 / max(gaps), -1 / min(gaps), 0.0

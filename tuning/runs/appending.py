@@ -16,11 +16,11 @@ from engine.errors import PlumblineError
 from engine.files import STANDARD_STREAM, compressed, is_compressed_name, naming_failures, reading
 from engine.files.places import STDOUT
 
-# A half-written game is recognised by its first bytes. A match of fewer bytes than this could be a
-# coincidence.
+# The end of a file is taken for a half-written game if it equals at least this many of that game's
+# first bytes. Fewer bytes could be equal by coincidence.
 _LEAST_MATCHED_BYTES = 4
-# These parts differ when the same game is played again: the date, the times in the comments, and
-# therefore the line breaks.
+# These parts of a PGN text differ when the same game is played again: the date, the times in the
+# comments, and therefore the line breaks.
 _INCIDENTAL = re.compile(rb'\[Date "[^"]*"\]|\{[^}]*\}|\s+')
 
 
@@ -30,7 +30,9 @@ def exclusive(path: Path) -> Iterator[None]:
     if path == STANDARD_STREAM or path.is_fifo():
         raise PlumblineError(f"cannot write {path}: a run resumes from it, so it must be a file")
     if is_compressed_name(path) and not path.exists():
-        raise PlumblineError(f"cannot write {path}: it grows as the run goes, so compress it after")
+        raise PlumblineError(
+            f"cannot write {path}: a run appends to it, so it cannot be compressed"
+        )
     if path.is_char_device():
         yield
         return
@@ -85,7 +87,7 @@ def set_aside(path: Path) -> Path:
 
 
 @contextlib.contextmanager
-def growing(path: Path) -> Iterator[Callable[[str], None]]:
+def appending_to(path: Path) -> Iterator[Callable[[str], None]]:
     """Yield a function that appends text to a file.
 
     In a compressed file, each call appends a separate compressed stream.
@@ -115,7 +117,7 @@ def game_log(path: Path | None, played: Sequence[str]) -> Iterator[Callable[[str
     if path is None:
         yield lambda game: None
         return
-    with growing(path) as add:
+    with appending_to(path) as add:
         held: set[bytes] = set()
         if path != STANDARD_STREAM and path.is_file() and path.stat().st_size:
             with naming_failures("write", path):
@@ -161,14 +163,14 @@ def _repair_end(path: Path, records: list[bytes]) -> None:
     size, at = len(data), 0
     for record in records:
         if (found := lines.find(record, at)) < 0 and record not in lines:
-            size = min(size, _whole_bytes(data, record, records))
+            size = min(size, _length_without_partial_record(data, record, records))
         at = max(at, found)
     cut_to(path, start + size)
     if size and not is_compressed_name(path) and not data.endswith((b"\n\n", b"\n\r\n"), 0, size):
         append(path, b"\n\n")
 
 
-def _whole_bytes(data: bytes, next_record: bytes, records: list[bytes]) -> int:
+def _length_without_partial_record(data: bytes, next_record: bytes, records: list[bytes]) -> int:
     """Return the length of `data`, not counting an incomplete `next_record` at its end.
 
     Text that another program wrote is never removed.

@@ -1,4 +1,4 @@
-"""Checking that the libraries of an optional extra are installed."""
+"""Checking that the libraries of an extra (as in `pip install ".[tuning]"`) are installed."""
 
 import importlib.util
 

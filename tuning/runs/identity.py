@@ -16,7 +16,7 @@ from engine.native.cache import SHIPPED_FOLDER
 from engine.native.program import SOURCE_ROOT
 from uci.client.process import find_program
 
-# The key under which `Identity.digests` holds `build_digest()`.
+# This is the key under which `Identity.digests` holds `build_digest()`.
 BUILD = "Plumbline"
 _PACKAGES = ("engine", "plumbline", "tuning", "uci")
 _DIGEST_LENGTH = 16
@@ -45,7 +45,10 @@ class Identity(NamedTuple):
 
     @property
     def contents(self) -> list[str]:
-        """The digests without their paths, so that a run can move to another folder or machine."""
+        """The digests without their paths.
+
+        Runs are compared by these, so that a run can move to another folder or machine.
+        """
         return sorted(map(str, self.digests.values()))
 
     def change_from(self, old: "Identity") -> str:
@@ -81,7 +84,7 @@ def _differing(new: Mapping[str, object], old: Mapping[str, object]) -> list[str
 
 
 def digest(*values: object) -> str:
-    """Hash plain data by its JSON form, which does not depend on the names of classes."""
+    """Hash values by their JSON form, so that renaming a class does not change the result."""
     text = json.dumps(values, sort_keys=True, default=str)
     return hashlib.sha256(text.encode()).hexdigest()[:_DIGEST_LENGTH]
 

@@ -178,7 +178,10 @@ def _local(count: int, cores: list[list[int]]) -> Iterator[Workers]:
 
 
 def _start_worker(lifeline: Any, free_cores: Any) -> None:
-    """Make a worker ignore Ctrl-C, which the parent handles, and exit when the parent does."""
+    """Make a worker ignore Ctrl-C, which the parent handles, and exit when the parent does.
+
+    `lifeline` is a pipe that closes when the parent ends. `free_cores` is a queue of CPU sets.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if free_cores:
         pin(free_cores.get())

@@ -1,4 +1,4 @@
-"""The checkpoint of a run: a header, then a line of JSON for each finished piece of work."""
+"""A run's checkpoint file: a header, then a line of JSON for each finished game or search."""
 
 import json
 from pathlib import Path
@@ -29,11 +29,11 @@ class Journal:
 
     @property
     def plan(self) -> Entry:
-        """The decisions that were made when the run began. They stay fixed until it ends."""
+        """Values that were fixed when the run began, such as the ranges of SPSA's parameters."""
         return dict(self.header["plan"])
 
     def begin(self, identity: Identity, plan: Entry, entries: list[Entry]) -> None:
-        """Write the whole file anew, with this header and these entries."""
+        """Replace the file with a new header, followed by `entries`."""
         header = {
             "format": FORMAT,
             "version": VERSION,

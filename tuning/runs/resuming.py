@@ -23,7 +23,7 @@ from tuning.runs.journal import Entry, Journal, has_contents, identity_in, read_
 _OUTSIDE_ENGINE = "Plumbline cannot see whether the outside engine has changed since"
 _EARLIER_RELEASE = "another release of Plumbline began it"
 
-# Converts the entries of a version 1 journal into the plan and entries of version 2.
+# A migration converts the entries of a version 1 journal into the plan and entries of version 2.
 Migration = Callable[[list[Entry]], tuple[Entry, list[Entry]]]
 
 
@@ -40,7 +40,7 @@ class CannotResume(PlumblineError):
 
 
 def require_choice(start: Start, path: Path, reason: str = _OUTSIDE_ENGINE) -> None:
-    """Stop the command unless the user has said that the run in `path` is to continue."""
+    """Raise `CannotResume` unless the user gave `--resume` for the earlier run in `path`."""
     if start is not Start.RESUME:
         raise CannotResume(
             f"{path} holds an earlier run of this command, and {reason}; "
@@ -96,7 +96,8 @@ def showing_resumption(journal: Journal, display: Display, games_per_entry: int)
 
 def _resume(journal: Journal, identity: Identity, start: Start) -> None:
     old, is_same_release = identity_in(journal.header), journal.header.get("release") == RELEASE
-    # Another release has another build, and may have recorded other settings and files.
+    # Another release has another build digest, and may have recorded other settings and files. So
+    # only the entries that both identities have are compared.
     now, then = identity, old
     if not is_same_release:
         now, then = identity.shared_with(old), old.shared_with(identity)

@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 from typing import NamedTuple
 
-from tuning.games.parameter_file import in_present_terms, save_parameters
+from tuning.games.parameter_file import save_parameters, with_current_names
 from tuning.migration.runs import upgrade_spsa
 from tuning.runs.display import Display
 from tuning.runs.jobs import Workers
@@ -43,8 +43,8 @@ class SpsaJob(NamedTuple):
     def _save(self, state: SpsaState) -> dict[str, tuple[int, int]]:
         """Save the tuned values, together with the other parameters that the user set."""
         base, declared = self.spsa.base, self.declared
-        tuned = in_present_terms(state.rounded(), declared)
-        given = base._replace(options=in_present_terms(base.options, declared))
+        tuned = with_current_names(state.rounded(), declared)
+        given = base._replace(options=with_current_names(base.options, declared))
         save_parameters(values_set(given, declared) | tuned, self.command, self.out)
-        parameters = in_present_terms(state.parameters, declared)
+        parameters = with_current_names(state.parameters, declared)
         return {name: (parameter.start, tuned[name]) for name, parameter in parameters.items()}

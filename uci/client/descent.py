@@ -53,7 +53,7 @@ class Descent:
         self._counter, self._generator, self._tell = counter, generator, tell
 
     def find_fault(self, start: chess.Board, depth: int) -> MoveListFault:
-        """Follow a wrong count down to the position whose list of moves is wrong."""
+        """Descend into moves with wrong counts, to the position whose move list is wrong."""
         if fault := self.shallowest_fault(start, depth):
             return fault
         raise _unrepeatable(start, depth, "asked again")
@@ -112,8 +112,8 @@ class Descent:
     def diagnose(self, found: MoveListFault) -> Diagnosis:
         """Find out whether the moves are generated wrongly, or an earlier move was made wrongly."""
         board, plies = found.board, len(found.board.move_stack)
-        # Find the smallest number of final moves that the generator must make itself for the fault
-        # to appear. If the fault appears from the FEN alone, that number is 0.
+        # Send the position as a FEN plus its last 0, 1, 2... moves, until the fault appears. If it
+        # needs any of those moves, the earliest of them was made wrongly.
         if needed := next((x for x in range(plies) if self._probe(board.copy(stack=x))), plies):
             before = board.copy()
             move = [before.pop() for _ in range(needed)][-1]

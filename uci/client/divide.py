@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-# Each command is tried on the start position at this depth, where every count is known.
+# A program's format is learnt from a trial: a perft of the start position to this depth. Each move
+# then has a count of 20, and the total is 400.
 TRIAL_DEPTH, _TRIAL_MOVE_COUNT, _TRIAL_TOTAL = 2, 20, 400
 
 _NUMBER = r"([0-9]+(?:,[0-9]{3})*)\b"
@@ -24,7 +25,8 @@ class Dialect(NamedTuple):
     lists_moves: bool
     count_field: int  # This is the index of a move's count among the numbers that follow the move.
     total: re.Pattern[str] | None  # This matches the line with the total, if there is one.
-    # If true, no line marks the end of the answer, so `readyok` is used for that.
+    # If this is true, no line marks the end of the answer. `isready` is then sent after the
+    # command, and `readyok` marks the end.
     needs_isready: bool
 
 
@@ -65,7 +67,10 @@ def _count_field(trial: list[str]) -> int:
 
 
 def total_pattern(trial: list[str]) -> re.Pattern[str] | None:
-    """If the last line of the trial's answer holds its total, return a pattern for such lines."""
+    """Return a pattern for the line on which the program prints a total.
+
+    Return `None` unless the last line of the answer to the trial holds the expected total.
+    """
     if _moves_with_numbers(trial[-1:]):
         return None
     total = sum(count for _, count in move_counts(trial, _count_field(trial))) or _TRIAL_TOTAL

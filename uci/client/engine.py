@@ -39,7 +39,7 @@ class Reply(NamedTuple):
 
 
 class Client:
-    """A running UCI engine. Its `search` works like that of `EngineCore`, so either can be used."""
+    """A running UCI engine. Its `search` method can stand in for `EngineCore.search`."""
 
     def __init__(
         self,
@@ -140,7 +140,7 @@ class Client:
         """Ask for a move. A crash, a hang or an illegal move raises a `Fault`."""
         request = [*self._analyse_mode(False), *self.set_up(board), go_command(limit)]
         timeout = _timeout(board, limit)
-        if _allowance(board, limit) is not None:  # As in fastchess, only `go` is timed.
+        if _allowance(board, limit) is not None:  # As in fastchess, `position` is not timed.
             self._until("readyok", [*request[:-1], "isready"], timeout)
             del request[:-1]
         start = time.perf_counter()

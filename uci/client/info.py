@@ -58,9 +58,9 @@ class InfoReader:
         self._counts: dict[str, int] = {}
 
     def read(self, line: str) -> bool:
-        """Read one line of output, and return whether it completes a depth."""
+        """Read one line of output. Return whether it is the last exact PV of a depth."""
         facts, *pv = _PV.split(_TEXT.split(line)[0], maxsplit=1)
-        # The specification lets the fields come in any order, so some may follow the moves.
+        # UCI allows the fields in any order, so some may come after the moves of the PV.
         facts = " ".join([facts, *pv])
         counts = {name: int(number) for name, number in _COUNT.findall(facts)}
         self._counts |= counts

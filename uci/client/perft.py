@@ -85,7 +85,7 @@ class PerftreeScript:
         board = board if self.reads_moves else board.copy(stack=False)
         arguments = [str(depth), fen_of(board.root()), *filter(None, [_moves_of(board)])]
         command = [*self._command, *arguments]
-        # With a quit command, even an empty one, the script gets a moment to exit by itself.
+        # The empty quit command makes `Conversation` wait for the script to exit before killing it.
         with Conversation(command, USUAL_TOTAL.match, quit_commands=[""]) as talk:
             try:
                 lines = talk.ask([], self._seconds)

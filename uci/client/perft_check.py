@@ -20,7 +20,8 @@ Progress = Callable[[str, float], AbstractContextManager[Callable[[float, str], 
 # Each round takes several times as long as the previous round, so the test stops after a round that
 # takes longer than this.
 _SLOW_ROUND_SECONDS = 2.5
-# Any generator should count this position correctly, and the count is different after the move.
+# This simple position tests whether a program uses the position that it is sent. Its number of
+# legal moves differs from that of the start position, and changes after the move.
 _SIMPLE_FEN, _SIMPLE_MOVE = "4k3/8/8/8/8/8/8/R3K3 w - - 0 1", chess.Move(chess.A1, chess.A2)
 
 
@@ -31,7 +32,7 @@ class MovesDiffer(PlumblineError):
 
 
 class Coverage(NamedTuple):
-    """How far a test of every rule went."""
+    """The number of positions and nodes that `check_every_rule` compared, and its top depth."""
 
     positions: int
     nodes: int

@@ -22,7 +22,8 @@ from engine.files import MAX_LINE_LENGTH
 from uci.client.transcript import ERROR, HEARD, Transcript
 
 CRASH, HANG = "crash", "hang"
-_LINES_KEPT = 1000  # This keeps a program with endless output from filling the memory.
+# Only this many lines of a reply are kept, so that endless output cannot fill the memory.
+_LINES_KEPT = 1000
 _WATCH_SECONDS, _QUIT_SECONDS = 0.05, 0.4
 _SUSPENDED_SECONDS = 0.5  # If the watchdog wakes this late, our own process was suspended.
 _ERRORS_QUOTED = 3
@@ -45,9 +46,8 @@ def split_command(text: str) -> tuple[str, ...]:
 
 def find_program(name: str, folder: str = "") -> str | None:
     """Look for a program in `folder`, if one is given, and then as a shell would."""
-    return (folder and shutil.which(os.path.abspath(os.path.join(folder, name)))) or shutil.which(
-        name
-    )
+    in_folder = folder and shutil.which(os.path.abspath(os.path.join(folder, name)))
+    return in_folder or shutil.which(name)
 
 
 class Fault(PlumblineError):
@@ -136,7 +136,10 @@ class Conversation:
         return list(collections.deque(self.hear(lines, seconds), _LINES_KEPT))
 
     def hear(self, lines: Sequence[str], seconds: float, each: bool = False) -> Iterator[str]:
-        """Send `lines` and yield the reply. With `each`, the time limit restarts at every line."""
+        """Send `lines`, and yield each line of the reply.
+
+        `seconds` limits the whole reply, or the wait for each line if `each` is true.
+        """
         self._deadline = time.monotonic() + seconds
         try:
             self.send(lines)
@@ -194,7 +197,10 @@ class Conversation:
     def skim(
         self, lines: Sequence[str], wanted: re.Pattern[bytes], closing: bytes, seconds: float
     ) -> list[bytes]:
-        """Send many commands, and return the matches of `wanted` up to the `closing` line."""
+        """Send many commands, and return the matches of `wanted` in the output before `closing`.
+
+        This is faster than `ask`, because the output is not split into lines or decoded.
+        """
         assert isinstance(self._process.stdout, io.BufferedReader)
         found, rest, self._deadline = list[bytes](), b"\n", time.monotonic() + seconds
         # Write from another thread to avoid a deadlock: the program stops reading its input when
@@ -256,7 +262,10 @@ _open_conversations: set[Conversation] = set()
 
 @atexit.register
 def dismiss_all() -> None:
-    """End every program before we exit. A hung program would not notice that its input closed."""
+    """End every program that we started.
+
+    Closing their input is not enough, because a hung program would not notice it.
+    """
     for conversation in list(_open_conversations):
         conversation.dismiss()
 

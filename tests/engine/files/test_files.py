@@ -228,5 +228,5 @@ def test_a_game_log_keeps_what_others_wrote(tmp_path):
 
 
 def test_a_file_that_a_run_resumes_from_is_not_given_a_false_name(tmp_path):
-    with pytest.raises(PlumblineError, match="compress it after"), exclusive(tmp_path / "a.gz"):
+    with pytest.raises(PlumblineError, match="cannot be compressed"), exclusive(tmp_path / "a.gz"):
         pass

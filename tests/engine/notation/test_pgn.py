@@ -199,14 +199,14 @@ def test_games_as_people_write_them(text, lines):
         ("1. e4 e5\n2. Xf3 Nc6 3. Ne5", "f:3: game 1: 'Xf3' has an unknown piece letter"),
         ("1. e4 e5 2. Sf3 Nc6 3. Bb5", "'Sf3'"),
         ("1. e4 e5 2. Sf3 Sc6 3. Lb5 Xf6", "'Xf6'"),
-        ("1. e4 e5 2. Hf3", "'Hf3' is another move in each of two languages"),
+        ("1. e4 e5 2. Hf3", "'Hf3' means different moves in two languages"),
         ("1. e4 e5 2. N f3 Nc6", "'N' is not a move"),
         ("1. e4 e5 2. Nf33 Nc6", "'Nf33' is not a move"),
         ("1. e4 e5 2. Re2 Ke7", "'Re2' is not a legal move"),
         ("1. b3 e5 2. e3 nc6 3. a3 d5 4. c4 dxc4 5. bxc4", "'bxc4' could be more than one"),
         ("1. e4 e5 3. Bb5 a6 4. Ba4", "'3.' comes where White's move 2 is due"),
         ("1. e4 2. Nf3 Nc6", "'2.' comes where Black's move 1 is due"),
-        ("1. e4 e5 ) 2. Nf3", "')' closes no side line"),
+        ("1. e4 e5 ) 2. Nf3", "')' closes no variation"),
         ('[Result "1-0"] 1. e4 0-1', "contradicts the Result tag"),
         ('[Variant "Atomic"] 1. e4', "is not chess or Chess960"),
         ('[FEN "8/8/8/8/8/8/8/8 w - - 0 1"] *', "0 kings"),
@@ -383,7 +383,7 @@ def test_a_folder_is_not_a_book(tmp_path):
 
 
 def exported_game(seed):
-    """A random game with comments, NAGs and side lines, as python-chess writes it."""
+    """A random game with comments, NAGs and variations, as python-chess writes it."""
     rng, game = random.Random(seed), chess.pgn.Game.from_board([*random_game(seed, 60)][-1])
     set_comments(game, ["A comment before the first move"] * (seed % 3 == 0))
     for node in list(game.mainline())[2::7]:

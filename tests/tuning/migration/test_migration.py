@@ -121,8 +121,8 @@ def test_a_parameter_file_may_name_what_was_dropped_or_renamed(monkeypatch):
     own_player(0, parse_player("parameters-1.3.json", []))
     monkeypatch.setitem(FORMER_NAMES, "old_name", "new_name")
     values = {"old_name": 1, "mating_attacks": 0, "other": 2}
-    assert parameter_file.in_present_terms(values) == {"new_name": 1, "other": 2}
-    assert parameter_file.in_present_terms(values, declared=values) == values
+    assert parameter_file.with_current_names(values) == {"new_name": 1, "other": 2}
+    assert parameter_file.with_current_names(values, declared=values) == values
 
 
 def test_every_parameter_of_an_earlier_release_is_present_or_listed_as_former():
