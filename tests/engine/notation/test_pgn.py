@@ -14,17 +14,10 @@ from engine.errors import PlumblineError
 from engine.measuring.suite import read_problem
 from engine.notation import pgn_tokens, san
 from engine.notation.epd import Skipped, parse_line, perft_counts, records_in
-from engine.notation.pgn import (
-    comments_of,
-    game_text,
-    read_games,
-    read_passages,
-    sample_games,
-    set_comments,
-)
-from engine.notation.pgn_game import parse_game
+from engine.notation.pgn import read_games, read_passages, sample_games
+from engine.notation.pgn_game import comments_of, parse_game, set_comments
 from engine.notation.pgn_split import passages
-from engine.notation.pgn_writer import passage_text
+from engine.notation.pgn_writer import game_text, passage_text
 from engine.player.book import Book
 from tests.messy import mutated
 from tests.positions import KIWIPETE, freakish_positions, game_positions, random_game
