@@ -2,6 +2,7 @@
 
 import io
 import sys
+import textwrap
 from collections.abc import Callable
 
 import chess
@@ -9,14 +10,16 @@ from rich.console import Console
 from rich.text import Text
 
 from engine.errors import PlumblineError, quoted
+from engine.files import STANDARD_STREAM
 from engine.notation.moves import read_move
 from engine.player.casual import CasualGame
 from engine.player.levels import MAX_ELO, MIN_ELO
-from plumbline.cli.post_mortem import PostMortem
+from plumbline.cli.display import TERMINAL
 from plumbline.cli.reasons import print_comparison, print_explanation
 from plumbline.explain.explainer import Explainer
 from plumbline.explain.words import scored
-from plumbline.saved_game import SavedGame
+from plumbline.play.post_mortem import PostMortem, paragraphs
+from plumbline.play.saved_game import SavedGame
 
 _HELP = """Type a move, such as e4, Nf3, O-O or e8=Q, or one of these:
   back       take back your last move     hint       the move that Plumbline would play
@@ -25,6 +28,7 @@ _HELP = """Type a move, such as e4, Nf3, O-O or e8=Q, or one of these:
   flip       turn the board               review     go over the game, and make its page
   level N    a rating, or full            resign     give up
   help       this list                    quit       stop; the game is saved as it stands"""
+_COLUMNS = 80
 _LIGHT, _DARK, _LAST_MOVE = "#e8dcc0", "#b49468", "#d4d060"
 
 
@@ -51,7 +55,7 @@ class Dialogue:
             "moves": lambda: print(*sorted(map(self._board.san, self._board.legal_moves))),
             "board": self._draw,
             **dict.fromkeys(("flip", "turn"), self._flip),
-            "review": lambda: self._post_mortem.run(saved.path),
+            "review": self._review,
             "resign": self._resign,
         }
 
@@ -117,6 +121,14 @@ class Dialogue:
         self._check_unfinished()
         self._game.resign()
         self._answer()
+
+    def _review(self) -> None:
+        record, path = self._post_mortem.review(TERMINAL), self._saved.path
+        for paragraph in paragraphs(record, self._game.person):
+            print(textwrap.fill(paragraph, _COLUMNS, subsequent_indent="  "))
+        if path != STANDARD_STREAM and path.is_file():
+            page = self._post_mortem.write_page(record, path)
+            print(f"Open {page} to step through the game and retry your errors.")
 
     def _flip(self) -> None:
         self._bottom_side = not self._bottom_side

@@ -16,7 +16,7 @@ from engine.player.levels import MAX_ELO, MIN_ELO
 from plumbline.cli.dialogue import Dialogue, elo_named
 from plumbline.cli.display import await_build
 from plumbline.cli.options import Chess960, Encoding
-from plumbline.saved_game import SavedGame, choose_path, read_setup
+from plumbline.play.saved_game import SavedGame, choose_path, read_setup
 
 _COLOURS = {"white": chess.WHITE, "w": chess.WHITE, "black": chess.BLACK, "b": chess.BLACK}
 _DEFAULT_ELO = 1500
