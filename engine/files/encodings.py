@@ -23,6 +23,10 @@ _UTF_8_CHARACTER = re.compile(rb"[\xc3-\xc5\xd0\xd1][\x80-\xbf]|\xe2\x80")
 # If the only non-ASCII text is a few names, every code page gets a low score. Windows-1252 is
 # therefore preferred if it scores at least this fraction of the best score.
 _WESTERN_SHARE = 0.5
+# These code pages have letters where Windows-1252 has other letters, so a wrong reading would look
+# plausible. If one of them scores best, Windows-1252 is preferred only if the two readings differ
+# in at most this fraction of the non-ASCII characters.
+_OTHER_LATIN, _MOST_DIFFERING = ("cp1250", "iso8859-2", "cp1254", "cp1257"), 0.02
 
 
 class EncodingGuess(NamedTuple):
@@ -53,9 +57,17 @@ def guess_encoding(sample: bytes) -> EncodingGuess:
     best = max(scores, key=scores.__getitem__)
     western = text.decode(WESTERN, "replace")
     as_western = [x for name, x in scores.items() if text.decode(name, "replace") == western]
-    if max(as_western, default=-1) >= _WESTERN_SHARE * scores[best]:
+    has_rival = best in _OTHER_LATIN and _differing_share(text, best) > _MOST_DIFFERING
+    if max(as_western, default=-1) >= _WESTERN_SHARE * scores[best] and not has_rival:
         return EncodingGuess(WESTERN, not _UTF_8_CHARACTER.search(text))
     return EncodingGuess(best, scores[best] >= chardet.MINIMUM_THRESHOLD)
+
+
+def _differing_share(text: bytes, code_page: str) -> float:
+    """Return the fraction of non-ASCII bytes that are other letters than in Windows-1252."""
+    high = bytes(byte for byte in text if byte > 127)
+    readings = zip(high.decode(code_page, "replace"), high.decode(WESTERN, "replace"), strict=True)
+    return sum(own.isalpha() and own != western for own, western in readings) / max(len(high), 1)
 
 
 def _is_utf_8(sample: bytes) -> bool:

@@ -126,6 +126,7 @@ def test_western_text_and_plain_prose_in_other_scripts_are_read(tmp_path, encodi
     [
         ("cp1251", "Таль"),
         ("cp1250", "Śliwka, Łucja"),
+        ("cp1250", "Gligorić, Svetozar"),
         ("cp850", "Hübner"),
         ("cp1254", "Y\u0131lmaz"),
     ],
@@ -134,6 +135,12 @@ def test_a_doubtful_encoding_is_refused_with_the_best_guess(tmp_path, encoding, 
     (path := tmp_path / "f").write_bytes(f'[White "{name}"]\n{MOVES}'.encode(encoding))
     with pytest.raises(PlumblineError, match=f"best guess is --encoding {encoding}"):
         list(read_lines(path))
+
+
+def test_western_notes_about_a_hungarian_player_are_read(tmp_path):
+    text = "".join(f"{{Lékó prefers {n}. Faragó does not.}}\n" for n in range(40)) + "{à la Réti}\n"
+    (path := tmp_path / "f").write_bytes(text.encode("cp1252"))
+    assert "à la Réti" in list(read_lines(path))[-1]
 
 
 def test_a_mixture_of_utf_8_and_latin_1_is_refused(tmp_path):
