@@ -8,13 +8,15 @@ A position:
     settling.py     the quiet position that the reasons should describe
 Tactics:
     tactics.py      what one line wins; patterns/ says how, and mates.py names a mate
+    probes.py       the small searches that test a claim before it is made
     forced.py       the check that a win of material is forced
     threats.py      what a side would do with another move
 A move:
     ideas/          what a quiet move achieves or concedes
     candidate.py    a move with its line, and all that is known about it
+    causes.py       why a move is an error; positional.py covers the quiet errors
+    prevention.py   how the better move stops the line that refutes the error
     purposes.py     what a good move is for; main_ideas.py chooses among its ideas
-    causes.py       why a move is an error; positional.py and replies.py cover the quiet errors
     comparison.py   two moves side by side
 """
 

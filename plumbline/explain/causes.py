@@ -6,11 +6,9 @@ import chess
 
 from plumbline.explain.candidate import Candidate
 from plumbline.explain.forced import QUICK, THOROUGH, forced_win
-from plumbline.explain.ideas import ranked
-from plumbline.explain.ideas.attack import new_targets
-from plumbline.explain.ideas.step import ATTACK, TEMPO
+from plumbline.explain.ideas.parries import MATE_WEIGHT, REPLY_WEIGHT, TACTIC_WEIGHT, Danger
 from plumbline.explain.lines import Play, is_proven, reply_in
-from plumbline.explain.material import after, is_recapture
+from plumbline.explain.material import after, is_recapture, move_gain
 from plumbline.explain.mates import mating_in
 from plumbline.explain.positional import QuietError
 from plumbline.explain.tactics import UNNAMED, Win
@@ -28,11 +26,14 @@ KINDS = (*_TACTICS, *(f"missed_{kind}" for kind in _TACTICS), *_OTHERS)
 # Lost material counts as the cause only if the score drops by `_CENTIPAWNS_A_PAWN` for each pawn
 # lost. At most `_MOST_PAWNS` pawns are counted.
 _CENTIPAWNS_A_PAWN, _MOST_PAWNS = 30, 5
-# Material alone explains a drop of at most this much for each pawn.
+# Material alone explains a drop of at most this many centipawns for each pawn.
 _MOST_FOR_A_PAWN = 250
+# Below this score, the player has lost the game.
 _LOST = -500
 # An ending is level if its score is within `_LEVEL` of zero, and winning from `_WINNING` up.
 _LEVEL, _WINNING = 40, 300
+# A drop of over `_LARGE_DROP` centipawns is more than one pawn explains. A slower mate is an error
+# only if the fastest takes at most `_SHORT_MATE` moves.
 _LARGE_DROP, _SHORT_MATE, _PLIES_SPOKEN = 120, 2, 3
 # A repetition further down the line than this only means that the position is level.
 _PLIES_TO_REPEAT = 6
@@ -55,7 +56,7 @@ class Cause(NamedTuple):
 
     `moves` starts in the position before the error, and is long enough to show all that `text`
     says. `line` is the part of `moves` that leads to the position in which `squares` should be
-    marked.
+    marked. `danger` is the opponent's line, if the text blames one.
     """
 
     kind: str
@@ -64,9 +65,15 @@ class Cause(NamedTuple):
     line: tuple[chess.Move, ...] = ()
     moves: tuple[chess.Move, ...] = ()
     pawns: int = 0
+    danger: Danger | None = None
 
     def board(self, before: chess.Board) -> chess.Board:
         return after(before, *self.line)
+
+    def blaming(self, name: str, weight: float = TACTIC_WEIGHT) -> "Cause":
+        """Record that the opponent's moves in `moves` refute the error. See `Danger`."""
+        danger = Danger(self.moves, name, weight, self.squares, len(self.line))
+        return self._replace(danger=danger) if self.moves[1:] else self
 
 
 def _cause(
@@ -94,19 +101,19 @@ class ErrorCase:
     """
 
     def __init__(self, better: Candidate, played: Candidate, is_thorough: bool = True) -> None:
-        self._better, self._played, self._is_thorough = better, played, is_thorough
+        self.better, self.played, self._is_thorough = better, played, is_thorough
         self._color, self._play = better.board.turn, played.play
         self._reply, self.drop = reply_in(played.line), better.line.score - played.line.score
 
     def cause(self) -> Cause:
         cause = self.tactical() or self.positional()
-        is_told = "mate" in cause.text or cause.kind in ("stalemate", "repetition")
+        is_told = "mate in" in cause.text or cause.kind in ("stalemate", "repetition")
         return cause if is_told else cause._replace(text=cause.text + self._result())
 
     def _result(self) -> str:
         """Return a clause that says how the error changes the likely result of an ending, or ""."""
-        before, now = self._better.line.score, self._played.line.score
-        if not self._played.step.us.is_in_ending or is_proven(before) or is_proven(now):
+        before, now = self.better.line.score, self.played.line.score
+        if not self.played.step.us.is_in_ending or is_proven(before) or is_proven(now):
             return ""
         if before >= -_LEVEL and now <= -_WINNING:
             ending = "a winning ending" if before >= _WINNING else "a tenable ending"
@@ -120,26 +127,31 @@ class ErrorCase:
         play = self._play
         if not play.moves[1:] and play.boards[1].is_game_over():
             return _cause("position", "ends the game", play)
-        if not (reason := QuietError(self._better, self._played, self._is_thorough).reason()):
+        if not (reason := QuietError(self.better, self.played, self._is_thorough).reason()):
             moves = spoken(play.boards[1], play.moves[1 : 1 + _PLIES_SPOKEN])
             text = f"allows {moves}" if play.moves[1:] else "is weaker than the best move"
             return _cause("position", text, play, 1 + _PLIES_SPOKEN)
-        idea, play = reason.idea, self._better.play if reason.is_missed else play
-        return _cause(reason.kind, idea.words, play, idea.plies, idea.shown, idea.squares)
+        idea, play = reason.idea, self.better.play if reason.is_missed else play
+        cause = _cause(reason.kind, idea.words, play, idea.plies, idea.shown, idea.squares)
+        if reason.is_missed or self._answer() not in idea.words:
+            return cause
+        danger = Danger(cause.moves[:2], self._answer(), REPLY_WEIGHT, idea.squares, shown=2)
+        return cause._replace(danger=danger)
 
     def _answer(self) -> str:
         return spoken(self._play.boards[1], self._play.moves[1:2])
 
     def _mate(self) -> Cause | None:
-        allowed, quickest = self._reply.mate, self._better.line.mate or 0
+        allowed, quickest = self._reply.mate, self.better.line.mate or 0
         if allowed and allowed > 0:
             mating = mating_in(self._play, not self._color, 1)
             text = f"allows mate in {allowed}{mating.how}"
-            return _cause(mating.kind, text, self._play, 2, mating.shown, mating.squares)
+            cause = _cause(mating.kind, text, self._play, 2, mating.shown, mating.squares)
+            return cause.blaming(mating.name, MATE_WEIGHT)
         is_slower = allowed is not None and quickest <= min(-allowed, _SHORT_MATE)
         if quickest <= 0 or allowed is not None and not is_slower:
             return None
-        play, text = self._better.play, f"misses mate in {quickest}"
+        play, text = self.better.play, f"misses mate in {quickest}"
         if allowed is None and (worse := self._draw() or self._loss()):
             return worse._replace(text=f"{text} and {worse.text}")
         mating = mating_in(play, self._color, 0)
@@ -158,80 +170,98 @@ class ErrorCase:
             text = "gives stalemate" if kind == "stalemate" else f"allows a draw by {how}"
         else:
             text = f"allows a draw by {how} after {self._answer()}"
-        return _cause(kind, text, self._play, ply)
+        return _cause(kind, text, self._play, ply).blaming(self._answer())
 
     def _is_felt(self, pawns: int) -> bool:
-        """Whether the score drops enough for this much material to be the cause."""
+        """Return whether the score drops enough for this much material to be the cause."""
         return pawns > 0 and self.drop >= _CENTIPAWNS_A_PAWN * min(pawns, _MOST_PAWNS)
 
     def _forced_loss(self, play: Play) -> Win | None:
         limits = THOROUGH if self._is_thorough else QUICK
-        return forced_win(self._better.probes, play, not self._color, self._reply.score, limits)
+        return forced_win(self.better.probes, play, not self._color, self._reply.score, limits)
 
     def _loss(self) -> Cause | None:
         loss = self._forced_loss(self._play)
         if not loss or not self._is_felt(loss.pawns - self._unavoidable(loss)):
             return None
-        text = f"loses {loss.prize} to" if loss.prize else "lets a pawn promote with"
-        return _material_cause(loss.pattern.kind, f"{text} {loss.how}{self._worse(loss)}", loss)
+        return _material_cause(loss.pattern.kind, self._losing(loss), loss).blaming(loss.name)
 
-    def _worse(self, loss: Win) -> str:
-        """Return a clause on what else the capture of a pawn achieves.
-
-        The clause is empty unless the score drops by far more than a pawn is worth.
-        """
-        is_simple = loss.pattern.last == 1 and not loss.pattern.noun and self._play.takes(1)
-        is_pawn = loss.prize in ("a pawn", "at least a pawn")
-        if not (is_simple and is_pawn) or self.drop <= _MOST_FOR_A_PAWN:
-            return ""
-        ideas = ranked(x for x in self._played.plain_ideas(1) if x.topic in (TEMPO, ATTACK))
-        return next((f", and the capture also {x.words}" for x in ideas if x.plies == 2), "")
+    def _losing(self, loss: Win) -> str:
+        """Put a loss of material into words, in proportion to the drop in the score."""
+        pattern, how, prize, point = loss.pattern, loss.how, loss.prize, self.played.point(1)
+        # If no pattern fits, the idea of the first move says more than a list of moves.
+        if point and pattern.kind == "combination" and (pattern.last == 1 or loss.is_direct):
+            how = f"{self._answer()}, which {point}"
+        # If the score drops by far more than a pawn, the pawn is only the beginning.
+        if prize == "a pawn" and self.drop > _MOST_FOR_A_PAWN:
+            if point and not loss.name:
+                return f"allows {self._answer()}, which wins a pawn and also {point}"
+            prize = "material" if loss.name else prize
+        return f"loses {prize} to {how}" if prize else f"lets a pawn promote with {how}"
 
     def _unavoidable(self, loss: Win) -> int:
-        """Return the pawns that the best move would lose as well, which are not the error's fault.
+        """Return the material, in pawns, that the best move loses too. The error is not its cause.
 
         If the score drops far and the best move loses material in a different way, the error gets
         the whole blame.
         """
-        better = self._better.play
+        better = self.better.play
         if loss.pawns == loss.pattern.last == 1 and better.moves[1:2] == loss.play.moves[1:2]:
             return 1
-        anyway = self._better.loss
+        anyway = self.better.loss
         if not anyway or self.drop > _LARGE_DROP and loss.how != anyway.how:
             return 0
         return anyway.pawns
 
     def _loss_in_return(self) -> Cause | None:
         """Return the cause if the move captures something, but then loses to a named tactic."""
-        play, move = self._play, self._played.step.move
+        play, move = self._play, self.played.step.move
         if not play.takes(0) or not play.moves[1:] or self.drop <= _LARGE_DROP:
             return None
         loss = self._forced_loss(Play(play.boards[1], play.moves[1:]))
-        if not loss or loss.pattern.kind in UNNAMED:
+        if not loss or loss.pattern.kind in UNNAMED or loss.pawns == 1:
             return None
-        if self._played.step.is_taken and loss.pattern.last == 0:  # It is only a recapture.
+        if self.played.step.is_taken and loss.pattern.last == 0:  # It is only a recapture.
             return None
         text = f"loses {loss.prize} in return, to" if loss.prize else "lets a pawn promote with"
         cause = _material_cause(loss.pattern.kind, f"{text} {loss.how}", loss)
-        return cause._replace(line=(move, *cause.line), moves=(move, *cause.moves))
+        cause = cause._replace(line=(move, *cause.line), moves=(move, *cause.moves))
+        return cause.blaming(loss.name)
 
     def _material(self) -> Cause | None:
-        loss, missed = self._loss() or self._loss_in_return(), self._missed_win()
-        if not loss:
-            return self._missed(missed) if missed else None
-        # A move may both miss a win and lose something. The miss is reported if it is the greater,
-        # and the loss is only a pawn or has no named tactic.
-        is_minor = loss.pawns == 1 or loss.kind in UNNAMED
-        return self._missed(missed) if missed and is_minor and loss.pawns < missed.pawns else loss
+        """Return the material that the move loses, or else the material that it fails to win.
+
+        If it does both, the loss is reported, unless that is one pawn and the win is more. The
+        purpose of the better move names the win in any case.
+        """
+        loss = self._loss() or self._loss_in_return() or self._left_to_be_taken()
+        missed = self._missed_win()
+        if missed and (not loss or loss.pawns == 1 < missed.pawns):
+            return self._missed(missed)
+        return loss
+
+    def _left_to_be_taken(self) -> Cause | None:
+        """Return the cause if the reply simply captures something that the better move keeps.
+
+        The player may get material back later, but still ends with less than in the better line.
+        """
+        step, shortfall = self.played.step, self.better.gain - self.played.gain
+        if not self._play.takes(1) or step.reply == self.better.step.reply or shortfall <= 0:
+            return None
+        pawns = self._play.gained(self._play.exchange_ends(1), not self._color)
+        if self.played.gain >= 0:  # The line may only be delaying a recapture.
+            pawns = min(pawns, move_gain(step.after, step.reply))
+        square = step.reply.to_square
+        if not self._is_felt(pawns) or self._play.checks(2) or not step.after.piece_at(square):
+            return None
+        text = f"leaves the {step.on(square)} to be taken by {self._answer()}"
+        cause = _cause("attacked_piece", text, self._play, squares=(square,))
+        return cause._replace(pawns=pawns).blaming("")
 
     def _missed_win(self) -> Win | None:
         """Return what the better move wins, if failing to win it accounts for the drop."""
-        better, played = self._better, self._played
+        better, played = self.better, self.played
         if not (win := better.win) or self._reply.mate or played.wins_as_much(better):
-            return None
-        # The move does not miss a pin or a trap if it attacks the same piece in another way.
-        is_seen = any(x in win.pattern.squares for x in new_targets(played.step))
-        if is_seen and win.pattern.kind in ("pin", "trapped_piece"):
             return None
         # If the move loses the game for another reason, a small missed gain is not the cause.
         is_collapse = played.line.score < _LOST and self.drop > 2 * _MOST_FOR_A_PAWN * win.pawns
@@ -239,7 +269,7 @@ class ErrorCase:
         return win if self._is_felt(extra) and not (is_collapse and win.prize) else None
 
     def _missed(self, win: Win) -> Cause:
-        step = self._better.step
+        step = self.better.step
         if not win.prize:
             text = "misses the chance to promote a pawn"
         elif win.pattern.last == 0 and is_recapture(step.before, step.move):
@@ -253,7 +283,7 @@ class ErrorCase:
         return _material_cause(f"missed_{win.pattern.kind}", text, win)
 
     def _ending(self) -> Cause | None:
-        before, now = self._better.line.score, self._played.line.score
+        before, now = self.better.line.score, self.played.line.score
         if now < 0 and is_proven(now) and not (before < 0 and is_proven(before)):
             return _cause("ending", f"allows {self._answer()}, and the ending is lost", self._play)
         if before > 0 and is_proven(before) and now == 0:

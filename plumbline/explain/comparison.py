@@ -10,11 +10,11 @@ from engine.driver.report import Variation
 from plumbline.explain import REST, Statement
 from plumbline.explain.candidate import Candidate
 from plumbline.explain.causes import Cause, ErrorCase
-from plumbline.explain.facts.declaration import MATERIAL
-from plumbline.explain.ideas.effects import FLEETING
+from plumbline.explain.facts.declaration import FLEETING, MATERIAL
 from plumbline.explain.purposes import forcing_purpose, purpose_of
 from plumbline.explain.words import score_as_json
 
+# Two moves are called about as good if their scores are within this many centipawns.
 _ABOUT_EQUAL = 15
 # Giving up material counts as a sacrifice if the score falls by less than this for each pawn.
 _COMPENSATED = 45
@@ -81,7 +81,7 @@ def sentence_for(first: Candidate, second: Candidate) -> tuple[str, bool]:
 
 
 def _positional(better: Candidate, worse: Candidate, cause: Cause) -> str:
-    purpose, fault = purpose_of(better, worse).text, f"{worse.step.san} {cause.text}"
+    purpose, fault = purpose_of(better, worse, cause.danger).text, f"{worse.step.san} {cause.text}"
     # Omit the cause if it is a missed idea, which would repeat the better move's purpose.
     is_telling = cause.kind != "position" and cause.moves[0] == worse.step.move
     reasons = [f"it {purpose}"] * bool(purpose) + [fault] * is_telling

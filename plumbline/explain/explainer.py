@@ -39,6 +39,7 @@ class Explainer:
         self._probes, self.prices = Probes(weights), prices_for(weights)
         self.engine = self._probes.engine
         self._last_candidate: Candidate | None = None
+        self._last_key: object = None
 
     def static(self, board: chess.Board) -> Assessment:
         """Explain the board as it stands, with no search."""
@@ -88,29 +89,31 @@ class Explainer:
         `best` is the best line in `board`, and `reply` is the best line in the position after
         `move`.
         """
-        return ErrorCase(*self._both(board, move, best, reply)).cause()
+        return self._case(board, move, best, reply).cause()
 
     def quick_cause(
         self, board: chess.Board, move: chess.Move, best: Variation, reply: Variation
     ) -> Cause:
         """Work like `cause`, but cheaply enough to be asked about every legal move."""
-        return ErrorCase(*self._both(board, move, best, reply), is_thorough=False).cause()
+        better = self._candidate(board, best)
+        played = better.alternative(line_through(move, reply))
+        return ErrorCase(better, played, is_thorough=False).cause()
 
     def better_move(
         self, board: chess.Board, move: chess.Move, best: Variation, reply: Variation
     ) -> Purpose:
         """Say what the best move achieves that `move` does not. See `cause` for arguments."""
-        return purpose_of(*self._both(board, move, best, reply))
+        case = self._case(board, move, best, reply)
+        return purpose_of(case.better, case.played, case.cause().danger)
 
     def purpose(self, board: chess.Board, line: Variation) -> str:
         """Say what the line's first move achieves, as in "takes the open c-file", or return ""."""
         return purpose_of(self._candidate(board, line)).text
 
     def compare(self, board: chess.Board, first: Variation, second: Variation) -> MoveComparison:
-        """Compare two moves. Each is given as a searched line in `board` that begins with the
-        move."""
+        """Compare the first moves of two searched lines in `board`."""
         one = self._candidate(board, first)
-        other = one.alternative(second)
+        other = one.alternative(self._probes.with_sound_tail(board, second))
         sentence, is_forced = sentence_for(one, other)
         settled = one.settled, other.settled
         reasons = (self.reasons(after(board, *moves)) for moves in settled)
@@ -127,11 +130,12 @@ class Explainer:
             lines.append(engine.search(board, Limits(depth=depth, root_moves=(move,))).best)
         return self.compare(board, *lines)
 
-    def _both(
+    def _case(
         self, board: chess.Board, move: chess.Move, best: Variation, reply: Variation
-    ) -> tuple[Candidate, Candidate]:
+    ) -> ErrorCase:
         better = self._candidate(board, best)
-        return better, better.alternative(line_through(move, reply))
+        played = self._probes.with_sound_tail(board, line_through(move, reply))
+        return ErrorCase(better, better.alternative(played))
 
     def _candidate(self, board: chess.Board, line: Variation) -> Candidate:
         """Return the candidate for a line, reusing the previous one if nothing has changed.
@@ -139,9 +143,10 @@ class Explainer:
         A puzzle compares every legal move with the same best line, so the reuse saves most of the
         work.
         """
-        last = self._last_candidate
-        is_same = last and last.line == line and last.board == board
-        if not (last and is_same and last.board.move_stack == board.move_stack):
-            last = Candidate(self.prices, self._probes, Play(board.copy(), line.moves), line)
-        self._last_candidate = last
-        return last
+        key = board.fen(), board.move_stack[:], line
+        if not self._last_candidate or key != self._last_key:
+            line = self._probes.with_sound_tail(board, line)
+            play = Play(board.copy(), line.moves)
+            self._last_candidate = Candidate(self.prices, self._probes, play, line)
+        self._last_key = key
+        return self._last_candidate

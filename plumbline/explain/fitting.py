@@ -48,6 +48,7 @@ _TERMS_A_FACT, _SWEEPS = 3, 200
 # `_PRIOR_POSITIONS` positions. The prior is `_PRIOR_PRICE` times the standard deviation of the
 # scores after the effect of material is removed.
 _PRIOR_POSITIONS, _PRIOR_PRICE = 20, 0.2
+# A rook or queen is valued by trading it for one of these pieces. See `_losses`.
 _TRADED_FOR = {chess.ROOK: (chess.KNIGHT, chess.BISHOP), chess.QUEEN: (chess.ROOK,)}
 _POSITIONS_FOR_VALUES, _LEAD_FOR_HALF = 300, 2
 
@@ -55,7 +56,7 @@ _POSITIONS_FOR_VALUES, _LEAD_FOR_HALF = 300, 2
 def key_of(weights: WeightSet) -> str:
     """Return a digest that changes with the weights, and with the definition of any fact."""
     meanings = sorted(f"{kind}: {x.meaning}" for kind, x in CATALOGUE.items())
-    return hashlib.sha256("\n".join([weights.digest, *meanings]).encode()).hexdigest()[:24]
+    return hashlib.sha256("\n".join([weights.checksum, *meanings]).encode()).hexdigest()[:24]
 
 
 def prices_for(weights: WeightSet) -> Prices:
@@ -142,7 +143,11 @@ def _fact_columns(
 def _regress(
     material: Any, facts: Any, scores: Any, is_whole: bool
 ) -> tuple[list[float], dict[str, list[float]]]:
-    """Solve the least squares by coordinate descent. With `is_whole`, no price may be negative."""
+    """Fit the scores by ridge regression, and return the prices of material and of the facts.
+
+    `is_whole` is true when fitting `Prices.whole`. No price may then be negative, which is why the
+    solver is coordinate descent.
+    """
     inverse = np.linalg.pinv(material)
     # Project out the material, so that only the facts' prices are left to solve for.
     left, targets = facts - material @ (inverse @ facts), scores - material @ (inverse @ scores)

@@ -6,6 +6,7 @@ is then the smaller of the two gains.
 """
 
 import operator
+import re
 
 import chess
 
@@ -14,19 +15,17 @@ from engine.driver.limits import Limits
 from plumbline.explain.lines import Play
 from plumbline.explain.material import Trade, move_gain, piece_counts
 from plumbline.explain.probes import Probes
-from plumbline.explain.tactics import UNNAMED, Win, first_move_win, win_in
+from plumbline.explain.tactics import UNNAMED, Win, win_in
 
 THOROUGH, QUICK = Limits(depth=8, nodes=5_000), Limits(depth=4, nodes=1_500)
 # The short search cannot follow a pawn race, so a promotion is accepted without it if the line's
 # score is at least this high.
 _CLEARLY_BETTER = 120
-# A reduced gain is spelt out only if at most this many kinds of piece change hands. Otherwise it is
-# called "material".
-_MOST_KINDS = 2
+# A reduced gain is spelt out only if at most this many pieces and pawns change hands. Otherwise
+# it is called "material".
+_MOST_PIECES = 3
 _HALF_A_PAWN = 50
-# A quoted move is unsound if it leaves its side worse, and this many centipawns below the line.
-_BLUNDER = 200
-# If the first move simply captures this many pawns' worth, the second search is skipped.
+# If the first move simply captures material worth this many pawns, the second search is skipped.
 _PIECE = 3
 
 
@@ -34,35 +33,6 @@ def forced_win(
     probes: Probes, play: Play, color: chess.Color, score: int, limits: Limits = THOROUGH
 ) -> Win | None:
     """Return what `color` wins against any defence. `score` is the line's score for `color`."""
-    win = _checked(probes, play, color, score, limits)
-    if win and win.prize and _is_tail_unsound(probes, win, color, score, limits):
-        first = int(play.boards[0].turn != color)
-        return first_move_win(win.play, first)._replace(
-            prize="material", claimed=1, pawns=win.pawns
-        )
-    if win and win.prize == "a pawn" and play.net_gain(color) >= _PIECE:
-        return win._replace(prize="at least a pawn")  # The line goes on to win much more.
-    return win
-
-
-def _is_tail_unsound(
-    probes: Probes, win: Win, color: chess.Color, score: int, limits: Limits
-) -> bool:
-    """Return whether a later move that the sentence would quote throws the advantage away.
-
-    The last moves of a principal variation get almost no search, so they can be blunders.
-    """
-    last, boards = win.pattern.last, win.play.boards
-    if last < 2 + (boards[0].turn != color) or boards[last + 1].is_game_over():
-        return False
-    found = probes.line(boards[last + 1], limits).score
-    found = found if boards[last + 1].turn == color else -found
-    return found < min(score - _BLUNDER, 0)
-
-
-def _checked(
-    probes: Probes, play: Play, color: chess.Color, score: int, limits: Limits
-) -> Win | None:
     if not (win := win_in(play, color)):
         return None
     first = int(play.boards[0].turn != color)
@@ -77,11 +47,16 @@ def _checked(
     trade = Trade.between(play.boards[0], _scored_position(stubborn, color, -defence.score), color)
     if trade.balance >= win.claimed:
         return win
-    return _lesser_win(win, stubborn, first, trade) if trade.balance > 0 else None
+    if trade.balance <= 0:
+        return None
+    # If the first exchange wins as much as can be forced, the rest of the line is not needed.
+    at_once = win_in(play.branch(play.exchange_ends(first), []), color)
+    is_enough = at_once and at_once.claimed == trade.balance and win.pattern.kind in UNNAMED
+    return at_once if is_enough else _lesser_win(win, trade)
 
 
 def _takes_at_once(win: Win, first: int) -> bool:
-    """Whether the first move wins all the claimed material, and at most a pawn is lost later."""
+    """Return whether the first move wins the whole claim, and at most a pawn is lost later."""
     play, color = win.play, win.play.boards[first].turn
     gain = play.gained(first, color) + move_gain(play.boards[first], play.moves[first])
     return win.pattern.last == first and min(gain, play.net_gain(color) + 1) >= win.claimed
@@ -101,23 +76,14 @@ def _scored_position(play: Play, color: chess.Color, score: int) -> chess.Board:
     return play.boards[-1]
 
 
-def _lesser_win(win: Win, stubborn: Play, first: int, trade: Trade) -> Win:
-    """Describe the smaller gain that is left against the most stubborn defence."""
-    color, pawns = stubborn.boards[first].turn, trade.balance
-    is_simple = len(trade.won) + len(trade.lost) <= _MOST_KINDS
-    prize = f"at least {trade.gain()}" if is_simple else "material"
-    # The defender may lose a different minor piece than in the original line. In that case, say
-    # "a piece" instead of naming it.
-    for minor in ("the knight", "the bishop"):
-        prize = prize if minor in win.prize else prize.replace(minor, "a piece")
-    # If the original line wins by a named tactic, such as a fork, keep that description and only
-    # reduce the amount of material that is claimed.
-    if win.pattern.kind not in UNNAMED:
-        return win._replace(prize=prize, pawns=pawns, claimed=pawns)
-    if (other := win_in(stubborn, color)) and other.claimed <= pawns:
-        return other
-    ends = (x for x in stubborn.quiet_plies if stubborn.gained(x, color) >= pawns)
-    end = next(ends, len(stubborn.moves))
-    return first_move_win(stubborn, first)._replace(
-        prize=prize, pawns=pawns, claimed=pawns, end=end
-    )
+def _lesser_win(win: Win, trade: Trade) -> Win:
+    """Describe the smaller gain that is left against the most stubborn defence.
+
+    That defence may be so bad that nobody would choose it. So if it loses only pawns where the line
+    loses a piece, the prize is called "material", which neither overstates nor belittles it.
+    """
+    pawns, is_simple = trade.balance, (trade.won + trade.lost).total() <= _MOST_PIECES
+    prize = "at least " + re.sub("the (knight|bishop)", "a piece", trade.gain())
+    if not is_simple or {*trade.won} == {chess.PAWN}:
+        prize = trade.gain() if is_simple and win.prize.endswith("pawns") else "material"
+    return win._replace(prize=prize, pawns=pawns, claimed=pawns)

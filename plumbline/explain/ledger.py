@@ -16,7 +16,8 @@ from engine.evaluation.declaration import TERMS
 from engine.evaluation.trace import FULL_SCALE, TraceEntry
 from engine.evaluation.weight_layout import STEPS_PER_CENTIPAWN
 
-# The accounts are the 64 squares, one for features with no square, and each side's king safety.
+# There is an account for each of the 64 squares, one for features that have no square, and one for
+# the safety of each king.
 KING_SAFETY = {chess.WHITE: 65 + WHITE, chess.BLACK: 65 + BLACK}
 _ACCOUNTS = 67
 
@@ -53,9 +54,15 @@ _PIECES_ON_SQUARES = 6 * 64
 
 
 class Ledger(NamedTuple):
-    score: int  # for White
-    scale: float  # below 1 in a drawish ending
-    accounts: Any  # centipawns for White at full scale, by square and by `KING_SAFETY`
+    """A static score and its parts, in centipawns for White.
+
+    `scale` is the evaluation's scale factor, which is below 1 in a drawish ending. `accounts` is
+    indexed by square and by `KING_SAFETY`, and is not multiplied by that factor.
+    """
+
+    score: int
+    scale: float
+    accounts: Any
 
 
 def book(engine: EngineCore, board: chess.Board) -> Ledger:

@@ -13,11 +13,12 @@ from plumbline.explain.material import Trade, after, cheapest_capture, exchange_
 # The end of a line is searched only shallowly, so events after this ply are not attributed to the
 # first move.
 _HORIZON = 8
+# A single pawn counts as won only if it falls within this many plies.
 _PLIES_TO_WIN_A_PAWN = 6
 
 
 def is_proven(score: int) -> bool:
-    """Whether the score is a proven win or loss.
+    """Return whether the score is a proven win or loss.
 
     Engines score tablebase wins in different ways, but always above this threshold.
     """
@@ -52,7 +53,7 @@ class Position:
 
 
 class Play:
-    """A line with its positions: `boards[n]` is the one in which `moves[n]` is played."""
+    """A line of moves with its positions. `moves[n]` is played in `boards[n]`."""
 
     def __init__(self, board: chess.Board, moves: Sequence[chess.Move]) -> None:
         self.boards, self.moves = [board], list[chess.Move]()
@@ -70,7 +71,7 @@ class Play:
     def _extend(self, moves: Sequence[chess.Move]) -> None:
         for move in moves:
             self._push(move)
-        # A search's line may stop short of a recapture that it has counted.
+        # A principal variation omits the captures of the quiescence search, so add any recapture.
         while self.moves and exchange_on(self.boards[-1], square := self.moves[-1].to_square):
             self._push(cheapest_capture(self.boards[-1], square) or chess.Move.null())
 
@@ -91,6 +92,25 @@ class Play:
     def checks(self, ply: int) -> bool:
         return ply < len(self.moves) and self.boards[ply + 1].is_check()
 
+    def recaptures(self, ply: int) -> bool:
+        are_captures = ply > 0 and self.takes(ply) and self.takes(ply - 1)
+        return are_captures and self.moves[ply].to_square == self.moves[ply - 1].to_square
+
+    def is_forced(self, ply: int) -> bool:
+        """Return whether the move recaptures, answers a check or moves an attacked piece."""
+        if self.recaptures(ply) or self.boards[ply].is_check():
+            return True
+        return self.moves[ply].from_square in self.side(ply, self.boards[ply].turn).stakes
+
+    def is_forcing(self, ply: int) -> bool:
+        """Return whether the move captures, checks, answers a check or attacks something.
+
+        A move that leaves an earlier attack on a piece in place counts too.
+        """
+        is_plain = self.takes(ply) or self.checks(ply) or self.boards[ply].is_check()
+        before, now = (self.side(x, not self.boards[ply].turn).stakes for x in (ply, ply + 1))
+        return is_plain or any(x > 1 or square not in before for square, x in now.items())
+
     @functools.cached_property
     def quiet_plies(self) -> list[int]:
         """The plies at which the side to move is not in check, and does not capture or promote.
@@ -104,7 +124,7 @@ class Play:
         ] + [len(self.moves)]
 
     def settles(self, plies: int) -> int:
-        """Return the first quiet ply from `plies` on, or else the end of the line."""
+        """Return the first of `quiet_plies` that is at least `plies`, or the end of the line."""
         return next((x for x in self.quiet_plies if x >= plies), len(self.moves))
 
     def gained(self, ply: int, color: chess.Color) -> int:
@@ -116,12 +136,16 @@ class Play:
         """Return the material that `color` has gained once the first few moves have been played."""
         return self.gained(self.settles(_HORIZON - 1), color)
 
-    def wins_by(self, color: chess.Color) -> int | None:
-        """Return the first quiet ply by which a side has won material that it then keeps."""
+    def wins_by(self, color: chess.Color, last: int = _HORIZON) -> int | None:
+        """Return the first quiet ply by which a side has won material that it then keeps.
+
+        The material must be won by the ply `last`, or by the captures that follow it at once.
+        """
         horizon = self.settles(_HORIZON)
         plies = [x for x in self.quiet_plies if x <= horizon]
         gains = [self.gained(ply, color) for ply in plies]
         kept = [(ply, gains[n], min(gains[n:])) for n, ply in enumerate(plies)]
+        kept = [x for x in kept if x[0] <= self.settles(last)]
         # A gain of two or more counts even if up to two pawns are given back later. It is preferred
         # to a gain of one pawn, which may be only the first step of the larger gain.
         great = [ply for ply, gain, least in kept if gain >= 2 and least >= max(gain - 2, 1)]
@@ -135,7 +159,7 @@ class Play:
         return next(iter(great + small), None)
 
     def trades_only_pawns(self, ply: int) -> bool:
-        """Whether only pawns have changed hands by that ply, apart from even trades."""
+        """Return whether only pawns have changed hands by that ply, apart from even trades."""
         trade = Trade.between(self.boards[0], self.boards[ply], chess.WHITE)
         return {*trade.won, *trade.lost} == {chess.PAWN}
 
@@ -163,10 +187,13 @@ class Play:
         return None
 
     def square_at(self, square: chess.Square, ply: int, then: int) -> chess.Square | None:
-        """Return where the piece on `square` at `ply` stands at `then`, or None if it is taken."""
-        for move in reversed(self.moves[then:ply]):
+        """Follow the piece that is on `square` at `ply`, and return its square at the ply `then`.
+
+        `then` may be earlier or later than `ply`. Return None if the piece is captured.
+        """
+        for move in filter(None, reversed(self.moves[then:ply])):
             square = move.from_square if move.to_square == square else square
-        for move in self.moves[ply:then]:
+        for move in filter(None, self.moves[ply:then]):
             if move.to_square == square:
                 return None
             square = move.to_square if move.from_square == square else square

@@ -1,10 +1,12 @@
 """Count material with the values 1, 3, 3, 5 and 9: what a capture wins and what a line trades."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import chess
 
+from plumbline.explain.geometry import lined_up
 from plumbline.explain.words import counted, listed
 
 VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
@@ -106,7 +108,7 @@ def at_stake(board: chess.Board, square: chess.Square) -> int:
 
 
 def exchange_on(board: chess.Board, square: chess.Square) -> int:
-    """Return the pawns that the side to move wins by the captures on a square."""
+    """Return the material, in pawns, that the side to move wins by capturing on `square`."""
     return at_stake(board, square) if board.occupied_co[not board.turn] >> square & 1 else 0
 
 
@@ -120,7 +122,7 @@ def cheapest_capture(board: chess.Board, square: chess.Square) -> chess.Move | N
 
 
 def move_gain(board: chess.Board, move: chess.Move) -> int:
-    """Return what a move takes, less what is then lost on its square, in pawns."""
+    """Return the move's static exchange evaluation (SEE), in pawns. It may be negative."""
     if board.is_castling(move):
         return 0
     origin, target = move.from_square, move.to_square
@@ -133,7 +135,7 @@ def move_gain(board: chess.Board, move: chess.Move) -> int:
 
 
 def is_recapture(board: chess.Board, move: chess.Move) -> bool:
-    """Whether the move is a recapture.
+    """Return whether the move is a recapture.
 
     If the earlier moves are unknown, a capture counts as a recapture when the mover is behind in
     material by about the value of the captured piece.
@@ -148,8 +150,22 @@ def is_recapture(board: chess.Board, move: chess.Move) -> bool:
     return is_short and board.occupied.bit_count() >= _FEWEST_TO_GUESS
 
 
+def pins_on(
+    board: chess.Board, square: chess.Square
+) -> Iterator[tuple[chess.Square, chess.Square]]:
+    """Yield (slider, rear) for each pin on `square`.
+
+    `slider` is the pinning piece, and `rear` is the more valuable piece behind the pinned one.
+    """
+    for slider, rear in lined_up(board, square):
+        guards = board.attackers_mask(bool(board.color_at(rear)), rear)
+        is_won = value_at(board, rear) > value_at(board, slider) or not guards
+        if value_at(board, rear) > value_at(board, square) and is_won:
+            yield slider, rear
+
+
 def has_no_escape(board: chess.Board, square: chess.Square) -> bool:
-    """Whether a piece that is not pinned to its king loses material wherever it goes."""
+    """Return whether a piece that is not pinned to its king loses material wherever it goes."""
     color = bool(board.color_at(square))
     if (board.pawns | board.kings) >> square & 1 or board.is_check():
         return False
@@ -181,7 +197,7 @@ class Trade(NamedTuple):
 
     @property
     def balance(self) -> int:
-        """The value of what was won less that of what was lost, in pawns."""
+        """The value of the pieces won minus the value of the pieces lost, in pawns."""
         return sum(value * (self.won[x] - self.lost[x]) for x, value in VALUES.items())
 
     def loss(self) -> str:

@@ -9,18 +9,22 @@ from plumbline.explain.lines import Play
 from plumbline.explain.material import after
 from plumbline.explain.words import piece_on, spoken
 
-_PLIES_SPOKEN = 7
+# A mate is quoted in full if it takes at most `_PLIES_SPOKEN` plies. A longer one is cut short.
+_PLIES_SPOKEN, _PLIES_OF_LONG_MATE = 7, 5
 
 
 class Mating(NamedTuple):
+    """A mate in words. `squares` should be marked in the position after `shown` plies."""
+
     kind: str
+    name: str  # This is a noun phrase, such as "...Qf2#" or "the mating attack Qc6+".
     how: str  # This phrase can be appended to "mate in 2".
-    shown: int  # the ply of the position that the squares belong to
+    shown: int
     squares: tuple[chess.Square, ...]
 
 
 def is_back_rank_mate(board: chess.Board) -> bool:
-    """Whether a rook or queen mates along the first rank, with the king's own pieces in its way."""
+    """Return whether a rook or queen mates on the first rank, where the king is shut in."""
     color = board.turn
     king, checkers = king_of(board, color), board.checkers_mask()
     exits = chess.BB_KING_ATTACKS[king] & ranks_for(color, 2, 2)
@@ -49,18 +53,20 @@ def mating_in(play: Play, color: chess.Color, first: int) -> Mating:
     """
     end, own_first = play.boards[-1], int(play.boards[0].turn != color)
     is_shown = end.is_checkmate() and len(play.moves) - first <= _PLIES_SPOKEN
-    shown = len(play.moves) if is_shown else min(first + 1, len(play.moves))
+    shown = len(play.moves) if is_shown else min(first + _PLIES_OF_LONG_MATE, len(play.moves))
+    name = spoken(play.boards[first], play.moves[first : first + 1])
+    name = name if name.endswith("#") else f"the mating attack {name}"
     moves = f" with {spoken(play.boards[first], play.moves[first:shown])}" * (shown > first)
     board = play.boards[shown]
     squares = (king_of(board, not color), *squares_in(board.checkers_mask()))
-    if not is_shown:
-        return Mating("mate", moves, shown, squares)
-    if is_back_rank_mate(end):
-        return Mating("back_rank", f" on the back rank{moves}", shown, squares)
-    return Mating("mate", moves + _remark(play, own_first), shown, squares)
+    if is_shown and is_back_rank_mate(end):
+        return Mating("back_rank", name, f" on the back rank{moves}", shown, squares)
+    remark = _remark(play, own_first) if is_shown else ""
+    return Mating("mate", name, moves + remark, shown, squares)
 
 
 def _remark(play: Play, first: int) -> str:
+    """Return a clause that names a smothered mate, a discovered check or a pin, or else ""."""
     end = play.boards[-1]
     king, checkers = king_of(end, end.turn), end.checkers_mask()
     if checkers & end.knights and not chess.BB_KING_ATTACKS[king] & ~end.occupied_co[end.turn]:

@@ -69,7 +69,7 @@ def _framed(drawing: list[str], captions: list[tuple[str, str]]) -> str:
 
 
 def _captions(found: Assessment) -> Iterator[tuple[str, str]]:
-    """Yield each line of text, with the number that stands at its end."""
+    """Yield each line of text with the score to print at its right, which may be empty."""
     sentences = [*(f"{x.text}." for x in found.tactics), found.remark]
     yield from ((line, "") for line in textwrap.wrap(" ".join(sentences), _LETTERS))
     if not found.is_final:

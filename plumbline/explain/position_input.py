@@ -46,7 +46,7 @@ def typed_game(text: str, chess960: bool, pieces: str | None) -> chess.Board:
 
 
 def _begins_moves(field: int, word: str) -> bool:
-    """Whether `word` is the start of the move list that follows a FEN.
+    """Return whether `word` is the start of the move list that follows a FEN.
 
     `field` is the index of the word, from 0, so the en passant square is field 3.
     """

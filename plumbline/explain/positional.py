@@ -11,34 +11,28 @@ from typing import NamedTuple
 import chess
 
 from plumbline.explain.candidate import Candidate
-from plumbline.explain.ideas import ranked
+from plumbline.explain.ideas import ideas_of, ranked
+from plumbline.explain.ideas import step as topics
 from plumbline.explain.ideas.effects import Effects
 from plumbline.explain.ideas.faults import FAULTS
-from plumbline.explain.ideas.step import (
-    ACTIVITY,
-    ATTACK,
-    BREAK,
-    DEFENCE,
-    PRESSURE,
-    PROPHYLAXIS,
-    SLOW,
-    TEMPO,
-    THREAT,
-    TRADE,
-    Idea,
-)
-from plumbline.explain.ideas.trades import is_even_trade
-from plumbline.explain.main_ideas import differ, main_ideas
-from plumbline.explain.replies import Replies
-from plumbline.explain.words import piece_on, spoken
+from plumbline.explain.ideas.step import Idea, Step
+from plumbline.explain.main_ideas import differ, in_proportion, main_ideas
+from plumbline.explain.material import move_gain
+from plumbline.explain.words import piece_name, piece_on, spoken
 
-# Long-term factors explain a drop of up to this many centipawns. For a larger drop their weight is
-# reduced, but not below the given share.
-_SLOW_DROP, _LEAST_SLOW_SHARE = 130, 0.5
-# A cause needs `_LEAST_WEIGHT` to be given. Two causes are joined if both reach `_LEAST_JOINED`.
-_LEAST_WEIGHT, _LEAST_JOINED = 8, 26
-# A cause such as "captures with the wrong piece" is certain, so it has at least this weight.
-_WRONG_CHOICE = 32
+# Two causes are joined in one sentence if both have at least this weight.
+_LEAST_JOINED = 26
+# An idea of the opponent's reply needs `_LEAST_REPLY` to count. The line shows only one of several
+# good replies, so an idea under `_STRONG_REPLY` counts for half, as does one that works equally
+# well after the better move.
+_LEAST_REPLY, _STRONG_REPLY = 22, 30
+# The ideas of the opponent's second move count for this share of their weight.
+_SECOND_MOVE = 0.6
+# The opponent must defend, develop and castle after any move, so these topics explain no error.
+_ROUTINE = (topics.DEFENCE, topics.DEVELOPMENT, topics.SHELTER, topics.CASTLING)
+_ATTACKS = (topics.TEMPO, topics.PRESSURE)
+_DIRECT = (*_ATTACKS, topics.THREAT, topics.ATTACK, topics.CAPTURE)
+_URGENT = (*_DIRECT, topics.BREAK)
 
 
 class Reason(NamedTuple):
@@ -63,136 +57,143 @@ class QuietError:
 
     def __init__(self, better: Candidate, played: Candidate, is_thorough: bool) -> None:
         self._better, self._played, self._is_thorough = better, played, is_thorough
-        self._replies = Replies(better, played, is_thorough)
         self._drop = better.line.score - played.line.score
+        self._victims = played.captured_by(not played.step.color) * (played.gain < better.gain)
 
     def reason(self) -> Reason | None:
-        fault, allowed = self._weightiest(self._faults()), self._weightiest(self._replies.allowed())
-        found = (_joined(fault, allowed), fault, allowed)
-        reasons = [Reason(x, False) for x in found if x and x.weight >= _LEAST_WEIGHT]
+        fault, allowed = self._heaviest(self._faults()), self._heaviest(self._allowed())
+        reasons = [Reason(x, False) for x in (_joined(fault, allowed), fault, allowed) if x]
+        if choice := self._wrong_choice():
+            best = max((x.idea for x in reasons), key=lambda x: x.weight, default=None)
+            if best and best.weight >= _LEAST_REPLY:
+                return Reason(best._replace(words=f"{choice}, and {best.words}"), False)
+            step = self._played.step
+            topic = topics.TRADE if step.is_capture else topics.SHELTER
+            return Reason(
+                step.idea(choice, 0, topics.PASSERS if step.move.promotion else topic), False
+            )
         return max([*reasons, *self._missed()], key=lambda x: x.idea.weight, default=None)
 
-    def _weightiest(self, ideas: Iterable[Idea]) -> Idea | None:
-        return next(iter(ranked(map(self._in_proportion, ideas))), None)
-
-    def _in_proportion(self, idea: Idea) -> Idea:
-        """Reduce the weight of a long-term factor or a trade, if the drop is too large for it to
-        explain."""
-        if idea.topic in (*SLOW, TRADE) and self._drop > _SLOW_DROP:
-            return idea.scaled(max(_SLOW_DROP / self._drop, _LEAST_SLOW_SHARE))
-        return idea
+    def _heaviest(self, ideas: Iterable[Idea]) -> Idea | None:
+        return next(iter(ranked(in_proportion(x, self._drop) for x in ideas)), None)
 
     def _faults(self) -> Iterator[Idea]:
         step, better = self._played.step, self._better.step
         faults = (x for find in FAULTS for x in find(step, better))
         yield from (x.with_result(self._played.line.score) for x in faults)
-        yield from self._neglect()
+        threat = self._better.threat_faced
+        if threat and threat.move == step.reply != better.reply:
+            yield step.idea(f"fails to meet {threat.name}", 52, topics.DEFENCE, plies=2)
         if self._is_thorough and (conceded := Effects(self._better.prices, step).conceded()):
             shared = {x.words for x in Effects(self._better.prices, better).conceded()}
             yield from (x for x in conceded if x.words not in shared)
 
-    def _neglect(self) -> Iterator[Idea]:
-        """Yield a threat that the move ignores, or something that it leaves to be taken."""
-        step, threat = self._played.step, self._better.threat_faced
-        if threat and threat.move == step.reply and self._better.meets(threat):
-            words = f"does nothing about {threat.name}"
-            yield step.idea(words, 52, DEFENCE, step.reply.from_square, plies=2)
-        victim = step.reply.to_square
-        is_lost = self._played.play.takes(1) and victim in self._replies.victims
-        if is_lost and victim in step.us_after.stakes:
-            words = (
-                f"leaves the {step.on(victim)} to be taken by {spoken(step.after, [step.reply])}"
-            )
-            yield step.idea(words, 62, DEFENCE, victim, plies=2)
+    def _allowed(self) -> Iterator[Idea]:
+        """Yield what the opponent's next two moves achieve, unless the better line has it too.
+
+        The second move counts only if it attacks something, and the move before it is forced.
+        """
+        played, better = self._played, self._better
+        anyway = {x.words for ply in (1, 3) for x in better.plain_ideas(ply)}
+        for ply in range(1, min(4, len(played.play.moves)), 2):
+            answer, ideas = Step(played.play, ply), played.plain_ideas(ply)
+            if self._is_thorough and ply == 1:
+                anyway |= {x.words for x in better.effects(1)}
+                ideas = [*ideas, *played.effects(1), *played.threat_made(1)]
+            for idea in ideas:
+                if idea.words not in anyway and (weight := self._weight(answer, idea)):
+                    words, plies = self._allowing(answer, idea), max(idea.plies, ply + 1)
+                    yield idea._replace(words=words, weight=weight, plies=plies)
+
+    def _weight(self, answer: Step, idea: Idea) -> float:
+        previous = Step(answer.play, answer.ply - 1)
+        # A trade that the player offered is reported as a fault of the move instead.
+        is_offered = idea.topic in (topics.TRADE, topics.ENDING) and previous.is_capture
+        if idea.topic in _ROUTINE or idea.weight < _LEAST_REPLY or is_offered and previous.is_taken:
+            return 0
+        share = 1 if answer.ply == 1 else _SECOND_MOVE
+        if answer.ply > 1 and not (answer.play.is_forced(previous.ply) and idea.topic in _DIRECT):
+            return 0
+        if set(self._victims) & {*idea.squares[not answer.is_capture :]}:
+            return share * idea.decisive().weight
+        if idea.topic == topics.CAPTURE:
+            return 0
+        is_weak = idea.weight < _STRONG_REPLY or self._works_anyway(answer, idea)
+        return share * idea.weight / (1 + is_weak)
+
+    def _works_anyway(self, answer: Step, idea: Idea) -> bool:
+        """Return whether the reply would have the same idea after the better move."""
+        better, move = self._better.play, answer.move
+        if answer.ply > 1:
+            return move in better.moves[1:6:2]
+        if not better.boards[1].is_legal(move) or move_gain(better.boards[1], move) < 0:
+            return False
+        others = ideas_of(Step(better.branch(1, [move]), 1))
+        return idea.plies > 2 or any(x[2:4] == idea[2:4] for x in others)
+
+    def _allowing(self, answer: Step, idea: Idea) -> str:
+        step, reply = self._played.step, f"{answer.san}, which {idea.words}"
+        if answer.ply > 1:
+            return f"allows {spoken(step.after, step.play.moves[1 : answer.ply])} and then {reply}"
+        return f"{'invites the recapture' if answer.is_recapture else 'allows'} {reply}"
 
     def _missed(self) -> Iterator[Reason]:
         # The further the best line rises above the static score, the more of the loss was a chance
         # that the move missed, and the less of it was harm that the move did.
         rise = (self._better.line.score - self._better.static) / max(self._drop, 1)
-        share, step = 0.4 + 0.4 * min(max(rise, 0), 1), self._played.step
+        share = 0.4 + 0.4 * min(max(rise, 0), 1)
         for idea in main_ideas(self._better, self._played if self._is_thorough else None):
-            # The words for a missed defence are vague, so it is weighted below a concrete fault.
-            idea = self._in_proportion(idea).scaled(share * (0.6 if idea.topic == DEFENCE else 1))
-            if idea.topic == PROPHYLAXIS:
-                words = f"does nothing to prevent {spoken(step.after, [step.reply])}"
-                yield Reason(step.idea(words, idea.weight, idea.topic, plies=2), False)
-            elif words := self._wrong_choice():
-                weight = max(idea.weight, _WRONG_CHOICE)
-                yield Reason(idea._replace(words=words, weight=weight), True)
-            elif words := self._failure(idea):
-                yield Reason(idea._replace(words=self._instead(idea) + words), True)
-
-    def _instead(self, missed: Idea) -> str:
-        """Return the start of the sentence, which says what the move does instead of the missed
-        idea."""
-        step, better = self._played.step, self._better.step
-        if step.origin == better.origin or missed.topic == DEFENCE:
-            return ""
-        own = ranked(x for x in self._played.plain_ideas() if x.plies == 1 and differ(x, missed))
-        if own and own[0].weight >= _LEAST_JOINED and "," not in own[0].words:
-            return f"{own[0].words}, but "
-        is_urgent = missed.topic in (TEMPO, PRESSURE, THREAT, ATTACK, BREAK)
-        is_idle = all(x.weight < _LEAST_JOINED for x in self._played.plain_ideas())
-        return "is too slow, and " * (is_urgent and is_idle and step.is_quiet and not step.is_check)
+            if idea.topic == topics.DEFENCE:
+                # The words for a missed defence are vague, so a concrete fault is preferred.
+                yield Reason(idea._replace(words=self._neglect(idea)).scaled(0.6 * share), True)
+            else:
+                yield Reason(idea._replace(words=self._failure(idea)).scaled(share), True)
 
     def _wrong_choice(self) -> str:
         """Return words if both moves castle, promote or capture alike, and differ only in how."""
         better, played = self._better.step, self._played.step
         if played.is_castling and better.is_castling:
             return "castles on the wrong side"
-        if played.move.promotion and (played.origin, played.target) == (
-            better.origin,
-            better.target,
-        ):
-            return "promotes to the wrong piece"
-        if self._played.takes_the_same(self._better):
-            return "captures with the wrong piece"
-        is_declined = is_even_trade(better) and played.origin == better.origin and played.is_quiet
-        is_like = better.before.piece_type_at(better.target) == better.piece
-        return f"passes up a useful trade of {better.name}s" * (is_declined and is_like)
+        if played.move.promotion and better.move.promotion and played.origin == better.origin:
+            return "promotes to the wrong piece" * (played.target == better.target)
+        return "captures with the wrong piece" * self._played.takes_the_same(self._better)
+
+    def _neglect(self, defence: Idea) -> str:
+        played, ward = self._played.step, defence.squares[-1]
+        ward = self._better.step.origin if ward == self._better.step.target else ward
+        if ward in played.us_after.stakes and ward != played.target:
+            return f"leaves the {piece_on(played.after, ward)} under attack"
+        return (
+            f"is not the best way to meet the {'check' if played.before.is_check() else 'threat'}"
+        )
 
     def _failure(self, idea: Idea) -> str:
         """Say what the played move fails to do, without revealing the better move."""
         better, played = self._better.step, self._played.step
-        if (
-            idea.topic in (TEMPO, PRESSURE)
-            and idea.squares[1:]
-            and better.before.piece_at(idea.squares[1])
-        ):
-            target = piece_on(better.before, idea.squares[1])
-            if played.after.is_attacked_by(played.color, idea.squares[1]):
-                return f"misses a stronger attack on the {target}"
-            return f"misses the chance to attack the {target}"
         own = {x.topic for x in self._played.plain_ideas() if x.weight >= _LEAST_JOINED}
-        if idea.topic not in (*own, DEFENCE):
-            is_post = idea.topic == ACTIVITY and better.piece not in (chess.PAWN, chess.KING)
-            return f"misses a better post for the {better.name}" if is_post else idea.topic.failure
-        if played.origin == better.origin and played.piece != chess.PAWN:
+        is_slow = idea.topic in _URGENT and played.is_quiet and not (own or played.is_check)
+        is_free = not (played.before.is_check() or played.us.stakes)
+        start = "is too slow, and " * (is_slow and is_free)
+        if idea.topic in _ATTACKS and idea.squares[1:] and better.before.piece_at(idea.squares[1]):
+            is_hit = played.after.attacks_mask(played.target) >> idea.squares[1] & 1
+            chance = "a stronger attack on" if is_hit else "the chance to attack"
+            return f"{start}misses {chance} the {piece_on(better.before, idea.squares[1])}"
+        if idea.topic == topics.CAPTURE:
+            return f"misses the chance to take a {piece_name(better.before, better.target)}"
+        if played.origin == better.origin and played.piece != chess.PAWN and better.is_quiet:
             return f"chooses the wrong square for the {played.name}"
-        if idea.topic != DEFENCE:
-            return ""
-        if (
-            DEFENCE in own
-            or self._better.threat_faced
-            and self._played.meets(self._better.threat_faced)
-        ):
-            return DEFENCE.failure
-        ward, us = next(iter(idea.squares[1:]), better.origin), played.us_after
-        is_neglected = (us.all & us.enemy.attacks) >> ward & 1
-        return f"leaves the {piece_on(played.after, ward)} under attack" if is_neglected else ""
+        if idea.topic == topics.ACTIVITY and better.piece not in (chess.PAWN, chess.KING):
+            return f"misses a better post for the {better.name}"
+        return start + idea.topic.failure
 
 
 def _joined(fault: Idea | None, allowed: Idea | None) -> Idea | None:
     """Join a fault of the move itself to the reply that it allows, if both matter and are short."""
     if not (fault and allowed) or min(fault.weight, allowed.weight) < _LEAST_JOINED:
         return None
-    is_short = (
-        fault.plies == 1 and allowed.words.startswith("allows") and " and " not in allowed.words
-    )
+    is_short = fault.plies == 1 and " and " not in fault.words + allowed.words
     if not (is_short and differ(fault, allowed)):
         return None
-    leading, words = (
-        max(fault, allowed, key=lambda x: x.weight),
-        f"{fault.words} and {allowed.words}",
-    )
+    leading = max(fault, allowed, key=lambda x: x.weight)
+    words = f"{fault.words} and {allowed.words}"
     return leading._replace(words=words, weight=leading.weight + 5, plies=allowed.plies)

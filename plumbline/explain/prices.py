@@ -18,7 +18,8 @@ from plumbline.explain.material import lead, piece_counts
 
 # In `Prices.usual`, the row for king safety follows the rows for the six types of piece.
 SAFETY = len(chess.PIECE_TYPES)
-# Each further pawn of a lead is worth less, so the price of material changes slope at these leads.
+# Each further pawn of a material lead adds less to the score. So the price of material is piecewise
+# linear, and changes slope at these leads.
 _BENDS = (1, 3, 6, 12)
 
 
@@ -54,7 +55,7 @@ def fact_terms(fact: Fact, phase: float) -> tuple[float, ...]:
 
 
 def makeup(board: chess.Board, color: chess.Color) -> list[int]:
-    """Return the regression inputs for a usual account: a constant, the turn and piece counts."""
+    """Return the inputs that predict an account: a constant, the side to move and piece counts."""
     return [1, board.turn == color, *piece_counts(board, color), *piece_counts(board, not color)]
 
 
@@ -68,7 +69,7 @@ def material_terms(board: chess.Board) -> tuple[float, ...]:
 
 
 def departures(board: chess.Board, ledger: Ledger, usual: list[list[float]]) -> Any:
-    """Return the accounts, less what is usual for each.
+    """Return each account minus its usual value for that type of piece and this material.
 
     Correlated terms share their weight arbitrarily, so an account by itself may have any size and
     either sign. Only its distance from the usual value has a meaning.

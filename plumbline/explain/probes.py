@@ -8,15 +8,22 @@ from engine.core import EngineCore
 from engine.driver.limits import Limits
 from engine.driver.report import Variation
 from engine.weights import WeightSet, material_only
+from plumbline.explain.material import after
 
 # A review asks about a position several times, so about one game's worth of answers is kept.
 _KEPT_ANSWERS = 512
+SHORT_SEARCH = Limits(depth=7, nodes=3_000)
+# A line is trusted for one ply in every `_DEPTH_A_PLY` of its depth. From there up to `_LAST_PLY`,
+# it is searched again every `_PLIES_A_SEARCH` plies.
+_DEPTH_A_PLY, _LAST_PLY, _PLIES_A_SEARCH = 3, 8, 3
+# If a short search scores this many centipawns below the line, it has missed what the line found.
+_OVERSIGHT = 100
 
 
 class Probes:
     """Runs and caches searches.
 
-    Each starts with an empty transposition table, so the results are deterministic.
+    Each search starts with an empty transposition table, so the results are deterministic.
     """
 
     def __init__(self, weights: WeightSet) -> None:
@@ -34,6 +41,20 @@ class Probes:
     def line(self, board: chess.Board, limits: Limits) -> Variation:
         """Return the best line in the position, without regard to the moves that led to it."""
         return self._search(self.engine, board, limits)
+
+    def with_sound_tail(self, board: chess.Board, line: Variation) -> Variation:
+        """Return the line with its last moves searched again, and extended if it is short.
+
+        The last moves of a principal variation get almost no search, so they can be blunders.
+        """
+        moves, ply = line.moves, max(min(line.depth // _DEPTH_A_PLY, len(line.moves)), 2)
+        is_open = line.depth > (SHORT_SEARCH.depth or 0) and line.score and line.mate is None
+        while is_open and ply <= min(_LAST_PLY, len(moves)):
+            found = self.line(after(board, *moves[:ply]), SHORT_SEARCH)
+            if found.score >= line.score * (-1) ** ply - _OVERSIGHT or len(moves) < ply + 2:
+                moves = moves[:ply] + found.moves
+            ply += _PLIES_A_SEARCH
+        return line._replace(moves=moves)
 
     def material_line(self, board: chess.Board, limits: Limits) -> Variation:
         """Return the best line when both sides care for nothing but material and mate."""

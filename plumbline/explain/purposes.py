@@ -8,23 +8,28 @@ import chess
 from engine.weights.wdl import phase_of
 from plumbline.explain.candidate import Candidate
 from plumbline.explain.facts import Fact
-from plumbline.explain.ideas.effects import FLEETING
-from plumbline.explain.ideas.step import Step
+from plumbline.explain.facts.declaration import FLEETING
+from plumbline.explain.ideas.effects import Effects
+from plumbline.explain.ideas.parries import REPLY_WEIGHT, Danger
+from plumbline.explain.ideas.step import ATTACK, CAPTURE, STRUCTURE, Idea
 from plumbline.explain.lines import Play
-from plumbline.explain.main_ideas import LEAST_WEIGHT, contrasted, in_words, main_ideas
+from plumbline.explain.main_ideas import in_words, main_ideas
 from plumbline.explain.material import is_recapture
 from plumbline.explain.mates import mating_in
 from plumbline.explain.sacrifice import Sacrifice
 from plumbline.explain.tactics import Win
 from plumbline.explain.words import piece_name, piece_on, spoken
 
-# Below this score, giving up material is desperation rather than a sacrifice.
+# Below this score the player is losing anyway, so giving up material is not called a sacrifice.
 _LOST = -250
-_PLIES_SPOKEN = 4
+_PLIES_SPOKEN, _PLIES_TO_DRAW = 4, 10
 # When the compensation for a sacrifice is chosen, a fact that did not hold before the sacrifice
 # gets this bonus.
 _NEW_FACT = 30
-_NO_REWARD = (*FLEETING, "pawn_islands", "pawn_under_pressure")
+# An idea needs this weight to be given as the reason for capturing with one piece and not another.
+_LEAST_REASON = 20
+# These facts are too temporary to be named as the compensation for a sacrifice.
+_NO_REWARD = (*FLEETING, "pawn_under_pressure")
 
 
 class Purpose(NamedTuple):
@@ -39,33 +44,38 @@ class Purpose(NamedTuple):
     moves: tuple[chess.Move, ...] = ()
 
 
-def purpose_of(move: Candidate, other: Candidate | None = None) -> Purpose:
-    """Say what a move achieves, and above all what the other move does not."""
-    is_mate = (move.line.mate or 0) > 0
-    if other and not is_mate and (not move.win or other.wins_as_much(move)):
-        if move.takes_the_same(other) and move.step.origin != other.step.origin:
-            return _choice_of_capture(move, other)
-        if move.win and (found := _quiet(move, other)).text:
-            return found
-    return found if (found := forcing_purpose(move)).text else _quiet(move, other)
+def purpose_of(
+    move: Candidate, other: Candidate | None = None, danger: Danger | None = None
+) -> Purpose:
+    """Say what a move achieves, and above all what the other move does not.
+
+    `danger` is the line that refutes the other move.
+    """
+    forcing, is_mate = forcing_purpose(move), (move.line.mate or 0) > 0
+    is_distinct = move.win and not (other and other.wins_as_much(move))
+    if is_mate or is_distinct or forcing.text and not (move.win or danger):
+        return forcing
+    ideas = main_ideas(move, other, danger)
+    if other and move.takes_the_same(other) and move.step.origin != other.step.origin:
+        return _choice_of_capture(move, other, ideas)
+    if not ideas or forcing.text and not move.win and ideas[0].weight < REPLY_WEIGHT:
+        return forcing
+    plies = max(x.plies for x in ideas)
+    return Purpose(in_words(move.step, ideas), tuple(move.play.moves[:plies]))
 
 
 def forcing_purpose(move: Candidate) -> Purpose:
-    """Describe a mate, a win of material or a sound sacrifice, if the move is one."""
+    """Describe the move if it mates, wins material, forces a draw or is a sound sacrifice."""
     if (move.line.mate or 0) > 0:
         return _mating(move)
     if win := move.win:
-        return Purpose(_winning(move.step, win), tuple(win.play.moves[: win.plies]))
+        return Purpose(_winning(move, win), tuple(win.play.moves[: win.plies]))
+    draw = move.play.draw() if move.line.score == 0 else None
+    if draw and move.step.is_check and draw[1] <= _PLIES_TO_DRAW:
+        return Purpose(f"holds a draw by {draw[0]}", tuple(move.play.moves[: draw[1]]))
     if move.line.score >= _LOST and (sacrifice := move.sacrifice):
         return _sacrificing(move, sacrifice)
     return Purpose("")
-
-
-def _quiet(move: Candidate, other: Candidate | None) -> Purpose:
-    if not (ideas := main_ideas(move, other)):
-        return Purpose("")
-    plies = max(x.plies for x in ideas)
-    return Purpose(in_words(move.step, ideas), tuple(move.play.moves[:plies]))
 
 
 def _mating(move: Candidate) -> Purpose:
@@ -78,10 +88,12 @@ def _mating(move: Candidate) -> Purpose:
     return Purpose(text, tuple(move.play.moves[: mating.shown]))
 
 
-def _winning(step: Step, win: Win) -> str:
-    """Describe a win of material, without naming the first move, which is the sentence's
-    subject."""
+def _winning(move: Candidate, win: Win) -> str:
+    """Describe a win of material. The first move is the sentence's subject, so it is not named."""
     pattern, wins = win.pattern, f"wins {win.prize}" if win.prize else "promotes a pawn"
+    step, point = move.step, move.point(0)
+    if pattern.kind == "combination" and point and (pattern.last == 0 or win.is_direct):
+        return f"{point}{',' * (' and ' in point)} and {wins}"
     if pattern.last > 0:
         return f"{wins} after {pattern.words(win.play, 1)}"
     victim, name = piece_on(step.before, step.target), piece_name(step.before, step.target)
@@ -96,8 +108,13 @@ def _winning(step: Step, win: Win) -> str:
         first, second = (piece_name(step.after, x) for x in pattern.squares[1:3])
         forked = f"two {first}s" if first == second else f"the {first} and the {second}"
         return f"{wins} by forking {forked}"
+    if pattern.noun:  # A skewer or a discovered attack has its target as the second square.
+        target = piece_on(step.after, pattern.squares[1])
+        return f"{wins} with a {pattern.noun}" + f" on the {target}" * ("check" not in pattern.noun)
+    if pattern.kind in ("hanging_piece", "attacked_piece"):
+        return f"takes the {victim} and {wins}"
     clause = re.sub(r"^which (\w+?)e?s ", r"by \1ing ", pattern.clause)
-    return wins + f" with a {pattern.noun}" * bool(pattern.noun) + f", {clause}" * bool(clause)
+    return wins + f", {clause}" * bool(clause)
 
 
 def _sacrificing(move: Candidate, sacrifice: Sacrifice) -> Purpose:
@@ -121,16 +138,17 @@ def _sacrificing(move: Candidate, sacrifice: Sacrifice) -> Purpose:
     return Purpose(words, tuple(sacrifice.taken))
 
 
-def _choice_of_capture(move: Candidate, other: Candidate) -> Purpose:
+def _choice_of_capture(move: Candidate, other: Candidate, ideas: list[Idea]) -> Purpose:
     """Say why a capture is made with this piece rather than the other."""
     step, rival = move.step, other.step
     is_twin = step.piece == rival.piece
     words = f"captures with the {piece_on(step.before, step.origin) if is_twin else step.name}"
-    shared = {x.words for x in (*other.plain_ideas(), *other.effects())}
-    idea = next((x for x in contrasted(move, other) if x.words not in shared), None)
-    if idea and idea.weight >= LEAST_WEIGHT:
-        return Purpose(f"{words}, which {idea.words}", tuple(move.play.moves[: idea.plies]))
+    shared = {x.words for x in other.ideas}
+    for idea in ideas:
+        if idea.words not in shared and idea.weight >= _LEAST_REASON and idea.topic != CAPTURE:
+            return Purpose(f"{words}, which {idea.words}", tuple(move.play.moves[: idea.plies]))
     kept = "from being traded" if rival.is_taken else f"on {chess.square_name(rival.origin)}"
-    return Purpose(
-        f"{words}, which keeps the {'other ' * is_twin}{rival.name} {kept}", (step.move,)
-    )
+    kept = f"the {'other ' * is_twin}{rival.name} {kept}"
+    if any(x.topic in (STRUCTURE, ATTACK) for x in Effects(move.prices, rival).conceded()):
+        kept = "the pawn structure intact" if rival.piece == chess.PAWN else kept
+    return Purpose(f"{words}, which keeps {kept}", (step.move,))

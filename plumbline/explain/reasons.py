@@ -15,13 +15,13 @@ from plumbline.explain.material import Trade, lead
 from plumbline.explain.prices import Prices, departures, fact_terms, material_terms, shares, weighed
 from plumbline.explain.words import side
 
-# A piece's account includes much that no fact names, so its effect on a fact's number is limited to
-# a factor of 3 either way. For material the factor is 2.
+# A piece's account (see ledger.py) includes many features that belong to no fact. So the account
+# may raise or lower a fact's usual price only by a factor of 3, and the price of material by 2.
 _FACT_RANGE, _MATERIAL_RANGE = 3, 2
-# The upper limit is computed from a price of at least `_LEAST_PRICE`. A reason that is worth less
-# than `_LEAST_REASON` is dropped.
+# For that upper limit, a price counts as at least `_LEAST_PRICE` centipawns. A reason that is worth
+# less than `_LEAST_REASON` is dropped.
 _LEAST_PRICE, _LEAST_REASON = 8, 5
-# The first few reasons are given however small they are, since a level position has no others.
+# The first `_FEWEST_REASONS` are kept even if small, since a level position has only small reasons.
 _FEWEST_REASONS, _MOST_REASONS = 3, 10
 _LEAST_FOR_A_PAWN = 20
 _NO_PIECES = chess.Board(None)
@@ -75,8 +75,6 @@ def _weighed(
         found = share + weighed(prices.beyond[fact.definition.kind], fact_terms(fact, phase))
         most = _FACT_RANGE * max(price, _LEAST_PRICE)
         number = scale * min(max(found, price / _FACT_RANGE), most)
-        if fact.definition.role is Role.MINOR:
-            number = min(number, scale * price)
         if fact.definition.role is Role.HEADLINE:
             headlines.append(_reason_for(fact, number))
         elif number >= 1:
@@ -112,7 +110,7 @@ def _material(
 ) -> list[Statement]:
     """Return the reason for the material, or none if both sides have the same pieces.
 
-    `found` is the part of the score that is booked to no account.
+    `found` is the score minus all the accounts, which is the evaluation's value of the material.
     """
     trade, points = Trade.between(_NO_PIECES, board, chess.WHITE), lead(board, chess.WHITE)
     price = weighed(prices.material, material_terms(board))

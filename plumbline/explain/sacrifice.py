@@ -9,7 +9,7 @@ from plumbline.explain.geometry import squares_in
 from plumbline.explain.lines import Play
 from plumbline.explain.material import Trade, after, at_stake, cheapest_capture, move_gain
 
-# Material that comes back within this many plies was only traded.
+# Material that is regained within this many plies counts as traded, not as sacrificed.
 _PLIES_TO_REGAIN = 6
 
 
@@ -27,7 +27,7 @@ class Sacrifice(NamedTuple):
 
 
 def sacrifice_in(board: chess.Board, line: Variation) -> Sacrifice | None:
-    """Return what the line's first move sacrifices. Only the score can say if that is sound."""
+    """Return what the line's first move sacrifices. The sacrifice need not be sound."""
     if not line.moves or (line.mate or 0) < 0 or board.is_check():
         return None
     move, play = line.moves[0], Play(board, line.moves)
@@ -42,7 +42,7 @@ def sacrifice_in(board: chess.Board, line: Variation) -> Sacrifice | None:
 
 
 def _comes_back(play: Play) -> bool:
-    """Whether the sacrificed material is regained within `_PLIES_TO_REGAIN` plies.
+    """Return whether the sacrificed material is regained within `_PLIES_TO_REGAIN` plies.
 
     If the mover's next move attacks two pieces, the whole line is examined instead.
     """
@@ -67,7 +67,7 @@ def _declined(board: chess.Board, move: chess.Move, line: Variation) -> Sacrific
 
 
 def _was_lost(board: chess.Board, move: chess.Move, square: chess.Square) -> bool:
-    """Whether the piece was already attacked, and could not be saved without losing another."""
+    """Return whether the piece was already trapped, or was attacked together with another."""
     origin = move.from_square if square == move.to_square else square
     if not board.piece_at(origin) or not at_stake(board, origin):
         return False
@@ -78,6 +78,7 @@ def _was_lost(board: chess.Board, move: chess.Move, square: chess.Square) -> boo
 
 
 def _priced(play: Play, end: int, square: chess.Square) -> Sacrifice | None:
+    """Return the material that is given up by the ply `end`, or None if nothing is."""
     trade = Trade.between(play.boards[0], play.boards[end], play.boards[0].turn)
     if trade.balance >= 0:
         return None

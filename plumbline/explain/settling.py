@@ -18,6 +18,8 @@ from plumbline.explain.words import side, spoken
 _LEAST_GAP, _GAP_SHARE = 70, 0.25
 # Beyond this score a game is decided, so greater scores all count as equal.
 _DECIDED = 700
+# The explained position is at most `_FURTHEST` plies along the line. A win of material is believed
+# only if the search's score exceeds the static score by `_RISE_A_PAWN` centipawns for each pawn.
 _FURTHEST, _RISE_A_PAWN = 12, 40
 
 
@@ -129,7 +131,7 @@ def _tactical(probes: Probes, play: Play, searched: int) -> tuple[int, list[str]
 
 
 def _is_borne_out(win: Win, rise: int) -> bool:
-    """Whether the score confirms a win of material.
+    """Return whether the score confirms a win of material.
 
     `rise` is the search's score minus the static score, for the winner. If the score does not rise
     and nothing can be captured at once, the other side is giving up the material voluntarily.

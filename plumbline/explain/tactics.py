@@ -1,5 +1,6 @@
 """Find the material that a line wins, and the tactical pattern that wins it."""
 
+import itertools
 from typing import NamedTuple
 
 import chess
@@ -8,11 +9,13 @@ from plumbline.explain.lines import Play
 from plumbline.explain.material import Trade, value_at
 from plumbline.explain.patterns import patterns_of
 from plumbline.explain.patterns.capture import Pattern
-from plumbline.explain.words import piece_name
+from plumbline.explain.words import piece_name, spoken
 
+# A promotion is reported only if it comes within this many plies.
 _PLIES_TO_PROMOTE = 14
-# A sentence names at most this many plies after the winner's first move.
-_PLIES_NAMED = 4
+# A sentence names at most this many plies after the winner's first move. It may name more if the
+# defender's moves are forced.
+_PLIES_NAMED, _FORCED_PLIES_NAMED = 4, 6
 # These kinds are used when no tactical pattern fits: "attacked_piece" if the first move makes the
 # capture, and "combination" if a later move does.
 UNNAMED = ("attacked_piece", "combination")
@@ -41,62 +44,97 @@ class Win(NamedTuple):
         return f"promote{ending} a pawn with {self.how}"
 
     @property
+    def name(self) -> str:
+        """A noun phrase such as "the fork Nc7+" or "...Rc8". It is empty for a simple capture."""
+        pattern, first = self.pattern, self.pattern.last % 2
+        if pattern.last == first and pattern.kind in ("hanging_piece", UNNAMED[0]):
+            return ""
+        ply = pattern.last if pattern.noun else first
+        san = spoken(self.play.boards[ply], self.play.moves[ply : ply + 1])
+        return f"the {pattern.noun} {san}" if pattern.noun else san
+
+    @property
+    def is_direct(self) -> bool:
+        """This is true if the winner's first move attacks a piece, and its second takes it."""
+        first = self.pattern.last % 2
+        if self.pattern.last != first + 2 or self.play.takes(first):
+            return False
+        victim = self.play.square_at(self.play.moves[first + 2].to_square, first + 2, first + 1)
+        return victim in self.play.side(first + 1, self.play.boards[first + 1].turn).stakes
+
+    @property
     def plies(self) -> int:
         """The number of plies of the line that are needed to demonstrate the description."""
         return max(self.end, self.pattern.last + 1)
 
 
 def win_in(play: Play, color: chess.Color) -> Win | None:
-    """Return what `color` wins in this one line, whichever side moves first."""
-    first, end = int(play.boards[0].turn != color), play.wins_by(color)
+    """Return what `color` wins in this one line, whichever side moves first.
+
+    The defender has a free choice after a quiet move, so a gain by forcing moves is preferred to a
+    later one.
+    """
+    first = int(play.boards[0].turn != color)
+    quiet = (x for x in range(first + 2, len(play.moves), 2) if not play.is_forcing(x))
+    end = play.wins_by(color, next(quiet, len(play.moves))) or play.wins_by(color)
     pawns = play.gained(end, color) if end else 0
     if promotion := _promotion(play, first, end if end and pawns > 1 else _PLIES_TO_PROMOTE):
         return promotion
     if end is None or not (captures := _captures(play, first, end)):
         return None
-    latest = first + _PLIES_NAMED
-    found = (
-        (x, ply) for ply in captures for x in patterns_of(play, first, ply) if x.last <= latest
-    )
-    ply = captures[0]
-    plain = Pattern(UNNAMED[ply > first], ply, (play.moves[ply].to_square,), ply)
-    pattern, ply = next(found, (plain, ply))
-    # A pawn won late in the line is reported only if all the winner's earlier moves are forcing.
-    is_forcing = all(play.takes(x) or play.checks(x) for x in range(first, ply, 2))
+    pattern, ply = _pattern(play, first, captures)
+    # A pawn is claimed only if it falls soon, and to forcing moves.
+    latest = _last_named(play, first, 2 * play.is_forcing(first))
     if (
         pawns == 1
-        and pattern.last > (latest if is_forcing else first + 2)
         and play.trades_only_pawns(end)
+        and pattern.last > min(latest, first + _PLIES_NAMED)
     ):
         return None
-    if pattern.last > latest:
-        pattern = first_move_win(play, first).pattern
-    # The words for a plain capture name only that capture, so the prize is what the exchange on its
-    # square wins. That does not apply if the other side regains material elsewhere.
-    stop = play.exchange_ends(ply)
-    is_plain = pattern.kind in ("hanging_piece", UNNAMED[0])
-    is_shown = is_plain and 0 < play.gained(stop, color) <= pawns + 1
-    prize, claimed = _prize(play, ply, stop if is_shown else end)
+    # A long line with no pattern is quoted only as far as the defender's moves are forced.
+    if pattern.kind in UNNAMED and pattern.last > _last_named(play, first, 2):
+        last = _last_named(play, first, 0)
+        pattern = Pattern(UNNAMED[1], last + 1, (play.moves[last].to_square,), last)
+    prize, claimed = _prize(play, pattern, ply, end)
+    prize = prize if ply <= first + _FORCED_PLIES_NAMED else "material"  # The defence may vary.
     # If the captured piece is worth much more than the net gain, extend the quoted moves to show
     # what the opponent captures in return.
-    taken = value_at(play.boards[ply], play.moves[ply].to_square)
-    if (
-        pattern is plain
-        and ply > first
-        and taken > claimed + 2
-        and stop == ply + 1 < end <= latest + 1
-    ):
+    is_dear = value_at(play.boards[ply], play.moves[ply].to_square) > claimed + 2
+    is_unanswered = play.exchange_ends(ply) == ply + 1 < end <= first + _PLIES_NAMED + 1
+    if pattern.kind in UNNAMED and pattern.last == ply and is_dear and is_unanswered:
         pattern = pattern._replace(last=end - 1)
-    prize = prize if _fits(play, pattern, prize) else "material"
     return Win(play, pattern, pattern.words(play, first), prize, claimed, pawns, end)
 
 
-def _fits(play: Play, pattern: Pattern, prize: str) -> bool:
-    """Whether the prize is one of the pieces that a fork or a trap attacks.
+def _last_named(play: Play, first: int, plies: int) -> int:
+    """Return the last ply that a sentence may name.
 
-    The defender may give up a different piece instead, and naming that one would mislead.
+    That is `plies` after the winner's first move, or later if the defender's moves are all forced.
     """
-    if pattern.kind not in ("fork", "trapped_piece"):
+    replies = range(first + 1, min(first + _FORCED_PLIES_NAMED, len(play.moves)), 2)
+    return first + max(plies, 2 * len(list(itertools.takewhile(play.is_forced, replies))))
+
+
+def _pattern(play: Play, first: int, captures: list[int]) -> tuple[Pattern, int]:
+    """Return the pattern that explains one of the captures, and that capture's ply."""
+    for ply in captures:
+        for pattern in patterns_of(play, first, ply):
+            if pattern.last <= _last_named(play, first, _PLIES_NAMED):
+                return pattern, ply
+    ply = captures[0]
+    return Pattern(UNNAMED[ply > first], ply, (play.moves[ply].to_square,), ply), ply
+
+
+def _fits(play: Play, pattern: Pattern, prize: str) -> bool:
+    """Return whether the prize is one of the pieces that a fork or a trap attacks.
+
+    The defender may give up a different piece instead. Naming that piece would mislead, unless it
+    is given for the attacker at once.
+    """
+    if (
+        pattern.kind not in ("fork", "trapped_piece")
+        or play.exchange_ends(pattern.last) > pattern.last + 2
+    ):
         return True
     targets = pattern.squares[1:] or pattern.squares
     names = {piece_name(play.boards[pattern.shown], x) for x in targets}
@@ -104,24 +142,24 @@ def _fits(play: Play, pattern: Pattern, prize: str) -> bool:
     return any(name in won for name in names)
 
 
-def first_move_win(play: Play, first: int) -> Win:
-    """Return a win that names only its first move. The caller fills in the prize."""
-    pattern = Pattern(UNNAMED[1], first + 1, (play.moves[first].to_square,), first)
-    return Win(play, pattern, pattern.words(play, first), "", 0, 0, first + 1)
+def _prize(play: Play, pattern: Pattern, ply: int, end: int) -> tuple[str, int]:
+    """Return words for what the capture at `ply` wins, and its value in pawns.
 
-
-def _prize(play: Play, ply: int, end: int) -> tuple[str, int]:
-    """Name and value what the capture at `ply` wins, leaving out a pawn that is picked up later."""
+    A further pawn that is won later in the line is left out.
+    """
     color, stop = play.boards[ply].turn, play.exchange_ends(ply)
-    at_once = play.gained(stop, color)
-    is_enough = at_once > 1 and 0 <= play.gained(end, color) - at_once <= 1
+    at_once, whole = play.gained(stop, color), play.gained(end, color)
+    # The words for a plain capture name only that capture, so the prize is what the exchange on its
+    # square wins. That does not apply if the other side regains material elsewhere.
+    is_plain = pattern.kind in ("hanging_piece", UNNAMED[0]) and 0 < at_once <= whole + 1
+    is_enough = is_plain or at_once > 1 and 0 <= whole - at_once <= 1
     trade = Trade.between(play.boards[0], play.boards[stop if is_enough else end], color)
-    prize = trade.gain()
     # If knights and bishops are traded along the way, the prize may differ from the captured piece.
     # It is then called "a piece".
     victim = piece_name(play.boards[ply], play.moves[ply].to_square)
     other = {"knight": "the bishop", "bishop": "the knight"}.get(victim)
-    return prize.replace(other, "a piece") if other else prize, trade.balance
+    prize = trade.gain().replace(other, "a piece") if other else trade.gain()
+    return prize if _fits(play, pattern, prize) else "material", trade.balance
 
 
 def _promotion(play: Play, first: int, end: int) -> Win | None:
@@ -151,7 +189,7 @@ def _captures(play: Play, first: int, end: int) -> list[int]:
     color = play.boards[first].turn
 
     def profit(ply: int) -> int:
-        """Captures that follow one another on a square count as one exchange."""
+        """Return the gain from a capture and from the recaptures on the same square."""
         stop, square = min(play.exchange_ends(ply), end), play.moves[ply].to_square
         # A recapture, even a delayed one, is no gain unless it takes more than was given.
         earlier = next(

@@ -7,6 +7,7 @@ import chess
 from engine.driver.limits import Limits
 from engine.driver.report import Variation
 from plumbline.explain.forced import forced_win
+from plumbline.explain.ideas.parries import MATE_WEIGHT, TACTIC_WEIGHT, Danger
 from plumbline.explain.lines import Play
 from plumbline.explain.material import after
 from plumbline.explain.mates import mating_in
@@ -15,9 +16,11 @@ from plumbline.explain.tactics import Win
 from plumbline.explain.words import spoken
 
 _SHALLOWEST, _DEEPEST, _MOST_NODES = 3, 5, 3_000
-# The null-move search is this many plies shallower than the main one, since a deep threat teaches
-# little.
+# The null-move search is this many plies shallower than the main one, since a player learns little
+# from a threat that takes many moves.
 _PLIES_SAVED = 4
+# A threat must mate within `_LONGEST_MATE` moves, or reach its tactic within `_LONGEST_PRELUDE`
+# plies. The material at stake is capped at `_MOST_AT_STAKE` pawns.
 _LONGEST_MATE, _LONGEST_PRELUDE, _MOST_AT_STAKE = 4, 2, 5
 # A win of material is a threat only if it changes the score by this much for each pawn won. At most
 # three pawns are counted.
@@ -32,7 +35,8 @@ class Threat(NamedTuple):
     `words` can follow "threatens". `name` is a noun phrase such as "the fork Nc7+" or "the threat
     of mate". If two like pieces attack each other, the threat is really an offer to trade, and
     `offers` names them, as in "queens". `pawns` is the material at stake, capped at a rook, which
-    is also the value for a mate. `squares` belong to the position as it stands.
+    is also the value for a mate. `squares` belong to the position before the null move. `danger`
+    is the threatened line.
     """
 
     words: str
@@ -42,6 +46,7 @@ class Threat(NamedTuple):
     offers: str
     pawns: int
     squares: tuple[chess.Square, ...]
+    danger: Danger
 
     @property
     def told(self) -> str:
@@ -50,8 +55,7 @@ class Threat(NamedTuple):
 
 
 def threat_in(probes: Probes, board: chess.Board, line: Variation) -> Threat | None:
-    """Return the threat that the side to move faces, or None. `line` is the best line in
-    `board`."""
+    """Return the threat that the side to move faces. `line` is the best line in `board`."""
     if board.is_check() or not line.moves:
         return None
     passed = after(board, chess.Move.null())
@@ -68,10 +72,11 @@ def threat_in(probes: Probes, board: chess.Board, line: Variation) -> Threat | N
 
 
 def _mate_threat(play: Play, moves: int) -> Threat:
-    move, how = play.moves[0], mating_in(play, play.boards[0].turn, 0).how
-    words = "mate" + f" in {moves}" * (moves > 1) + how
+    move, mating = play.moves[0], mating_in(play, play.boards[0].turn, 0)
+    words = "mate" + f" in {moves}" * (moves > 1) + mating.how
+    danger = Danger((chess.Move.null(), *play.moves), mating.name, MATE_WEIGHT)
     squares = (move.from_square, move.to_square)
-    return Threat(words, "the threat of mate", move, True, "", _MOST_AT_STAKE, squares)
+    return Threat(words, "the threat of mate", move, True, "", _MOST_AT_STAKE, squares, danger)
 
 
 def _material_threat(win: Win) -> Threat:
@@ -84,10 +89,15 @@ def _material_threat(win: Win) -> Threat:
     offers = f"{chess.piece_name(kind)}s" * is_mutual
     noun = pattern.noun if pattern.noun and pattern.last == 0 else "threat of"
     name, pawns = f"the {noun} {spoken(board, [move])}", min(win.pawns, _MOST_AT_STAKE)
-    return Threat(f"to {win.to_win()}", name, move, False, offers, pawns, tuple(squares))
+    moves = (chess.Move.null(), *play.moves[: win.plies])
+    danger = Danger(moves, win.name, TACTIC_WEIGHT, pattern.squares, pattern.shown + 1)
+    words = f"to {win.to_win()}"
+    words = words.partition(", ")[0] if pattern.kind == "hanging_piece" else words
+    return Threat(words, name, move, False, offers, pawns, tuple(squares), danger)
 
 
 def _matters(win: Win, found: Variation, line: Variation) -> bool:
+    """Return whether the win of material is quick and large enough to be called a threat."""
     if win.pawns == 1 and (win.pattern.last > 0 or abs(line.score) > _DECIDED):
         return False
     is_felt = found.score + line.score >= _CENTIPAWNS_A_PAWN * min(win.pawns, 3)

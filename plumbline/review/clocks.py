@@ -28,7 +28,7 @@ _TROUBLE_SHARE, _MIN_TROUBLE, _MAX_TROUBLE = 0.1, 10.0, 300.0
 # A move is fast if it takes less than a quarter of the average time available per move. The average
 # assumes a game of forty moves, unless the time control gives a number of moves.
 _FAST_SHARE, _USUAL_MOVES = 0.25, 40
-# A game with more time than this is played by correspondence.
+# A game with more starting time than this is a correspondence game.
 _MAX_LIVE_SECONDS = 8 * 60 * 60
 # A tag such as "90+30" may be in minutes. No over-the-board game has more minutes than this.
 _MAX_MINUTES = 150
@@ -224,7 +224,7 @@ def _time_taken(before: float, after: float, period: Period, added: float) -> fl
         return None
     used = before + period.increment + added - after
     if period.delay:
-        # A move that is made within the delay leaves the clock as it was, however long it took.
+        # A move that is made within the delay does not change the clock, so its time is unknown.
         return round(used + period.delay, 2) if used > 0 else None
     # Readings are rounded to a second. A clock that rose by more than that was given extra time.
     return max(round(used, 2), 0) if used > -1 else None

@@ -56,7 +56,7 @@ class Group:
         return 100 * len(self.errors) / max(len(self.moves), 1)
 
     def cells(self) -> list[str]:
-        """Return a table's row for `HEADINGS`."""
+        """Return the table cells for the columns in `HEADINGS`."""
         counts = (self.games, len(self.moves), len(self.errors))
         return [*map(str, counts), f"{self.rate:.0f}", f"{self.points:.1f}"]
 

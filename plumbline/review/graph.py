@@ -20,8 +20,8 @@ def draw_graph(games: Sequence[GameRecord], file: BinaryIO, kind: str) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    # An SVG keeps its text as text, so that its viewer chooses the fonts. It gets no date and no
-    # random identifiers, so that the same games always give the same file.
+    # Text in an SVG is not converted to outlines, so that the viewer chooses the fonts. The file
+    # gets no date and no random identifiers, so that the same games always give the same file.
     settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "plumbline"}
     with rc_context(settings), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # A letter that no font has is drawn as a box.

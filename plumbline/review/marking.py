@@ -19,8 +19,9 @@ _LOST = -350
 # A move counts as giving away the queen if the net material loss after _QUEEN_PLIES plies is at
 # least _QUEEN_NET_LOSS pawns, and the score falls by at least _QUEEN_SCORE_DROP centipawns.
 _QUEEN_PLIES, _QUEEN_NET_LOSS, _QUEEN_SCORE_DROP = 6, 5, 150
-# Missing a mate in this many moves or fewer is an error, even if the position is still won.
-_SHORT_MATE = 2
+# Missing a mate in `_MISSED_MATE` moves or fewer is an error even if the position is still won.
+# Allowing a mate in `_ALLOWED_MATE` moves or fewer is an error even if it was already lost.
+_MISSED_MATE, _ALLOWED_MATE = 2, 3
 _SIMPLE_CAPTURES = (
     "hanging_piece",
     "attacked_piece",
@@ -72,13 +73,15 @@ def mark_of(board: chess.Board, move: chess.Move, best: Variation, reply: Variat
         return None
     if mark in (Mark.MISTAKE, Mark.BLUNDER):
         return mark
-    # Winning chances hardly change when one side is far ahead. A coach would still point out two
-    # errors there: giving away the queen, and missing a short mate.
+    # Winning chances hardly change when one side is far ahead. A coach would still point out some
+    # errors there: giving away the queen, and missing or allowing a short mate.
     drop = before.centipawns - after.centipawns
     is_felt = drop >= _QUEEN_SCORE_DROP or after.mates and drop > 1
     if is_felt and _gives_queen(board, move, best, reply):
         return Mark.MISTAKE
-    if before.mates and (before.mate or 0) <= _SHORT_MATE and not after.mates:
+    if before.mates and (before.mate or 0) <= _MISSED_MATE and not after.mates:
+        return Mark.INACCURACY
+    if after.is_mated and -(after.mate or 0) <= _ALLOWED_MATE and not before.is_mated:
         return Mark.INACCURACY
     return mark if before.centipawns > _LOST else None
 

@@ -62,7 +62,7 @@ class Notes(NamedTuple):
 
     @classmethod
     def at(cls, node: chess.pgn.ChildNode, board: chess.Board) -> "Notes":
-        """`board` is the position before the move."""
+        """Read the annotations of a move. `board` is the position before that move."""
         others = node.parent.variations[1:] if node.parent.variations[0] is node else []
         variations = [_variation(first, board.copy(stack=False)) for first in others]
         comments, introduction = comments_of(node), prose(introduction_of(node))

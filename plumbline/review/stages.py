@@ -7,7 +7,7 @@ import chess
 import chess.pgn
 
 PHASES = OPENING, MIDDLEGAME, ENDGAME = "opening", "middlegame", "endgame"
-# These count both sides' pieces other than kings and pawns. There are 14 at the start.
+# These limits count both sides' knights, bishops, rooks and queens. There are 14 at the start.
 _MOST_IN_ENDGAME, _MOST_IN_MIDDLEGAME = 6, 10
 _LAST_OPENING_MOVE = 12
 _NAMING_PLIES = 2

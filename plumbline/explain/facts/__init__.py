@@ -41,7 +41,7 @@ def _without_mirrored(found: list[Fact]) -> list[Fact]:
 
 
 def has_known_result(board: chess.Board) -> bool:
-    """Whether the position is an ending with a known result, such as the Lucena position."""
+    """Return whether the position is an ending with a known result, such as the Lucena position."""
     finders = [x.find for x in CATALOGUE.values() if x.role is Role.KNOWN_RESULT]
     return any(any(find(side)) for side in sides_of(board) for find in finders)
 

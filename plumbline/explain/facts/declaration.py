@@ -13,21 +13,21 @@ MATERIAL, ACTIVITY, PAWNS, PASSERS = "Material", "Piece activity", "Pawn structu
 KINGS, THREATS, SPACE, ENDINGS = "Kings", "Threats", "Space and development", "Endings"
 OTHER = "Everything else"
 THEMES = (MATERIAL, ACTIVITY, PAWNS, PASSERS, KINGS, THREATS, SPACE, ENDINGS, OTHER)
+# These facts depend on whose turn it is, so they say little about a move.
+FLEETING = ("attacked_piece", "in_check", "open_to_checks")
 # These say whether a fact is good or bad for the side that it is about.
 ASSET, WEAKNESS = 1, -1
 
 
 class Role(enum.Enum):
-    """A role says how a fact's number is found. Only PRICED and MINOR facts are dropped when small.
+    """A role says how a fact's number is found. Only a PRICED fact is dropped when it is small.
 
-    A PRICED fact gets its usual price, corrected by how well its pieces stand. A MINOR fact gets
-    the same, but never more than the usual price. A HEADLINE is priced in the same way and listed
-    first. A DRAWISH fact gets the amount by which the evaluation scales down a drawish ending. A
-    KNOWN_RESULT gets all of the score beyond the material.
+    A PRICED fact gets its usual price, corrected by how well its pieces stand. A HEADLINE is priced
+    in the same way and listed first. A DRAWISH fact gets the amount by which the evaluation scales
+    down a drawish ending. A KNOWN_RESULT gets all of the score beyond the material.
     """
 
     PRICED = enum.auto()
-    MINOR = enum.auto()
     HEADLINE = enum.auto()
     DRAWISH = enum.auto()
     KNOWN_RESULT = enum.auto()
@@ -53,9 +53,9 @@ Finder = Callable[[Side], Iterable[Instance]]
 class Definition(NamedTuple):
     """A kind of fact, with templates for its wording.
 
-    `says` states the fact. `makes` describes a move that creates the fact, `mends` a quiet
-    move that ends it, and `removes` an exchange that takes its pieces off the board. `name` is a
-    noun that can follow "gives up". A template is empty if no coach would say such a thing.
+    `says` states the fact. `makes` describes a move that creates the fact, and `removes` an
+    exchange that takes its pieces off the board. `name` is a noun that can follow "gives up". A
+    template is empty if no coach would say such a thing.
     """
 
     kind: str
@@ -64,7 +64,6 @@ class Definition(NamedTuple):
     meaning: str
     says: str
     makes: str
-    mends: str
     removes: str
     name: str
     role: Role
@@ -79,14 +78,13 @@ def fact(
     sign: int,
     says: str,
     makes: str = "",
-    mends: str = "",
     removes: str = "",
     name: str = "",
     role: Role = Role.PRICED,
 ) -> Callable[[Finder], Finder]:
     """Declare a fact. The function's name is its kind, and the docstring is its definition.
 
-    `says`, `makes`, `mends`, `removes` and `name` are templates. They may contain `{side}` and
+    `says`, `makes`, `removes` and `name` are templates. They may contain `{side}` and
     `{enemy}`; `{pieces}` ("pawns on a2 and c3"); `{it}` ("White's pawns on a2 and c3"); `{piece}`
     ("pawn"); `{is}`, `{has}` and the verb ending `{s}`, which agree with the number of pieces;
     `{squares}`; the first square's `{file}`; and the instance's `{detail}`.
@@ -95,7 +93,7 @@ def fact(
     def declare(find: Finder) -> Finder:
         kind, meaning = find.__name__, " ".join((find.__doc__ or "").split())
         CATALOGUE[kind] = Definition(
-            kind, theme, sign, meaning, says, makes, mends, removes, name, role, find
+            kind, theme, sign, meaning, says, makes, removes, name, role, find
         )
         return find
 

@@ -8,14 +8,7 @@ from collections.abc import Iterator
 import chess
 
 from engine.evaluation.king_and_pawn import solution
-from plumbline.explain.facts.declaration import (
-    ASSET,
-    ENDINGS,
-    WEAKNESS,
-    Instance,
-    Role,
-    fact,
-)
+from plumbline.explain.facts.declaration import ASSET, ENDINGS, WEAKNESS, Instance, Role, fact
 from plumbline.explain.facts.survey import Side
 from plumbline.explain.geometry import (
     beside,
@@ -35,7 +28,7 @@ def _is_bare(us: Side) -> bool:
 
 
 def _is_in_line(us: Side) -> bool:
-    """Whether the king and rook share a file or a rank, where a pin or a skewer may decide."""
+    """Return whether the king and rook share a file or a rank, which may allow a pin or skewer."""
     return bool(us.rooks & (file_of(us.king) | chess.BB_RANKS[us.king >> 3]))
 
 
@@ -62,7 +55,7 @@ def lucena(us: Side) -> Iterator[Instance]:
         pawn, rook, king = chess.msb(us.pawns), chess.msb(us.rooks), us.enemy.king
         is_ready = forward(us.color, us.pawns & files("bcdefg")) & ranks_for(us.color, 8, 8)
         is_cut_off = min(pawn & 7, king & 7) < rook & 7 < max(pawn & 7, king & 7)
-        # If the defender is to move and its king is this near, it may draw by checks from the side.
+        # With the move and a king within two files, the defender may draw by checks from the side.
         if us.board.turn != us.color and abs((king & 7) - (pawn & 7)) < 3:
             return
         is_safe = rank_for(us.color, rook) <= 4 and not us.attacks & us.enemy.all
@@ -168,10 +161,7 @@ def opposition(us: Side) -> Iterator[Instance]:
     board, enemy = us.board, us.enemy
     if us.pieces or enemy.pieces or not board.pawns or board.turn == us.color or board.is_check():
         return
-    if sorted((abs((us.king & 7) - (enemy.king & 7)), abs((us.king >> 3) - (enemy.king >> 3)))) != [
-        0,
-        2,
-    ]:
+    if abs(us.king - enemy.king) not in (2, 16) or chess.square_distance(us.king, enemy.king) != 2:
         return
     if board.pawns.bit_count() == 1:
         owner = us if us.pawns else enemy

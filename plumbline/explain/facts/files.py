@@ -4,20 +4,9 @@ from collections.abc import Iterator
 
 import chess
 
-from plumbline.explain.facts.declaration import (
-    ACTIVITY,
-    ASSET,
-    Instance,
-    fact,
-)
+from plumbline.explain.facts.declaration import ACTIVITY, ASSET, Instance, fact
 from plumbline.explain.facts.survey import Side
-from plumbline.explain.geometry import (
-    ahead_of,
-    file_of,
-    rank_for,
-    ranks_for,
-    squares_in,
-)
+from plumbline.explain.geometry import ahead_of, file_of, rank_for, ranks_for, squares_in
 
 _PAWNS_FOR_FILES = 6
 
@@ -33,7 +22,6 @@ def _on_files(us: Side, is_open: bool) -> Iterator[list[chess.Square]]:
     ASSET,
     "{it} {is} on the open {file}-file",
     makes="{detail} the open {file}-file",
-    mends="contests the open {file}-file",
     name="the open {file}-file",
 )
 def open_file(us: Side) -> Iterator[Instance]:

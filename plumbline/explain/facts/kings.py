@@ -4,17 +4,9 @@ from collections.abc import Iterator
 
 import chess
 
-from plumbline.explain.facts.declaration import (
-    ASSET,
-    KINGS,
-    WEAKNESS,
-    Instance,
-    Role,
-    fact,
-)
+from plumbline.explain.facts.declaration import ASSET, KINGS, WEAKNESS, Instance, Role, fact
 from plumbline.explain.facts.survey import Side
 from plumbline.explain.geometry import (
-    ahead_of,
     beside,
     file_of,
     files,
@@ -64,53 +56,7 @@ def broken_shelter(us: Side) -> Iterator[Instance]:
             yield Instance([us.king], len(bare) ** 1.5, names)
 
 
-@fact(
-    KINGS,
-    WEAKNESS,
-    "{it} faces the {detail}",
-    makes="bears on {side}'s king with the {detail}",
-)
-def file_to_king(us: Side) -> Iterator[Instance]:
-    """An enemy rook or queen faces the king on one of the three nearest files, and that file has no
-    enemy pawn. The king is on a wing, on its first two ranks, and the enemy can attack.
-    """
-    if _is_on_wing(us) and us.enemy.can_attack:
-        heavy = (us.enemy.rooks | us.enemy.queens) & _front(us, 7) & ahead_of(us.color, us.king)
-        if found := [x for x in squares_in(heavy) if not us.enemy.pawns & file_of(x)]:
-            piece = min(found, key=lambda x: abs((x & 7) - (us.king & 7)))
-            detail = f"{piece_name(us.board, piece)} on the {chess.FILE_NAMES[piece & 7]}-file"
-            yield Instance([us.king], len(found), detail, [piece])
-
-
-@fact(
-    KINGS,
-    WEAKNESS,
-    "the {detail} squares around {it} are weak",
-    makes="weakens the {detail} squares around {side}'s king",
-)
-def weak_colour(us: Side) -> Iterator[Instance]:
-    """The squares of one colour near the king are weak. The enemy has a queen and a bishop of that
-    colour, and the side has no bishop of that colour. On the second and third ranks of the three
-    files nearest the king, three or more squares of that colour are neither occupied nor defended
-    by a friendly pawn. The king is on a wing, on its first two ranks.
-    """
-    if _is_on_wing(us) and us.enemy.queens:
-        near = _front(us, 2) & ranks_for(us.color, 2, 3) & ~(us.pawns | us.pawn_attacks)
-        for name, shade in (("dark", chess.BB_DARK_SQUARES), ("light", chess.BB_LIGHT_SQUARES)):
-            if (
-                us.enemy.bishops & shade
-                and not us.bishops & shade
-                and (near & shade).bit_count() >= 3
-            ):
-                yield Instance([us.king], 1, name, squares_in(near & shade))
-
-
-@fact(
-    KINGS,
-    WEAKNESS,
-    "{it} is stuck in the centre",
-    makes="keeps {side}'s king in the centre",
-)
+@fact(KINGS, WEAKNESS, "{it} is stuck in the centre")
 def king_in_centre(us: Side) -> Iterator[Instance]:
     """The king is on the d- or e-file, on its first two ranks, with no right to castle, and the
     enemy can attack."""
@@ -142,14 +88,7 @@ def exposed_king(us: Side) -> Iterator[Instance]:
         yield Instance([us.king])
 
 
-@fact(
-    KINGS,
-    ASSET,
-    "{it} bear down on {enemy}'s king",
-    makes="builds up an attack on {enemy}'s king",
-    mends="eases the attack on the king",
-    name="the attack",
-)
+@fact(KINGS, ASSET, "{it} bear down on {enemy}'s king")
 def king_attack(us: Side) -> Iterator[Instance]:
     """Two or more pieces attack squares next to the enemy king, and their side has a queen or at
     least a rook and two other pieces."""
@@ -207,27 +146,6 @@ def pawn_storm(us: Side) -> Iterator[Instance]:
             yield Instance(pawns, degree, others=[enemy.king])
 
 
-@fact(
-    KINGS,
-    WEAKNESS,
-    "{it} has no way off the back rank",
-    mends="guards against mate on the back rank",
-)
-def weak_back_rank(us: Side) -> Iterator[Instance]:
-    """The king is on its first rank, with no rook or queen there, and every square in front of it
-    is attacked or holds a pawn of its own. The enemy has a rook or queen on a file without
-    pawns."""
-    first, enemy = ranks_for(us.color, 1, 1), us.enemy
-    exits = chess.BB_KING_ATTACKS[us.king] & ~(first | us.pawns | enemy.attacks)
-    if (
-        first >> us.king & 1
-        and not exits
-        and not first & (us.rooks | us.queens)
-        and any(not us.board.pawns & file_of(x) for x in squares_in(enemy.rooks | enemy.queens))
-    ):
-        yield Instance([us.king])
-
-
 def steps_into_play(color: chess.Color, king: chess.Square) -> int:
     """Return a measure of how active a king is in an ending. Higher is more active.
 
@@ -236,12 +154,7 @@ def steps_into_play(color: chess.Color, king: chess.Square) -> int:
     return min(rank_for(color, king), 6) + min(king & 7, 7 - (king & 7), 2)
 
 
-@fact(
-    KINGS,
-    ASSET,
-    "{it} is more active than {enemy}'s on {detail}",
-    makes="activates the king",
-)
+@fact(KINGS, ASSET, "{it} is more active than {enemy}'s on {detail}")
 def active_king(us: Side) -> Iterator[Instance]:
     """In an ending with pawns, the king is more active than the enemy king by two or more points,
     and has left its first rank. A king scores its rank (at most 6) plus its distance in files from

@@ -4,16 +4,10 @@ from collections.abc import Iterator
 
 import chess
 
-from plumbline.explain.facts.declaration import (
-    ASSET,
-    PASSERS,
-    Instance,
-    fact,
-)
+from plumbline.explain.facts.declaration import ASSET, PASSERS, Instance, fact
 from plumbline.explain.facts.survey import Side
 from plumbline.explain.geometry import (
     ahead_of,
-    beside,
     file_of,
     forward,
     queening_square,
@@ -130,24 +124,3 @@ def rook_behind_passer(us: Side) -> Iterator[Instance]:
             for rook in squares_in(rear if rank_for(owner.color, pawn) >= 4 else 0):
                 if us.attacks_from[rook] >> pawn & 1:
                     yield Instance([rook], 1, chess.square_name(pawn), [pawn])
-
-
-@fact(
-    PASSERS,
-    ASSET,
-    "{it} escorts the passed pawn on {detail}",
-    makes="brings the king up to the passed pawn on {detail}",
-)
-def escorted_passer(us: Side) -> Iterator[Instance]:
-    """In an ending the king is next to its passed pawn, which has reached its fourth rank, and the
-    enemy king is not on the pawn's path or next to it."""
-    for pawn in us.passers if us.is_in_ending else ():
-        path = file_of(pawn) & ahead_of(us.color, pawn)
-        is_held = (path | beside(path)) >> us.enemy.king & 1
-        if (
-            chess.square_distance(us.king, pawn) == 1
-            and rank_for(us.color, pawn) >= 4
-            and not is_held
-        ):
-            degree = _passer(us, [pawn]).degree
-            yield Instance([us.king], degree, chess.square_name(pawn), [pawn])

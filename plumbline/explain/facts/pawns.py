@@ -4,14 +4,7 @@ from collections.abc import Iterator
 
 import chess
 
-from plumbline.explain.facts.declaration import (
-    ASSET,
-    PAWNS,
-    WEAKNESS,
-    Instance,
-    Role,
-    fact,
-)
+from plumbline.explain.facts.declaration import ASSET, PAWNS, WEAKNESS, Instance, Role, fact
 from plumbline.explain.facts.survey import Side
 from plumbline.explain.geometry import (
     ahead_of,
@@ -122,22 +115,6 @@ def hanging_pawns(us: Side) -> Iterator[Instance]:
         yield Instance(pawns)
 
 
-def _islands(us: Side) -> int:
-    held = sum(1 << file for file in {x & 7 for x in us.pawn_squares})
-    return (held & ~(held << 1)).bit_count()
-
-
-@fact(PAWNS, WEAKNESS, "{side}'s pawns are split into {detail}")
-def pawn_islands(us: Side) -> Iterator[Instance]:
-    """The side has three or more pawn islands, and the enemy has fewer. An island is a group of
-    pawns on consecutive files.
-    """
-    ours, theirs = _islands(us), _islands(us.enemy)
-    if ours >= 3 and ours > theirs > 0:
-        detail = f"{number(ours)} islands, against {number(theirs)}"
-        yield Instance([], ours - theirs, detail, us.pawn_squares)
-
-
 def _majority(us: Side, wing: str) -> Instance | None:
     pawns, theirs = squares_in(us.pawns & _WINGS[wing]), (us.enemy.pawns & _WINGS[wing]).bit_count()
     is_healthy = len({x & 7 for x in pawns}) == len(pawns) and not {*us.isolated, *us.passers} & {
@@ -156,13 +133,6 @@ def pawn_majority(us: Side) -> Iterator[Instance]:
     None of them is isolated, doubled or passed. The enemy has no such majority."""
     if not any(_majority(us.enemy, wing) for wing in _WINGS):
         yield from filter(None, (_majority(us, wing) for wing in _WINGS))
-
-
-@fact(PAWNS, ASSET, "{side} has a {detail}, and {enemy} a kingside one")
-def rival_majorities(us: Side) -> Iterator[Instance]:
-    """The side has a pawn majority on the queenside, and the enemy has one on the kingside."""
-    if (ours := _majority(us, "queenside")) and (theirs := _majority(us.enemy, "kingside")):
-        yield ours._replace(others=theirs.squares)
 
 
 @fact(
@@ -187,19 +157,3 @@ def minority_attack(us: Side) -> Iterator[Instance]:
         yield Instance(
             squares_in(runner), 1, chess.square_name(chess.msb(target)), squares_in(target)
         )
-
-
-@fact(
-    PAWNS, WEAKNESS, "{side} has a hole on {detail}", makes="leaves {side} with a hole on {detail}"
-)
-def hole(us: Side) -> Iterator[Instance]:
-    """The side has a hole: an empty square on its third or fourth rank, on files c to f, that its
-    pawns can never guard. The side has a pawn on an adjacent file, but that pawn has advanced too
-    far. An enemy pawn controls the square, and the enemy has a knight that does not yet attack it.
-    """
-    enemy, area = us.enemy, files("cdef") & ranks_for(us.color, 3, 4) & ~us.board.occupied
-    held = enemy.pawn_attacks & ~enemy.attacks_of(enemy.knights) if enemy.knights else 0
-    for square in squares_in(area & held):
-        neighbours = us.pawns & beside(file_of(square))
-        if neighbours and not neighbours & ahead_of(enemy.color, square):
-            yield Instance([], 1, chess.square_name(square), [square])

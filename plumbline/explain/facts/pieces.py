@@ -4,14 +4,7 @@ from collections.abc import Iterator
 
 import chess
 
-from plumbline.explain.facts.declaration import (
-    ACTIVITY,
-    ASSET,
-    MATERIAL,
-    WEAKNESS,
-    Instance,
-    fact,
-)
+from plumbline.explain.facts.declaration import ACTIVITY, ASSET, MATERIAL, WEAKNESS, Instance, fact
 from plumbline.explain.facts.space import LAST_OPENING_MOVE
 from plumbline.explain.facts.survey import Side
 from plumbline.explain.geometry import (
@@ -71,12 +64,7 @@ def outpost_in_reach(us: Side) -> Iterator[Instance]:
                 return
 
 
-@fact(
-    ACTIVITY,
-    ASSET,
-    "{it} is centralised",
-    makes="centralises the {piece}",
-)
+@fact(ACTIVITY, ASSET, "{it} is centralised", makes="centralises the {piece}")
 def centralised(us: Side) -> Iterator[Instance]:
     """A knight or queen is on d4, e4, d5 or e5, where no lesser piece attacks it, but it has no
     outpost."""
@@ -100,13 +88,7 @@ def advanced_knight(us: Side) -> Iterator[Instance]:
     return (Instance([x]) for x in squares if x not in us.outposts and x not in us.stakes)
 
 
-@fact(
-    ACTIVITY,
-    WEAKNESS,
-    "{it} is on the rim",
-    makes="leaves {it} on the rim",
-    mends="brings the knight back from the rim",
-)
+@fact(ACTIVITY, WEAKNESS, "{it} is on the rim", makes="leaves {it} on the rim")
 def knight_on_rim(us: Side) -> Iterator[Instance]:
     """A knight is on the a- or h-file, and attacks no square next to the enemy king."""
     ring = chess.BB_KING_ATTACKS[us.enemy.king]
@@ -180,7 +162,6 @@ def unopposed_bishop(us: Side) -> Iterator[Instance]:
     ASSET,
     "{it} commands the long diagonal",
     makes="gives the bishop the long diagonal",
-    mends="takes the long diagonal from the bishop on {squares}",
     name="the long diagonal",
 )
 def long_diagonal(us: Side) -> Iterator[Instance]:
@@ -205,19 +186,14 @@ def _shut_in(us: Side) -> list[chess.Square]:
     ]
 
 
-@fact(ACTIVITY, WEAKNESS, "{it} is shut in by its own king", mends="frees the rook on {squares}")
+@fact(ACTIVITY, WEAKNESS, "{it} is shut in by its own king")
 def rook_shut_in(us: Side) -> Iterator[Instance]:
     """A rook is on the first rank between its king and the nearer corner, with a pawn of its own on
     its file and at most three safe squares. The king cannot castle."""
     return (Instance([x]) for x in _shut_in(us))
 
 
-@fact(
-    ACTIVITY,
-    WEAKNESS,
-    "{it} has {detail}",
-    makes="leaves {it} with {detail}",
-)
+@fact(ACTIVITY, WEAKNESS, "{it} has {detail}")
 def restricted_piece(us: Side) -> Iterator[Instance]:
     """A piece has very low mobility. On its first three ranks, the limit is one safe square for a
     knight, two for a bishop or rook, and three for a queen. Further forward, the piece must have no
@@ -243,7 +219,7 @@ def _most_when_restricted(us: Side, square: chess.Square) -> int:
     return _ROOM[us.board.piece_type_at(square) or 0][0] if rank <= 3 else 0
 
 
-@fact(ACTIVITY, ASSET, "{it} is active, reaching {detail} squares", makes="activates the {piece}")
+@fact(ACTIVITY, ASSET, "{it} is active, reaching {detail} squares")
 def active_piece(us: Side) -> Iterator[Instance]:
     """A piece has high mobility: at least 7 safe squares for a knight, 8 for a bishop, 10 for a
     rook or 15 for a queen. Two or more of those squares are in the enemy's half. Six or more pawns

@@ -4,19 +4,9 @@ from collections.abc import Iterator
 
 import chess
 
-from plumbline.explain.facts.declaration import (
-    ASSET,
-    SPACE,
-    WEAKNESS,
-    Instance,
-    fact,
-)
+from plumbline.explain.facts.declaration import ASSET, SPACE, WEAKNESS, Instance, fact
 from plumbline.explain.facts.survey import Side
-from plumbline.explain.geometry import (
-    files,
-    ranks_for,
-    squares_in,
-)
+from plumbline.explain.geometry import files, ranks_for, squares_in
 
 _HOMES = {chess.KNIGHT: files("bg"), chess.BISHOP: files("cf")}
 LAST_OPENING_MOVE, _FEWEST_IN_OPENING = 15, 24
@@ -63,8 +53,6 @@ def _centre_pawns(us: Side) -> chess.Bitboard:
     ASSET,
     "{it} hold{s} the centre",
     makes="takes the centre with the {pieces}",
-    mends="disputes the centre",
-    removes="eliminates a centre pawn",
     name="the centre",
 )
 def pawn_centre(us: Side) -> Iterator[Instance]:
@@ -82,13 +70,7 @@ def _hold_on_centre(us: Side) -> int:
     )
 
 
-@fact(
-    SPACE,
-    ASSET,
-    "{side} has more control of the centre",
-    makes="adds to {side}'s control of the centre",
-    mends="contests the centre",
-)
+@fact(SPACE, ASSET, "{side} has more control of the centre")
 def centre_control(us: Side) -> Iterator[Instance]:
     """Before the ending, the side's attacks on d4, e4, d5 and e5 outnumber the enemy's by three or
     more, and it has no more pawns there than the enemy."""
@@ -122,7 +104,7 @@ def _territory(us: Side) -> int:
     return ((us.pawns | us.pawn_attacks) & ranks_for(us.color, 5, 8)).bit_count()
 
 
-@fact(SPACE, ASSET, "{side} has more space, with the {pieces}", makes="gains space")
+@fact(SPACE, ASSET, "{side} has more space, with the {pieces}")
 def space(us: Side) -> Iterator[Instance]:
     """The side has a space advantage. Each side counts the squares in its opponent's half that its
     pawns occupy or attack, and this side has at least three more. One of its pawns that is not

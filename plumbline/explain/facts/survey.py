@@ -1,4 +1,4 @@
-"""What several facts need to know about each side, worked out once for each position."""
+"""Each side's pieces, attacks and pawns. They are computed once, and shared by the facts."""
 
 import functools
 
@@ -86,7 +86,7 @@ class Side:
         return found
 
     def is_pinned(self, square: chess.Square) -> bool:
-        """Whether a piece or pawn is pinned to its king."""
+        """Return whether a piece or pawn is pinned to its king."""
         is_possible = self.enemy.attacks >> square & 1 and chess.ray(self.king, square)
         return bool(is_possible) and self.board.is_pinned(self.color, square)
 
@@ -107,12 +107,12 @@ class Side:
 
     @property
     def is_in_ending(self) -> bool:
-        """Whether queens are off, and neither side has more than two rooks and a minor piece."""
+        """This is true without queens, if neither side has more than two rooks and a minor."""
         return not self.board.queens and max(self.force, self.enemy.force) <= _ENDING_FORCE
 
     @property
     def can_attack(self) -> bool:
-        """Whether the side has a queen and at least one more piece."""
+        """This is true if the side has a queen and at least one more piece."""
         return bool(self.queens) and self.pieces.bit_count() > 1
 
 

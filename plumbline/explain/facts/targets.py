@@ -4,22 +4,9 @@ from collections.abc import Iterator
 
 import chess
 
-from plumbline.explain.facts.declaration import (
-    THREATS,
-    WEAKNESS,
-    Instance,
-    Role,
-    fact,
-)
+from plumbline.explain.facts.declaration import THREATS, WEAKNESS, Instance, Role, fact
 from plumbline.explain.facts.survey import Side
-from plumbline.explain.geometry import (
-    ahead_of,
-    beside,
-    file_of,
-    lined_up,
-    ranks_for,
-    squares_in,
-)
+from plumbline.explain.geometry import ahead_of, beside, file_of, lined_up, squares_in
 from plumbline.explain.material import has_no_escape, value_at
 from plumbline.explain.words import listed, number, piece_name, piece_on
 
@@ -28,7 +15,7 @@ def _is_trapped(us: Side, square: chess.Square) -> bool:
     return us.stakes[square] >= 2 and has_no_escape(us.board, square)
 
 
-@fact(THREATS, WEAKNESS, "{it} is trapped", makes="traps {it}", role=Role.HEADLINE)
+@fact(THREATS, WEAKNESS, "{it} is trapped", role=Role.HEADLINE)
 def trapped_piece(us: Side) -> Iterator[Instance]:
     """A piece is trapped: the enemy wins at least two pawns' worth of material by capturing it, and
     each of its moves also loses material. It is not pinned to its king, and no king is in check.
@@ -58,13 +45,7 @@ def attacked_piece(us: Side) -> Iterator[Instance]:
             yield Instance([square], degree, detail, [least])
 
 
-@fact(
-    THREATS,
-    WEAKNESS,
-    "{it} is pinned to the {detail}",
-    makes="pins the {pieces} to the {detail}",
-    mends="breaks the pin on the {piece}",
-)
+@fact(THREATS, WEAKNESS, "{it} is pinned to the {detail}")
 def pinned_piece(us: Side) -> Iterator[Instance]:
     """A piece is pinned to its king, or is pinned to its queen by a bishop or rook. It cannot
     capture the pinning piece.
@@ -77,21 +58,7 @@ def pinned_piece(us: Side) -> Iterator[Instance]:
                 yield Instance([square], 1, piece_name(board, rear), [slider, rear])
 
 
-@fact(THREATS, WEAKNESS, "{it} {is} loose, with no defender", role=Role.MINOR)
-def loose_piece(us: Side) -> Iterator[Instance]:
-    """Nothing defends or attacks a knight or bishop that is beyond its second rank, and the enemy
-    has a queen."""
-    loose = us.minors & ~(us.attacks | us.enemy.attacks | ranks_for(us.color, 1, 2))
-    if loose and us.enemy.queens:
-        yield Instance(squares_in(loose), loose.bit_count())
-
-
-@fact(
-    THREATS,
-    WEAKNESS,
-    "{it} {is} under pressure, tying down {detail}",
-    makes="puts pressure on the {pieces}",
-)
+@fact(THREATS, WEAKNESS, "{it} {is} under pressure, tying down {detail}")
 def pawn_under_pressure(us: Side) -> Iterator[Instance]:
     """A pawn ties its defenders down: it has exactly as many defenders as attackers, so it cannot
     yet be won. None of the attackers or defenders is a pawn. Either there are two or more of each,

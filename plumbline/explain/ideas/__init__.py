@@ -3,11 +3,11 @@
 Each function in `_FINDERS` examines one move of a principal variation. It yields an idea only if
 that move and the rest of the line confirm it. An idea's weight is used only to rank the ideas.
 
-attack.py, defence.py           gaining time, pressure, the kings, saving a piece
+attack.py, defence.py           gaining time, pressure, attacking and sheltering the king
 pawn_play.py, piece_play.py     breaks, space, development, rerouting, preparing a move
 trades.py                       which pieces to trade
 effects.py                      the positional facts (see ../facts/) that a move creates or removes
-prophylaxis.py, faults.py       what the better move prevents, and what the played move concedes
+parries.py, faults.py           how a move stops an enemy line, and what a move concedes
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -18,20 +18,19 @@ from plumbline.explain.ideas.step import Idea, Step
 _FINDERS: tuple[Callable[[Step], Iterator[Idea]], ...] = (
     attack.tempo,
     attack.pressure,
+    attack.entrapment,
     attack.campaign,
     attack.checks,
     attack.king_attack,
-    defence.rescue,
     defence.support,
+    defence.unpin,
+    defence.avoids_trade,
     defence.out_of_check,
     defence.flight_square,
-    defence.king_to_safety,
-    defence.defender_to_king,
     defence.against_passer,
     pawn_play.pawn_break,
     pawn_play.advance,
     pawn_play.opens_line,
-    pawn_play.takes_square,
     piece_play.development,
     piece_play.activity,
     piece_play.king_walk,
@@ -41,7 +40,6 @@ _FINDERS: tuple[Callable[[Step], Iterator[Idea]], ...] = (
     trades.pawn_ending,
     trades.piece_trade,
     trades.challenge,
-    trades.desperado,
     trades.capture,
     trades.temporary_sacrifice,
     trades.opens_file,

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import chess
 
-from plumbline.explain.geometry import lined_up, squares_in
+from plumbline.explain.geometry import ranks_for, squares_in
 from plumbline.explain.ideas.step import ATTACK, KING, PRESSURE, TEMPO, TRADE, Idea, Step
-from plumbline.explain.material import at_stake, has_no_escape, value_at
+from plumbline.explain.material import has_no_escape, move_gain, pins_on, value_at
 from plumbline.explain.words import listed, piece_name, spoken
 
 
 def new_targets(step: Step) -> list[chess.Square]:
     """Return the enemy pieces and pawns that the move threatens to win, the most valuable first."""
-    if step.is_taken or step.is_castling:
+    # If the piece is taken, its attack counts only if taking it costs the opponent material.
+    if step.is_castling or step.is_taken and move_gain(step.after, step.reply) > -2:
         return []
     board, enemy = step.after, step.us_after.enemy
     if step.is_check:
@@ -27,10 +28,6 @@ def new_targets(step: Step) -> list[chess.Square]:
     return sorted(found, key=lambda x: -value_at(board, x))
 
 
-def _is_taken_later(step: Step, square: chess.Square) -> bool:
-    return any(x.is_capture and x.target == square for x in step.follow_ups(3))
-
-
 def tempo(step: Step) -> Iterator[Idea]:
     """The move attacks something that must be moved or defended."""
     if not (targets := new_targets(step)[:2]):
@@ -41,9 +38,6 @@ def tempo(step: Step) -> Iterator[Idea]:
     verb = "attacks" if all(step.new_attacks >> x & 1 for x in targets) else "threatens"
     if board.piece_type_at(first) == step.piece != chess.PAWN and step.new_attacks >> first & 1:
         yield step.idea(f"offers a trade of {step.name}s", 22, TRADE, first)
-    elif trapped := [x for x in targets if at_stake(board, x) > 1 and has_no_escape(board, x)]:
-        words = f"attacks the {step.on(trapped[0])} and leaves it no safe square"
-        yield step.idea(words, 62, TEMPO, trapped[0])
     elif step.is_check:
         yield step.idea(f"gives check and attacks the {step.on(first)}", 45, TEMPO, first)
     elif not step.new_attacks >> first & 1 and not is_pawn:
@@ -54,45 +48,53 @@ def tempo(step: Step) -> Iterator[Idea]:
         both = " and ".join(f"the {step.on(x)}" for x in targets)
         yield step.idea(f"{verb} both {both}", 42 if is_pawn else 55, TEMPO, *targets)
     elif is_pawn:
-        weight = 40 if _is_taken_later(step, first) else 26
-        yield step.idea(f"{verb} the {step.on(first)}", weight, PRESSURE, first)
+        yield step.idea(f"{verb} the {step.on(first)}", 27, PRESSURE, first)
     elif flees and step.piece == chess.PAWN:
         words = f"drives the {piece_name(board, first)} away from {chess.square_name(first)}"
-        yield step.idea(words, 46, TEMPO, first, plies=2)
+        yield step.idea(words, 44, TEMPO, first, plies=2)
     elif flees and not step.play.takes(step.ply + 1):
         words = f"gains time by attacking the {step.on(first)}"
-        yield step.idea(words, 42, TEMPO, first, plies=2)
+        yield step.idea(words, 40, TEMPO, first, plies=2)
     else:
         yield step.idea(f"attacks the {step.on(first)}", 36, TEMPO, first)
 
 
 def pressure(step: Step) -> Iterator[Idea]:
-    """The piece attacks a pinned piece, or a pawn that no other pawn defends."""
-    if step.is_taken or step.is_castling or step.piece == chess.PAWN:
+    """The move attacks a trapped piece, a pinned piece, or a pawn that no other pawn defends."""
+    if step.is_taken or step.is_castling or step.is_check:
         return
     board, enemy = step.after, step.us_after.enemy
-    for square in squares_in(step.new_attacks & enemy.all & ~board.kings):
-        if square in enemy.stakes:
-            continue
-        attackers = board.attackers_mask(step.color, square).bit_count()
-        if enemy.pawns >> square & 1:
-            if not enemy.pawn_attacks >> square & 1:
-                weight = 8 + 8 * min(attackers, 3) + 16 * _is_taken_later(step, square)
-                verb = "adds to the" if attackers > 1 else "puts"
-                words = f"{verb} pressure on the {step.on(square)}"
-                yield step.idea(words, weight, PRESSURE, square)
-        elif any(
-            pinner != step.target and value_at(board, rear) > value_at(board, pinner) + 2
-            for pinner, rear in lined_up(board, square)
-        ):
-            yield step.idea(f"piles up on the pinned {step.on(square)}", 42, PRESSURE, square)
+    for square in squares_in(step.new_attacks & enemy.pieces):
+        if enemy.stakes.get(square, 0) > 1 and has_no_escape(board, square):
+            words = f"attacks the {step.on(square)} and leaves it no safe square"
+            yield step.idea(words, 62, TEMPO, square)
+        elif board.piece_type_at(square) != step.piece:
+            for pinner, rear in pins_on(board, square):
+                words, weight = f"attacks the pinned {step.on(square)}", 44
+                if pinner == step.target:
+                    words = f"pins the {step.on(square)} to the {piece_name(board, rear)}"
+                    weight = 30 if value_at(board, rear) > 5 else 20
+                yield step.idea(words, 52 if square in enemy.stakes else weight, TEMPO, square)
+    weak = step.new_attacks & enemy.pawns & ~enemy.pawn_attacks * (step.piece != chess.PAWN)
+    for pawn in (x for x in squares_in(weak) if x not in enemy.stakes):
+        attackers = board.attackers_mask(step.color, pawn).bit_count()
+        words = f"{'adds to the' if attackers > 1 else 'puts'} pressure on the {step.on(pawn)}"
+        yield step.idea(words, 8 + 8 * min(attackers, 3), PRESSURE, pawn)
+
+
+def entrapment(step: Step) -> Iterator[Idea]:
+    """The move cuts off the retreat of an enemy piece on the mover's first two ranks."""
+    intruders = step.us_after.enemy.pieces & ranks_for(step.color, 1, 2) & ~step.us_after.attacks
+    for square in squares_in(intruders if step.is_quiet else 0):
+        if has_no_escape(step.after, square) and not has_no_escape(step.before, square):
+            yield step.idea(f"cuts off the retreat of the {step.on(square)}", 56, TEMPO, square)
 
 
 def campaign(step: Step) -> Iterator[Idea]:
     """The move begins a sequence in which every move is forcing or attacks the same target.
 
-    The line ends by winning the target. The text claims only that the move aims at it, since there
-    may be a defence.
+    The line ends by winning the target. The text claims only that the move aims at the target,
+    since there may be a better defence.
     """
     play, sequel = step.play, list(step.follow_ups(3))
     start = play.gained(step.ply - step.is_recapture, step.color)
@@ -112,28 +114,23 @@ def campaign(step: Step) -> Iterator[Idea]:
 
 
 def checks(step: Step) -> Iterator[Idea]:
-    """The move is a check that stops castling, begins a series of checks or drives the king
-    away."""
+    """The move is a check that stops castling, begins a series of checks or drives the king off."""
     if not step.is_check or step.is_taken:
         return
-    board, enemy = step.after, step.us_after.enemy
-    king_moves = bool(step.reply) and step.reply.from_square == enemy.king
-    is_forced = king_moves and not any(board.generate_legal_moves(~board.kings & chess.BB_ALL))
-    if is_forced and board.has_castling_rights(enemy.color) and step.us.queens:
-        words = f"forces the king to move, so that {step.enemy_name} can no longer castle"
+    enemy = step.us_after.enemy
+    flight = chess.square_name(step.reply.to_square) * (step.reply.from_square == enemy.king)
+    if flight and step.after.has_castling_rights(enemy.color) and step.us.queens:
+        words = f"drives the king to {flight}, so that {step.enemy_name} can no longer castle"
         yield step.idea(words, 55, ATTACK, enemy.king, plies=2)
-    elif step.us.queens and any(x.is_check for x in step.follow_ups(2)):
+    elif step.us.queens and any(x.is_check and not x.is_taken for x in step.follow_ups(2)):
         yield step.idea("goes after the king with checks", 44, ATTACK, enemy.king, plies=3)
-    elif king_moves:
-        square = chess.square_name(enemy.king)
+    elif flight and step.reply:
         topic = ATTACK if step.us.queens else KING
-        yield step.idea(f"drives the king from {square} with check", 28, topic, enemy.king, plies=2)
-    elif step.piece != chess.PAWN:
-        yield step.idea(f"brings the {step.name} to {step.square} with check", 24, TEMPO)
+        yield step.idea(f"drives the king to {flight} with check", 26, topic, enemy.king, plies=2)
 
 
 def king_attack(step: Step) -> Iterator[Idea]:
-    """The piece joins others in attacking squares next to the king, and its side has a queen."""
+    """The piece joins other attackers of the squares next to the enemy king."""
     us = step.us_after
     if step.is_taken or not us.can_attack or not us.pieces >> step.target & 1:
         return
@@ -147,7 +144,7 @@ def king_attack(step: Step) -> Iterator[Idea]:
         return
     has_queen = any(us.queens >> x & 1 for x in attackers)
     has_checks = any(x.is_check for x in step.follow_ups(3))
-    weight = 8 * len(attackers) + 12 * has_queen + 14 * has_checks
+    weight = 8 * len(attackers) + has_queen * (10 + 14 * has_checks)
     others = (x for x in attackers if x != step.target)
     partners = listed(dict.fromkeys(piece_name(step.after, x) for x in others))
     partners = partners.replace(step.name, f"other {step.name}")

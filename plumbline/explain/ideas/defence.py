@@ -1,47 +1,12 @@
-"""Ideas of defence: saving what is attacked, guarding the king, and stopping a passed pawn."""
+"""Ideas of defence: adding a defender, ending a pin, guarding the king and stopping a passer."""
 
 from collections.abc import Iterator
 
 import chess
 
-from plumbline.explain.geometry import ahead_of, file_of, files, forward, rank_for, squares_in
-from plumbline.explain.ideas.step import BLOCKADE, DEFENCE, SHELTER, Idea, Step
-from plumbline.explain.ideas.trades import attackers_of_king
-from plumbline.explain.material import move_gain
-from plumbline.explain.words import piece_on
-
-
-def rescue(step: Step) -> Iterator[Idea]:
-    """The move saves a piece or pawn that could have been won."""
-    if step.is_castling:
-        return
-    for square, stake in step.us.stakes.items():
-        if words := _rescuing(step, square):
-            marked = () if square == step.origin else (square,)
-            yield step.idea(words, 16 + 9 * min(stake, 3), DEFENCE, *marked)
-
-
-def _rescuing(step: Step, square: chess.Square) -> str:
-    name, still_at_stake = piece_on(step.before, square), step.us_after.stakes
-    if square == step.origin:
-        if step.is_taken and step.is_capture:
-            return f"trades off the attacked {step.name}" * (
-                step.piece != chess.PAWN and move_gain(step.before, step.move) >= 0
-            )
-        is_safe = step.target not in still_at_stake and not step.is_capture
-        where = "to a defended square" if step.is_taken else "to safety"
-        return f"moves the attacked {step.name} {where}" * is_safe
-    if square in still_at_stake or step.is_check:
-        return ""
-    attackers = step.before.attackers_mask(not step.color, square)
-    if attackers >> step.target & 1:
-        return f"removes the attacker of the {name}"
-    if step.is_taken:
-        return ""
-    if any(chess.between(x, square) >> step.target & 1 for x in squares_in(attackers)):
-        return f"shields the {name}"
-    had, has = (x.attackers_mask(step.color, square) for x in (step.before, step.after))
-    return f"defends the {name}" * (has.bit_count() > had.bit_count())
+from plumbline.explain.geometry import ahead_of, file_of, forward, rank_for, squares_in
+from plumbline.explain.ideas.step import BLOCKADE, DEFENCE, SHELTER, TRADE, Idea, Step
+from plumbline.explain.material import pins_on, value_at
 
 
 def support(step: Step) -> Iterator[Idea]:
@@ -57,15 +22,32 @@ def support(step: Step) -> Iterator[Idea]:
             yield step.idea(f"reinforces the {step.on(square)}", weight, DEFENCE, square)
 
 
+def unpin(step: Step) -> Iterator[Idea]:
+    """The move ends a pin of one of the mover's pieces or pawns, to the king or the queen."""
+    for square in squares_in(step.us.all & step.us.enemy.attacks & ~(1 << step.origin)):
+        rears = [x for _, x in pins_on(step.before, square) if value_at(step.before, x) > 5]
+        if rears and step.is_quiet and not any(pins_on(step.after, square)):
+            weight = 20 if step.us.pawns >> square & 1 else 34
+            yield step.idea(f"unpins the {step.on(square)}", weight, DEFENCE, square)
+
+
+def avoids_trade(step: Step) -> Iterator[Idea]:
+    """A knight or bishop moves away from an enemy knight or bishop that could have taken it."""
+    had, has = (x.enemy.attacks_of(x.enemy.minors) for x in (step.us, step.us_after))
+    is_offered = (had & step.us.minors) >> step.origin & 1 and step.origin not in step.us.stakes
+    if is_offered and step.is_quiet and not has >> step.target & 1:
+        yield step.idea(f"saves the {step.name} from being traded", 24, TRADE)
+
+
 def out_of_check(step: Step) -> Iterator[Idea]:
     if not step.before.is_check() or step.is_capture:
         return
     if step.piece != chess.KING:
         words = "blocks the check"
         keeps_castling = step.after.has_castling_rights(step.color)
-        yield step.idea(words + ", keeping the right to castle" * keeps_castling, 24, SHELTER)
+        yield step.idea(words + ", keeping the right to castle" * keeps_castling, 33, SHELTER)
     elif not any(map(step.play.checks, (step.ply + 1, step.ply + 3))):
-        yield step.idea(f"takes the king to {step.square}, away from the checks", 14, SHELTER)
+        yield step.idea(f"takes the king to {step.square}, away from the checks", 26, SHELTER)
 
 
 def flight_square(step: Step) -> Iterator[Idea]:
@@ -78,43 +60,6 @@ def flight_square(step: Step) -> Iterator[Idea]:
     if is_boxed_in and (front & ~step.us_after.enemy.attacks) >> step.origin & 1:
         has_guard = (us.rooks | us.queens) & chess.BB_RANKS[us.king >> 3]
         yield step.idea("gives the king a flight square", 14 if has_guard else 32, SHELTER, us.king)
-
-
-def king_to_safety(step: Step) -> Iterator[Idea]:
-    """The king leaves the centre, or the line of an enemy bishop, rook or queen."""
-    if step.piece != chess.KING or not step.is_quiet or not step.us.enemy.can_attack:
-        return
-    slider = None if step.before.is_check() else _x_ray_on(step.before, step.origin)
-    if files("de") >> step.origin & 1 and not files("de") >> step.target & 1:
-        yield step.idea("takes the king out of the centre", 20, SHELTER)
-    elif slider is not None and not chess.ray(slider, step.origin) >> step.target & 1:
-        yield step.idea(
-            f"takes the king off the line of the {step.on(slider)}", 24, SHELTER, slider
-        )
-
-
-def defender_to_king(step: Step) -> Iterator[Idea]:
-    """The piece comes to guard an attacked square next to its king."""
-    us = step.us
-    if step.piece in (chess.PAWN, chess.KING) or not step.is_quiet or not us.enemy.can_attack:
-        return
-    attackers = len(attackers_of_king(us))
-    if attackers >= 2 and step.new_attacks & chess.BB_KING_ATTACKS[us.king] & us.enemy.attacks:
-        words = f"brings the {step.name} to the defence of the king"
-        yield step.idea(words, 10 + 6 * attackers, SHELTER, us.king)
-
-
-def _x_ray_on(board: chess.Board, king: chess.Square) -> chess.Square | None:
-    """Return an enemy slider that would give check if exactly one piece or pawn were removed."""
-    enemy = board.occupied_co[not board.turn]
-    straight = (chess.BB_RANK_ATTACKS[king][0] | chess.BB_FILE_ATTACKS[king][0]) & (
-        board.rooks | board.queens
-    )
-    diagonal = chess.BB_DIAG_ATTACKS[king][0] & (board.bishops | board.queens)
-    sliders = squares_in((straight | diagonal) & enemy)
-    return next(
-        (x for x in sliders if (chess.between(x, king) & board.occupied).bit_count() == 1), None
-    )
 
 
 def against_passer(step: Step) -> Iterator[Idea]:

@@ -13,27 +13,6 @@ from plumbline.explain.ideas.step import Idea, Step, Topic
 from plumbline.explain.material import exchange_on
 from plumbline.explain.prices import Prices
 
-# These facts depend on whose turn it is, so they say little about a move.
-FLEETING = ("attacked_piece", "in_check", "loose_piece", "open_to_checks")
-# These facts change with almost any move, or other modules of this package describe them better.
-_IGNORED = (
-    *FLEETING,
-    "active_king",
-    "active_piece",
-    "centre_control",
-    "file_to_king",
-    "king_attack",
-    "king_in_centre",
-    "mobility",
-    "pawn_islands",
-    "pawn_under_pressure",
-    "restricted_piece",
-    "space",
-    "trapped_piece",
-    "uncastled",
-    "undeveloped",
-    "weak_back_rank",
-)
 _KINDS_OF_PASSER = ("passed_pawn", "blockaded_passer", "protected_passer", "runaway_pawn")
 _TOPICS = {
     declaration.MATERIAL: topics.TRADE,
@@ -41,34 +20,32 @@ _TOPICS = {
     declaration.PAWNS: topics.STRUCTURE,
     declaration.PASSERS: topics.PASSERS,
     declaration.KINGS: topics.ATTACK,
-    declaration.THREATS: topics.PRESSURE,
     declaration.SPACE: topics.CENTRE,
     declaration.ENDINGS: topics.ENDING,
 }
-# An idea's weight is the fact's usual price plus `_NAMED`, up to `_HEAVIEST`. A named ending has a
-# fixed price.
+# An idea's weight is the fact's usual price plus `_NAMED`, up to `_HEAVIEST`. The price is at least
+# `_LEAST_PRICE`, and is `_NAMED_ENDING` for a well-known ending.
 _LEAST_PRICE, _NAMED, _HEAVIEST, _NAMED_ENDING = 5, 10, 55, 100
-# A concession made by an exchange is permanent, so its weight is multiplied by this.
-_PERMANENT = 1.4
 # A fact that a move creates counts only if its pieces survive for this many more plies.
 _PLIES_TO_LAST = 2
 
 Key = tuple[str, chess.Color]
 
 
-def topic_of(fact: Fact) -> Topic:
+def _topic_of(fact: Fact) -> Topic:
     return topics.KING if fact.definition.kind == "king_cut_off" else _TOPICS[fact.definition.theme]
 
 
-def by_kind(facts: list[Fact]) -> dict[Key, list[Fact]]:
+def _by_kind(facts: list[Fact]) -> dict[Key, list[Fact]]:
+    """Group the facts that have words for a move, by their kind and their side."""
     groups = defaultdict(list)
     for fact in facts:
-        if fact.definition.kind not in _IGNORED:
+        if fact.definition.makes:
             groups[fact.definition.kind, fact.color].append(fact)
     return dict(groups)
 
 
-def price_of(prices: Prices, facts: list[Fact]) -> float:
+def _price_of(prices: Prices, facts: list[Fact]) -> float:
     return sum(
         _NAMED_ENDING
         if x.definition.role in (Role.KNOWN_RESULT, Role.DRAWISH)
@@ -85,15 +62,19 @@ class Effects:
         self._end = end = step.play.exchange_ends(step.ply)
         # If the line delays a recapture, the facts before that recapture are temporary.
         is_open = step.is_capture and exchange_on(step.play.boards[end], step.target) > 0
+        # If a quiet move starts an exchange that wins or loses material, that is what matters.
+        change = step.play.gained(end, step.color) - step.play.gained(step.ply, step.color)
+        is_uneven = change and not step.is_capture
         self._before, self._after = (
-            {} if is_open else by_kind(step.play.facts(x)) for x in (step.ply, end)
+            {} if is_open or is_uneven else _by_kind(step.play.facts(x)) for x in (step.ply, end)
         )
 
     def achieved(self) -> list[Idea]:
         step = self._step
         found = [*self._arisen(step.color), *self._ended(not step.color)]
-        if step.is_taken:  # Where the recapturing piece lands is not the point of the move.
-            found = [x for x in found if x.topic != topics.ACTIVITY or step.piece != chess.PAWN]
+        # Where a piece lands is not the point of a check, or of a pawn exchange.
+        if step.is_check or step.is_taken and step.piece == chess.PAWN:
+            found = [x for x in found if x.topic != topics.ACTIVITY]
         suffix = f" after the exchange on {step.square}" * (step.is_taken and not step.is_capture)
         return [x._replace(words=x.words + suffix) for x in found if x.words]
 
@@ -103,14 +84,14 @@ class Effects:
         if not step.is_taken:
             return [x for x in found if x.words]
         suffix = f" after the exchange on {step.square}"
-        return [x._replace(words=x.words + suffix).scaled(_PERMANENT) for x in found if x.words]
+        return [x._replace(words=x.words + suffix) for x in found if x.words]
 
     def _idea(self, fact: Fact, words: str, price: float, shown: int) -> Idea:
         weight = min(price + _NAMED, _HEAVIEST)
-        return Idea(words, weight, topic_of(fact), fact.squares, shown, self._end)
+        return Idea(words, weight, _topic_of(fact), fact.squares, shown, self._end)
 
     def _traced(self, facts: list[Fact]) -> set[chess.Square | None]:
-        """Return where the pieces of earlier facts stand afterwards, with None for a taken one."""
+        """Return where the facts' pieces stand after the move. A captured piece gives None."""
         squares = (square for fact in facts for square in fact.instance.squares)
         return {self._play.square_at(x, self._step.ply, self._end) for x in squares}
 
@@ -119,13 +100,13 @@ class Effects:
             earlier = self._before.get(key, [])
             if facts[0].favours != favoured:
                 continue
-            gain = price_of(self._prices, facts) - price_of(self._prices, earlier)
+            gain = _price_of(self._prices, facts) - _price_of(self._prices, earlier)
             if gain > 0 and (fact := self._news(facts, earlier)) and self._lasts(fact):
                 words = self._making(fact) if favoured == self._step.color else _conceding(fact)
                 yield self._idea(fact, words, gain, self._end)
 
     def _lasts(self, fact: Fact) -> bool:
-        """Whether none of the fact's pieces is taken in the next few plies."""
+        """Return whether none of the fact's pieces is taken in the next few plies."""
         last = min(self._end + _PLIES_TO_LAST, len(self._play.moves))
         return all(
             self._play.square_at(x, self._end, last) is not None for x in fact.instance.squares
@@ -163,9 +144,9 @@ class Effects:
     def _ended(self, favoured: chess.Color) -> Iterator[Idea]:
         for key, facts in self._before.items():
             if facts[0].favours == favoured and key not in self._after:
-                fact = max(facts, key=lambda x: price_of(self._prices, [x]))
+                fact = max(facts, key=lambda x: _price_of(self._prices, [x]))
                 words = fact.worded(self._ending(fact))
-                yield self._idea(fact, words, price_of(self._prices, [fact]), self._step.ply)
+                yield self._idea(fact, words, _price_of(self._prices, [fact]), self._step.ply)
 
     def _ending(self, fact: Fact) -> str:
         """Return the phrase template for a move that removes this fact.
@@ -176,7 +157,7 @@ class Effects:
         step, definition, now = self._step, fact.definition, self._traced([fact])
         is_taken = now == {None} if "{is}" in definition.says else None in now
         if fact.favours != step.color:
-            return definition.removes if is_taken else definition.mends * step.is_quiet
+            return definition.removes * is_taken
         has_left = (
             step.is_quiet and step.origin in fact.instance.squares and definition.theme != PASSERS
         )

@@ -17,6 +17,7 @@ from plumbline.explain.ideas.step import (
     ENDING,
     KING,
     SHELTER,
+    SPACE,
     TEMPO,
     TRADE,
     Idea,
@@ -56,6 +57,18 @@ def _gives_up_castling(step: Step, better: Step) -> Iterator[Idea]:
         yield step.idea("gives up the right to castle", 44, SHELTER)
 
 
+def _concedes_square(step: Step, better: Step) -> Iterator[Idea]:
+    """A pawn advance gives up control of a central square, and a knight or bishop moves there."""
+    answer = _answer(step)
+    if not answer or step.piece != chess.PAWN or not answer.is_quiet:
+        return
+    given_up = better.us_after.pawn_attacks & step.us.pawn_attacks & ~step.us_after.pawn_attacks
+    is_central = files("cdef") >> answer.target & 1 and rank_for(answer.color, answer.target) >= 4
+    if given_up >> answer.target & 1 and is_central and answer.us.minors >> answer.origin & 1:
+        words = f"gives the {answer.square} square to the {answer.name}, which plays {answer.san}"
+        yield step.idea(words, 36, SPACE, answer.target, plies=2)
+
+
 def _checks_idly(step: Step, better: Step) -> Iterator[Idea]:
     """The move is a check that attacks nothing else, and that the line does not follow up."""
     again = next(step.follow_ups(1), None)
@@ -64,17 +77,6 @@ def _checks_idly(step: Step, better: Step) -> Iterator[Idea]:
     if not again.is_check:
         reply = spoken(step.after, [step.reply])
         yield step.idea(f"gives a check that achieves nothing after {reply}", 33, TEMPO, plies=2)
-
-
-def _takes_retreat(step: Step, better: Step) -> Iterator[Idea]:
-    """The piece occupies the last safe square behind one of its own knights or bishops."""
-    for piece in squares_in(step.us.minors & step.us_after.minors if step.is_quiet else 0):
-        behind = ahead_of(not step.color, piece)
-        had, has = (x.safe_squares(piece) & behind for x in (step.us, step.us_after))
-        is_confined = step.us_after.safe_squares(piece).bit_count() <= 1
-        if had >> step.target & 1 and not has and is_confined and not had >> better.target & 1:
-            words = f"takes the last retreat square from the {step.on(piece)}"
-            yield step.idea(words, 42, TEMPO, piece)
 
 
 def _releases_tension(step: Step, better: Step) -> Iterator[Idea]:
@@ -186,21 +188,11 @@ def _harm_of_trade(step: Step) -> str:
     return ", which ends the attack on the king" * (len(attackers_of_king(step.us.enemy)) >= 2)
 
 
-def _lets_escape(step: Step, better: Step) -> Iterator[Idea]:
-    """The better move captures a piece, and the played move lets that piece escape."""
-    answer = _answer(step)
-    if not (better.is_capture and answer) or answer.is_capture or answer.piece == chess.PAWN:
-        return
-    if answer.origin == better.target != step.target:
-        words = f"lets the {step.on(answer.origin)} get away with {answer.san}"
-        yield step.idea(words, 36, TRADE, answer.origin, plies=2)
-
-
 FAULTS: tuple[Callable[[Step, Step], Iterator[Idea]], ...] = (
     _loses_time,
     _gives_up_castling,
+    _concedes_square,
     _checks_idly,
-    _takes_retreat,
     _releases_tension,
     _loosens_king,
     _misplaces_king,
@@ -209,5 +201,4 @@ FAULTS: tuple[Callable[[Step, Step], Iterator[Idea]], ...] = (
     _neglects_development,
     _trades_badly,
     _allows_simplification,
-    _lets_escape,
 )

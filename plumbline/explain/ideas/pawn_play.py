@@ -88,16 +88,3 @@ def opens_line(step: Step) -> Iterator[Idea]:
             is_shut_in = us.safe_squares(bishop).bit_count() <= 1
             words = f"opens a diagonal for the {step.on(bishop)}"
             yield step.idea(words, 24 if is_shut_in else 15, ACTIVITY, bishop)
-
-
-def takes_square(step: Step) -> Iterator[Idea]:
-    """The pawn guards a square in its own half that an enemy knight or bishop could have used."""
-    if step.piece != chess.PAWN or not step.is_quiet:
-        return
-    enemy = step.us.enemy
-    guarded = step.new_attacks & ~step.after.occupied & files("bcdefg")
-    for piece in squares_in(enemy.minors):
-        for square in squares_in(guarded & enemy.safe_squares(piece)):
-            if rank_for(enemy.color, square) >= 5:
-                words = f"takes the {chess.square_name(square)} square from the {step.on(piece)}"
-                yield step.idea(words, 18, SPACE, piece)

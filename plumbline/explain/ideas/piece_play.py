@@ -22,12 +22,13 @@ from plumbline.explain.ideas.step import (
 from plumbline.explain.ideas.trades import is_even_trade
 from plumbline.explain.material import with_turn
 
+# A position counts as an opening while this many pieces and pawns are on the board.
 _FEWEST_IN_OPENING = 20
 _CENTRAL = files("cdef") & ranks_for(chess.WHITE, 3, 6)
 
 
 def is_developing(step: Step) -> bool:
-    """Whether a knight or bishop leaves its starting square while the board is still full."""
+    """Return whether a knight or bishop leaves its starting square in the opening."""
     homes = {chess.KNIGHT: (1, 6), chess.BISHOP: (2, 5)}.get(step.piece, ())
     is_home = bool(homes) and (step.before.chess960 or step.origin & 7 in homes)
     is_opening = step.before.occupied.bit_count() >= _FEWEST_IN_OPENING
@@ -129,6 +130,7 @@ def _hunt(step: Step, later: Step) -> tuple[str, int]:
 
 
 def _destination(step: Step, later: Step) -> tuple[str, int]:
+    """Return the phrase and weight for a piece that goes on to a better square with `later`."""
     if later.is_taken or later.origin in later.us.stakes and later.advance < 0:
         return "", 0
     is_minor = step.piece in (chess.KNIGHT, chess.BISHOP)
@@ -144,19 +146,19 @@ def _destination(step: Step, later: Step) -> tuple[str, int]:
         return f"prepares to double rooks on the seventh rank with {later.san}", 48
     for target in new_targets(later)[:1]:
         if step.after.piece_at(target) == later.after.piece_at(target):
-            return f"{route} {later.square}, to attack the {later.on(target)}", 33
+            return f"{route} {later.square}, to attack the {later.on(target)}", 26
     if later.is_check and step.piece == chess.ROOK:
         return f"frees the rook to give checks, starting with {later.san}", 26
     reach = later.us_after.safe_squares(later.target).bit_count()
     is_freer = reach > step.us.safe_squares(step.origin).bit_count()
     is_further = rank_for(step.color, later.target) > rank_for(step.color, step.origin)
     if is_freer or is_further and step.piece == chess.KNIGHT:
-        return f"{route} {later.square}", 27 if is_minor else 21
+        return f"{route} {later.square}", 23 if is_minor else 19
     return "", 0
 
 
 def preparation(step: Step) -> Iterator[Idea]:
-    """The move clears the way for one of its side's next moves, or supports that move's square."""
+    """The move unblocks one of its side's next two moves, or guards that move's target square."""
     if not step.is_quiet:
         return
     for later in step.follow_ups(2):

@@ -12,11 +12,11 @@ from plumbline.explain.words import piece_on, side, spoken
 
 
 class Topic(NamedTuple):
-    """What an idea is about.
+    """The subject of an idea, such as development or an attack on the king.
 
-    `allowed` is the kind of an error that concedes the idea or lets the opponent carry it out.
-    `missed` is the kind of an error that fails to play it. `failure` describes the latter error
-    without revealing the better move.
+    `allowed` is the `Cause.kind` of an error that lets the opponent carry out such an idea.
+    `missed` is the `Cause.kind` of an error that fails to play one. `failure` describes that second
+    error without revealing the better move.
     """
 
     allowed: str
@@ -46,11 +46,12 @@ CAPTURE = Topic("trade", "trade", "misses a good capture")
 PASSERS = Topic("passed_pawns", "passed_pawns", "misses the chance to play for a passed pawn")
 BLOCKADE = Topic("passed_pawns", "passed_pawns", "does too little against the passed pawn")
 ENDING = Topic("ending", "ending", "misses the chance to reach a better ending")
-# These topics are long-term factors. They cannot explain a large drop in the score, and they do not
-# matter once the game is decided.
+# These topics are long-term factors, which cannot explain a large drop in the score.
 SLOW = (DEVELOPMENT, STRUCTURE, CENTRE, SPACE, ACTIVITY)
 
+# A score within `_DRAWN` centipawns of zero is a draw, and one beyond `_CLEAR` clearly is not.
 _DRAWN, _CLEAR = 10, 150
+_TARGET_FALLS = 25
 
 
 class Idea(NamedTuple):
@@ -69,19 +70,26 @@ class Idea(NamedTuple):
     plies: int
 
     def with_result(self, score: int) -> "Idea":
-        """Add "drawn", "good" or "bad" to any mention of a pawn ending, if the mover's score is
-        clear."""
+        """Call a pawn ending "drawn", "good" or "bad", if the mover's score clearly says so."""
         result = "drawn" if abs(score) <= _DRAWN else "good" if score >= _CLEAR else "bad"
         if result == "bad" and score > -_CLEAR:
             return self
         return self._replace(words=self.words.replace("a pawn ending", f"a {result} pawn ending"))
+
+    def decisive(self) -> "Idea":
+        """Add weight to an idea whose target is then won in the line."""
+        return self._replace(weight=self.weight + _TARGET_FALLS)
 
     def scaled(self, factor: float) -> "Idea":
         return self._replace(weight=self.weight * factor)
 
 
 class Step:
-    """The move at one ply of a line, with the positions before and after it."""
+    """The move at one ply of a line, with the positions before and after it.
+
+    `us` and `us_after` describe the mover's side in those two positions. `reply` is the next move
+    of the line, or a null move at its end. `is_taken` is true if the reply takes the moved piece.
+    """
 
     def __init__(self, play: Play, ply: int) -> None:
         self.play, self.ply, self.move = play, ply, play.moves[ply]
@@ -116,14 +124,12 @@ class Step:
 
     @property
     def is_quiet(self) -> bool:
-        """Whether the move neither captures, promotes nor castles, and the piece is not taken."""
+        """This is false for a capture, a promotion or castling, or if the piece is then taken."""
         return not (self.is_capture or self.is_taken or self.is_castling or self.move.promotion)
 
     @property
     def is_recapture(self) -> bool:
-        earlier = self.ply - 1
-        is_same_square = earlier >= 0 and self.play.moves[earlier].to_square == self.target
-        return self.is_capture and is_same_square and self.play.takes(earlier)
+        return self.play.recaptures(self.ply)
 
     @property
     def advance(self) -> int:
@@ -147,7 +153,6 @@ class Step:
     def idea(
         self, words: str, weight: float, topic: Topic, *squares: chess.Square, plies: int = 1
     ) -> Idea:
-        """Make an idea for this move. `plies` counts from this move, and its target square is
-        marked."""
+        """Make an idea that marks the move's target square. `plies` counts from this move."""
         marked = (self.target,) * (not self.is_castling) + squares
         return Idea(words, weight, topic, marked, self.ply + 1, self.ply + plies)

@@ -6,31 +6,23 @@ import chess
 
 from plumbline.explain.facts.survey import Side
 from plumbline.explain.geometry import file_of, files, rank_for
-from plumbline.explain.ideas.step import (
-    ACTIVITY,
-    ATTACK,
-    CAPTURE,
-    DEFENCE,
-    ENDING,
-    TRADE,
-    Idea,
-    Step,
-)
-from plumbline.explain.material import lead, value_at
-from plumbline.explain.words import piece_name, piece_on, side
+from plumbline.explain.ideas.step import ACTIVITY, ATTACK, CAPTURE, ENDING, TRADE, Idea, Step
+from plumbline.explain.material import lead, move_gain, value_at
+from plumbline.explain.words import piece_on, side
 
 _CLEAR_LEAD = 2
+# A piece is active if it has at least this many safe squares.
 _MANY_SQUARES = {chess.KNIGHT: 6, chess.BISHOP: 7, chess.ROOK: 9}
 
 
 def is_even_trade(step: Step) -> bool:
-    """Whether a piece takes one of the same value and is taken back."""
+    """Return whether a piece captures an enemy piece of the same value, and is recaptured."""
     is_even = value_at(step.before, step.origin) == value_at(step.before, step.target) > 1
     return step.is_capture and step.is_taken and is_even and not step.is_recapture
 
 
 def merit_of(owner: Side, square: chess.Square) -> str:
-    """Return an adjective for a knight, bishop or rook that is well placed, or else nothing."""
+    """Return "strong" or "active" if the knight, bishop or rook is well placed, or else ""."""
     piece, rank = owner.board.piece_type_at(square) or chess.PAWN, rank_for(owner.color, square)
     if piece not in _MANY_SQUARES or piece == chess.KNIGHT and rank < 4:
         return ""
@@ -43,7 +35,7 @@ def merit_of(owner: Side, square: chess.Square) -> str:
 
 
 def is_ahead(step: Step, color: chess.Color) -> bool:
-    """Whether a side has a clear lead in material, both before the move and once captures end."""
+    """Return whether a side is clearly ahead in material, before and after the exchange."""
     plies = (step.ply, step.play.settles(step.ply + 2))
     return all(lead(step.play.boards[x], color) >= _CLEAR_LEAD for x in plies)
 
@@ -58,7 +50,7 @@ def queen_trade(step: Step) -> Iterator[Idea]:
     """The move trades queens, at once or after an exchange."""
     play, end = step.play, min(step.ply + 4, len(step.play.moves))
     is_direct = step.piece == chess.QUEEN and (step.is_capture or step.is_taken)
-    is_prompt = is_direct or step.is_capture and step.is_taken
+    is_prompt = is_direct or step.is_check or step.is_capture and step.is_taken
     if not (step.us.queens and step.us.enemy.queens and is_prompt) or play.boards[end].queens:
         return
     verb = "trades" if step.is_capture else "offers to trade"
@@ -68,7 +60,7 @@ def queen_trade(step: Step) -> Iterator[Idea]:
 
 
 def _gain_from_trade(step: Step, end: int) -> str:
-    """Say why a trade of queens that is over by the ply `end` suits the mover, if that is clear."""
+    """Return a clause on why the mover wants to trade queens, or "". The trade ends at `end`."""
     enemy, attackers = step.us.enemy, attackers_of_king(step.us)
     if is_ahead(step, step.color):
         return f" while {side(step.color)} is ahead in material"
@@ -110,14 +102,12 @@ def piece_trade(step: Step) -> Iterator[Idea]:
     elif is_ahead(step, step.color):
         words = f"trades pieces while {side(step.color)} is ahead in material"
         yield step.idea(words, 34, TRADE, plies=2)
-    elif us.safe_squares(step.origin).bit_count() <= 3:
-        yield step.idea(f"trades a passive {step.name} for the {victim}", 24, TRADE, plies=2)
     else:
-        yield step.idea(f"trades the {step.name} for the {victim}", 14, TRADE, plies=2)
+        yield step.idea(f"trades off the {victim}", 16, TRADE, plies=2)
 
 
 def challenge(step: Step) -> Iterator[Idea]:
-    """The piece goes where an enemy piece of the same value takes it, and is taken back."""
+    """The move offers an even trade of pieces, and the opponent accepts it in the line."""
     if step.is_capture or not step.is_taken or step.piece in (chess.PAWN, chess.QUEEN):
         return
     if is_even_trade(answer := Step(step.play, step.ply + 1)):
@@ -127,19 +117,8 @@ def challenge(step: Step) -> Iterator[Idea]:
         yield step.idea(words, 38 if merit else 20, TRADE, answer.origin, plies=3)
 
 
-def desperado(step: Step) -> Iterator[Idea]:
-    """An attacked piece captures something smaller and is lost, at a time when its side must lose
-    something anyway."""
-    taken, given = value_at(step.before, step.target), value_at(step.before, step.origin)
-    if not (step.is_taken and 0 < taken < given and step.play.net_gain(step.color) < 0):
-        return
-    if step.us.enemy.attacks >> step.origin & 1 and step.us.stakes:
-        words = f"gets a {piece_name(step.before, step.target)} for the attacked {step.name}"
-        yield step.idea(words + ", with check" * step.is_check, 24, DEFENCE, plies=2)
-
-
 def capture(step: Step) -> Iterator[Idea]:
-    """The move takes something, though the line does not prove a gain of material."""
+    """The move captures something. Nothing is claimed about who gains material in the end."""
     is_plain = step.before.piece_at(step.target) and not (is_even_trade(step) or step.is_recapture)
     if not step.is_capture or not is_plain:
         return
@@ -150,7 +129,7 @@ def capture(step: Step) -> Iterator[Idea]:
     is_shelter = is_pawn and chess.square_distance(step.target, enemy.king) <= 1
     if is_shelter and step.us.can_attack and not files("de") >> enemy.king & 1:
         yield step.idea("breaks open the king's pawn cover", 44, ATTACK, enemy.king)
-    elif not step.is_taken:
+    elif not step.is_taken or move_gain(step.before, step.move) > 0:
         yield step.idea(f"takes the {victim}", 30 if is_pawn else 46, CAPTURE)
     elif is_pawn and step.piece == chess.PAWN:
         yield step.idea(f"exchanges the {victim}", 22 if is_central else 14, CAPTURE, plies=2)
@@ -172,7 +151,7 @@ def temporary_sacrifice(step: Step) -> Iterator[Idea]:
 
 
 def opens_file(step: Step) -> Iterator[Idea]:
-    """The pawn captures, and so leaves a file on which its side has a rook."""
+    """A pawn captures, which opens its old file for a rook of its own side."""
     if step.piece == chess.PAWN and step.is_capture:
         file, us = file_of(step.origin), step.us_after
         if us.rooks & file and not us.pawns & file:

@@ -13,7 +13,7 @@ from plumbline.explain.patterns.capture import Capture, Pattern
 from plumbline.explain.patterns.defenders import lost_guard, unanswered, weak_back_rank
 from plumbline.explain.patterns.pins import pinned_guard, pinned_victim
 
-# If several patterns fit, the first is named. Those that explain a whole line come first.
+# If several patterns fit, the first in this list is named.
 _PATTERNS: tuple[Callable[[Capture], Iterator[Pattern]], ...] = (
     hanging,
     discovery,

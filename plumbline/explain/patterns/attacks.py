@@ -4,14 +4,8 @@ from collections.abc import Iterator
 
 import chess
 
-from plumbline.explain.geometry import behind, king_of, rank_for, sliders, squares_in
-from plumbline.explain.material import (
-    after,
-    at_stake,
-    has_no_escape,
-    value_at,
-    with_turn,
-)
+from plumbline.explain.geometry import behind, king_of, lined_up, rank_for, sliders, squares_in
+from plumbline.explain.material import after, at_stake, has_no_escape, value_at, with_turn
 from plumbline.explain.mates import mates_in_one
 from plumbline.explain.patterns.capture import Capture, Pattern
 from plumbline.explain.patterns.pins import guards_pinned
@@ -19,7 +13,7 @@ from plumbline.explain.words import piece_on
 
 
 def _is_target(board: chess.Board, attacker: chess.Square, square: chess.Square) -> bool:
-    """Whether the attack on `square` must be answered.
+    """Return whether the attack on `square` must be answered.
 
     That is so if the target is the king, is worth more than the attacker, or can be won.
     """
@@ -38,28 +32,31 @@ def hanging(capture: Capture) -> Iterator[Pattern]:
 
 
 def fork(capture: Capture) -> Iterator[Pattern]:
-    """A move attacks two targets, and the line then takes one of them."""
+    """A move attacks two targets, and the line then wins one of them.
+
+    The defender may instead give up a more valuable piece for the forking piece.
+    """
     for ply in capture.setups:
         before, board = capture.play.boards[ply : ply + 2]
         move, victim = capture.play.moves[ply], capture.victim_at(ply + 1)
-        forker, enemies = move.to_square, board.occupied_co[not capture.color]
-        if before.is_castling(move):
+        if before.is_castling(move) or victim is None:
             continue
-        attacked = squares_in(board.attacks_mask(forker) & enemies)
-        targets = [
-            x
-            for x in attacked
-            if x == victim or not board.pawns >> x & 1 and _is_target(board, forker, x)
-        ]
-        # One of the targets may give itself up for the forking piece.
-        is_used = capture.taker_at(ply + 1) == forker or capture.square == forker
-        is_trifle = victim is not None and board.pawns >> victim & 1 and ply > capture.first
-        if len(targets) > 1 and victim in targets and is_used and not is_trifle:
-            is_check = board.is_check()
-            if is_check or not all(before.attacks_mask(move.from_square) >> x & 1 for x in targets):
-                # The forking piece may stand where only a pin keeps it from being taken.
-                clause = next((x.clause for x in guards_pinned(capture, ply)), "")
-                yield Pattern("fork", ply + 1, (forker, *targets), ply, "fork", clause)
+        forker = move.to_square
+        attacked = squares_in(board.attacks_mask(forker) & board.occupied_co[board.turn])
+        pieces = [x for x in attacked if not board.pawns >> x & 1 and _is_target(board, forker, x)]
+        targets = [x for x in attacked if x == victim or x in pieces]
+        is_won = capture.taker_at(ply + 1) == forker and victim in targets
+        is_bought_off = capture.square == forker and (victim in targets or ply == capture.ply - 2)
+        is_late_pawn = board.pawns >> victim & 1 and ply > capture.first
+        # A victim that is pinned to its king is lost to the pin, whatever else is attacked.
+        is_pinned = (forker, king_of(board, board.turn)) in lined_up(board, victim)
+        was_attacked = all(before.attacks_mask(move.from_square) >> x & 1 for x in targets)
+        if is_late_pawn or is_pinned or was_attacked and not board.is_check():
+            continue
+        if len(targets) > 1 and (is_won or is_bought_off):
+            # The forking piece may stand where only a pin keeps it from being taken.
+            clause = next((x.clause for x in guards_pinned(capture, ply)), "")
+            yield Pattern("fork", ply + 1, (forker, *targets), ply, "fork", clause)
 
 
 def skewer(capture: Capture) -> Iterator[Pattern]:
@@ -100,7 +97,10 @@ def discovery(capture: Capture) -> Iterator[Pattern]:
                 is_used = is_check or capture.victim_at(ply + 1) == target
             else:
                 is_mover = capture.taker_at(ply + 1) == move.to_square
-                is_double = is_check or is_mover and value_at(board, target) > 1
+                # If the moved piece gives check itself, it forks the king and its victim.
+                is_double = (
+                    is_check or is_mover and value_at(board, target) > 1 and not board.is_check()
+                )
                 is_used = is_double and _is_target(board, slider, target)
             if is_used:
                 noun = "discovered check" if is_check else "discovered attack"
@@ -112,7 +112,7 @@ def discovery(capture: Capture) -> Iterator[Pattern]:
 def trap(capture: Capture) -> Iterator[Pattern]:
     """The piece that is later captured is trapped: it has no safe move.
 
-    On the capturing side's first two ranks, it counts as trapped even before it is attacked.
+    A piece on the capturing side's first two ranks counts as trapped even before it is attacked.
     """
     for ply in range(capture.first, capture.ply, 2):
         board, victim = capture.play.boards[ply + 1], capture.victim_at(ply + 1)

@@ -34,7 +34,11 @@ class Pattern(NamedTuple):
 
 
 class Capture:
-    """A capture in a line. `setups` are the plies of its side's two previous moves."""
+    """The capture at `ply` of a line.
+
+    `first` is the ply of the capturing side's first move. `setups` are the plies of its last two
+    moves before the capture, one of which may have made the capture possible.
+    """
 
     def __init__(self, play: Play, first: int, ply: int) -> None:
         self.play, self.first, self.ply = play, first, ply

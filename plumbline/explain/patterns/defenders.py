@@ -1,17 +1,11 @@
-"""Defenders that are removed, overloaded, or tied to the back rank."""
+"""Detect defenders that are removed, overloaded, or tied to the back rank."""
 
 from collections.abc import Iterator
 
 import chess
 
 from plumbline.explain.geometry import king_of, rank_for, squares_in
-from plumbline.explain.material import (
-    after,
-    at_stake,
-    cheapest_capture,
-    exchange_on,
-    move_gain,
-)
+from plumbline.explain.material import after, at_stake, cheapest_capture, exchange_on, move_gain
 from plumbline.explain.mates import is_back_rank_mate, mates_in_one
 from plumbline.explain.patterns.capture import Capture, Pattern
 from plumbline.explain.words import piece_on
@@ -32,7 +26,7 @@ def lost_guard(capture: Capture) -> Iterator[Pattern]:
     elif lost >> (guard := answer.from_square) & 1:
         if capture.board.attacks_mask(answer.to_square) >> square & 1:
             return
-        if answer.to_square == move.to_square and play.takes(ply):
+        if answer.to_square == move.to_square and play.takes(ply) and not board.kings >> guard & 1:
             yield _overload(board, ply, (guard, move.to_square, square), capture.ply)
         elif play.boards[ply + 1].attacks_mask(move.to_square) >> guard & 1 or play.takes(ply + 1):
             yield _removal(board, ply, guard, square, "deflects")

@@ -8,24 +8,10 @@ from collections.abc import Iterator
 
 import chess
 
-from plumbline.explain.geometry import lined_up, squares_in
-from plumbline.explain.material import value_at
+from plumbline.explain.geometry import squares_in
+from plumbline.explain.material import pins_on, value_at
 from plumbline.explain.patterns.capture import Capture, Pattern
 from plumbline.explain.words import piece_name, piece_on
-
-
-def _pins_on(
-    board: chess.Board, square: chess.Square
-) -> Iterator[tuple[chess.Square, chess.Square]]:
-    """Yield (slider, rear) for each pin on `square`.
-
-    `slider` is the pinning piece, and `rear` is the more valuable piece behind the pinned one.
-    """
-    for slider, rear in lined_up(board, square):
-        guards = board.attackers_mask(bool(board.color_at(rear)), rear)
-        is_won = value_at(board, rear) > value_at(board, slider) or not guards
-        if value_at(board, rear) > value_at(board, square) and is_won:
-            yield slider, rear
 
 
 def _pin_at(capture: Capture, shown: int, squares: tuple[chess.Square, ...], last: int) -> Pattern:
@@ -42,14 +28,14 @@ def pinned_victim(capture: Capture) -> Iterator[Pattern]:
         board, victim = play.boards[ply + 1], capture.victim_at(ply + 1)
         if victim is None or board.is_check():
             continue
-        for slider, rear in _pins_on(board, victim):
+        for slider, rear in pins_on(board, victim):
             stays = chess.ray(slider, rear) >> capture.square & 1
             is_new = play.moves[ply].to_square in board.attackers(capture.color, victim)
             if stays and is_new and not (board.pawns >> victim & 1 and value_at(board, rear) < 9):
                 yield _pin_at(capture, ply + 1, (slider, victim, rear), ply)
     if capture.ply > 0:
         board, front = play.boards[capture.ply - 1], play.moves[capture.ply - 1].from_square
-        if (capture.move.from_square, capture.square) in _pins_on(board, front):
+        if (capture.move.from_square, capture.square) in pins_on(board, front):
             squares = (capture.move.from_square, front, capture.square)
             pattern = _pin_at(capture, capture.ply - 1, squares, capture.ply)
             yield pattern._replace(clause=pattern.clause.replace(" is ", " was "))
@@ -70,6 +56,6 @@ def guards_pinned(capture: Capture, ply: int) -> Iterator[Pattern]:
     for guard in squares_in(board.attackers_mask(not capture.color, square)):
         is_cheap = value_at(board, guard) < value_at(board, square)
         if is_cheap or not board.is_attacked_by(capture.color, square):
-            for slider, rear in _pins_on(board, guard):
+            for slider, rear in pins_on(board, guard):
                 if not chess.ray(slider, rear) >> square & 1:
                     yield _pin_at(capture, ply + 1, (slider, guard, rear), ply)

@@ -27,7 +27,7 @@ class Page:
         self._games.append(game)
 
     def html(self, summary: Summary, report: PlayerReport | None, faults: Sequence[str]) -> str:
-        """`faults` has a sentence for each part of the file that could not be read.
+        """Return the page's HTML. `faults` has a sentence for each unreadable part of the file.
 
         Users' text reaches the page only as JSON, and the script never parses it as markup.
         """

@@ -37,7 +37,7 @@ const titleOf = (game) => `${game.number}. ${playersOf(game)} \u00a0${game.resul
 const gamesByNumber = new Map(review.games.map((game) => [game.number, game]));
 const gameNumbered = (number) => gamesByNumber.get(Number(number));
 
-// Put a score such as "+0.25" or "#-3" into words that say whose it is.
+// Put a score such as "+0.25" or "#-3" into words that say which side it favours.
 function scoreFor(side, score) {
   if (score === "mate") return "Checkmate";
   if (!score.startsWith("#")) return `${score} for ${capitalised(side)}`;
@@ -61,7 +61,7 @@ function clockText(seconds) {
 const durationText = (seconds) =>
   seconds < 60 ? `${Number(seconds.toFixed(seconds < 10 ? 1 : 0))}s` : clockText(seconds);
 
-// The first cell of each row is its name. A mark's column is headed by its sign, to fit a phone.
+// The first cell of each row is its name. A column such as "Blunders" is headed "??", to fit a phone.
 function table(headings, rows) {
   const marks = { Inaccuracies: "inaccuracy", Mistakes: "mistake", Blunders: "blunder" };
   const heading = (text) =>

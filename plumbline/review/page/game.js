@@ -22,7 +22,7 @@ function captionOf(node) {
   return node.isInstead ? `Before ${named(node.about)}` : `Side line, after ${numberOf(node)}${node.san}`;
 }
 
-// Show the current position, or for a moment the `other` one that a reason describes.
+// Show the current position. If `other` is given, show that position instead, to illustrate a reason.
 function showPosition(other) {
   const { node, flipped } = place, scene = other ?? { node, marked: node.marked, arrows: arrowsAt(node), drawings: node.drawings };
   showScene({ ...scene, flipped, caption: captionOf(scene.node) });

@@ -59,7 +59,7 @@ function drawChances(nodes, ply) {
     nodes.filter(kindOf).map((node) => svg("circle", { cx: x(node), cy: y(node), r: 4, class: kindOf(node) })));
 }
 
-// The bars use square roots, so that one long think does not flatten all the others.
+// A bar's height is the square root of the time, so that one very slow move does not flatten the rest.
 function drawTimes(timed, plies) {
   const { width, height } = $("times").getBoundingClientRect(), step = width / plies;
   const longest = Math.max(...timed.map((node) => node.seconds), 1);

@@ -57,7 +57,7 @@ const introduction = (game) => [
     html("a", { class: "action blunder", href: "#report" }, "Part of the file could not be read")),
 ];
 
-// Redraw a card. On a phone each line of moves is one row, which keeps its place while it is followed.
+// Redraw a card. On a phone each line of moves is one scrolling row, whose scroll position is kept.
 function redrawCard(id, isSameMove, ...children) {
   const lines = () => [...$(id).querySelectorAll(".line")], scrolls = lines().map((line) => line.scrollLeft);
   put(id, children);
@@ -65,7 +65,7 @@ function redrawCard(id, isSameMove, ...children) {
   $(id).querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-// In one of the engine's lines, the note stays on the move that the line is about.
+// While the user steps through an engine line, the note still describes the move that it explains.
 function drawNote(game, current) {
   const node = current.about ?? current, coming = current === node && !node.error && node.next?.error && node.next;
   // The notes give away the best move before this move and after it, so those puzzles can no longer
@@ -83,8 +83,8 @@ function drawNote(game, current) {
       `Next comes ${named(coming)} (red arrow). Better was ${coming.better[1].san} (green).`));
 }
 
-// Browsers also send pointer events when a new row appears under a resting mouse. To tell those from
-// real movement, this notes where the mouse was last.
+// Browsers also send pointer events when a new row appears under a resting mouse. The mouse's last
+// position is stored, to distinguish those events from real movement.
 const mouse = { at: null, hasMoved: false };
 document.addEventListener("pointermove", (event) => {
   const at = `${event.clientX},${event.clientY}`;

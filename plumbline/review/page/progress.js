@@ -2,7 +2,7 @@
 
 // The number in the prefix is the version of the stored format.
 const STORAGE_PREFIX = "plumbline.1.";
-// This stands in for local storage where the browser refuses it.
+// If the browser forbids local storage, progress is kept here until the page is closed.
 const unstored = new Map();
 
 function load(key) {
@@ -33,7 +33,7 @@ const noteProgress = (puzzle, changes) => store(storageKeyOf(puzzle), { ...progr
 const forgetProgress = (puzzle) => store(storageKeyOf(puzzle), {});
 const isOpen = (puzzle) => !progressOf(puzzle).result;
 
-// The first result stands, however often the puzzle is played again.
+// Only a puzzle's first result is recorded. Playing the puzzle again does not change it.
 function noteResult(puzzle, wasShown) {
   const { result, helped } = progressOf(puzzle);
   noteProgress(puzzle, { helped: true, result: result ?? (wasShown ? "shown" : helped ? "later" : "first") });

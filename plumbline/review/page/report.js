@@ -24,7 +24,7 @@ function examplesOf({ key, examples, details }) {
   return show(details?.length > 1 ? 0 : SHOWN_EXAMPLES);
 }
 
-// A group is a habit, one of its details, or the errors at one pace. `summary` is always in sight.
+// A group is a habit, one of its details, or the errors at one pace. `summary` is always visible.
 function groupRow(group, kind, summary) {
   const body = html("div", { class: "inside" }), details = group.details?.length > 1 ? group.details : [];
   const open = () => body.firstChild || fill(body, {}, [examplesOf(group), details.map(plainRow)]);

@@ -150,7 +150,8 @@ function pose(puzzle) {
   remember("retry", puzzleLink(puzzle, attempt.set.key));
 }
 
-// Pose the first open puzzle from an index on, going round the set. If there is none, say so.
+// Show the first unsolved puzzle at or after an index, wrapping around at the end of the set. If all
+// are solved, show the summary of the set.
 function poseOpenFrom(index) {
   const { puzzles, key } = attempt.set, open = [...puzzles.slice(index), ...puzzles.slice(0, index)].find(isOpen);
   pose(open ?? puzzles.at(index - 1));
@@ -199,7 +200,7 @@ function giveHint() {
   tryAgain();
 }
 
-// Find the moves that a text could mean. It may be SAN with or without its signs, or two squares.
+// Find the moves that a text could mean. It may be two squares, or SAN with or without x, + and #.
 function answersTyped(text) {
   const bare = (move) => move.replaceAll("0", "O").replace(/[\sx:+#=!?-]/g, "");
   const exact = attempt.answers.filter((answer) => bare(answer.san) === bare(text));

@@ -108,7 +108,7 @@ const turnAt = (node) => (node.half % 2 ? "black" : "white");
 const numberOf = (node) => Math.ceil(node.half / 2) + (node.half % 2 ? ". " : "... ");
 const kindOf = (node) => node.error?.mark ?? (node.credit ? "good" : "");
 
-// Return the move with its signs. If the author has judged it, that sign replaces the engine's.
+// Return the move with its NAG symbols, such as "?!". The author's symbol replaces the engine's.
 function signed(node) {
   const nags = (node.nags ?? []).filter(Boolean), text = (nag) => NAGS[nag] ?? `$${nag}`;
   const engines = SIGNS[node.error?.mark] ?? (node.credit ? "!" : "");

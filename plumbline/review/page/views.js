@@ -30,7 +30,7 @@ function showAddress() {
 
 for (const [id, , action] of [...GAME_ACTIONS, ...RETRY_ACTIONS]) $(id).addEventListener("click", () => action());
 
-// These keys work wherever the focus is, except that the box for typing a move yields only Escape.
+// These keys work wherever the focus is. In the box for typing a move, only Escape works.
 document.addEventListener("keydown", (event) => {
   const actions = VIEWS[document.body.dataset.view]?.actions ?? [];
   const [id, , action] = actions.find(([, key]) => key?.toLowerCase() === event.key.toLowerCase()) ?? [];

@@ -99,14 +99,6 @@ def _(us, at, m):
     )
 
 
-@claim(r"SIDE's pawns are split into (\w+) islands, against (\w+)")
-def _(us, at, m):
-    counts = [
-        len("".join("x" if x.on_file(f) else " " for f in range(8)).split()) for x in (us, us.enemy)
-    ]
-    return counts == [COUNTS[m[2]], COUNTS[m[3]]] and counts[0] > max(counts[1], 2)
-
-
 @claim(r"SIDE has a (queen|king)side pawn majority, (\w+) against (\w+)")
 def _(us, at, m):
     counts = [
@@ -115,22 +107,10 @@ def _(us, at, m):
     return counts == [COUNTS[m[3]], COUNTS[m[4]]] and counts[0] > counts[1] > 0
 
 
-@claim(r"(SIDE has a queenside pawn majority, \w+ against \w+), and FOE a kingside one")
-def _(us, at, m):
-    ours, theirs = (sum(square_file(x) > 3 for x in y.pawns) for y in (us, us.enemy))
-    return holds(us.board, m[1]) and theirs > ours > 0
-
-
 @claim(r"SIDE has a minority attack, with the pawn on b[45] coming at c[36]")
 def _(us, at, m):
     counts = [sum(square_file(x) < 3 for x in y.pawns) for y in (us, us.enemy)]
     return counts == [2, 3] and at[0] in us.pawns and at[1] in us.enemy.pawns and not us.on_file(2)
-
-
-@claim(r"SIDE has a hole on [c-f][3-6]")
-def _(us, at, m):
-    guards = [x for x in us.neighbours(at[0]) if us.rank(x) < us.rank(at[0])]
-    return us.rank(at[0]) in (3, 4) and not guards and us.enemy.hits(at[0], PAWN)
 
 
 @claim(r"IT keep a bind on (d[45])")
@@ -177,13 +157,6 @@ def _(us, at, m):
 def _(us, at, m):
     owner = View(us.board, us.board.color_at(pawn := chess.parse_square(m[3])))
     return owner.passed(pawn) and owner.ahead(at[0], [pawn], 0) and pawn in us.board.attacks(at[0])
-
-
-@claim(r"IT escorts the passed pawn on (..)")
-def _(us, at, m):
-    pawn = chess.parse_square(m[3])
-    is_free = not us.ahead(pawn, [us.enemy.king], -1, 0, 1)
-    return us.in_ending() and us.passed(pawn) and square_distance(pawn, us.king) == 1 and is_free
 
 
 @claim(r"IT (?:is|are) not yet developed")
@@ -345,11 +318,6 @@ def _(us, at, m):
     return any(set(without.attackers(not us.color, x)) - set(us.enemy.hits(x)) for x in rears)
 
 
-@claim(r"IT (?:is|are) loose, with no defender")
-def _(us, at, m):
-    return not any(us.hits(x) or us.enemy.hits(x) for x in at)
-
-
 @claim(r"IT is under pressure, tying down (?:the (\w+)|(\w+) defenders)")
 def _(us, at, m):
     guards = us.hits(at[0])
@@ -372,23 +340,6 @@ def _(us, at, m):
         for f in files
     )
     return files and is_bare and us.on_wing() and us.enemy.can_attack()
-
-
-@claim(r"IT faces the (rook|queen) on the (.)-file")
-def _(us, at, m):
-    file = FILE(m[4])
-    is_there = us.ahead(
-        us.king, us.enemy.on_file(file, chess.PIECE_NAMES.index(m[3])), -2, -1, 0, 1, 2
-    )
-    return is_there and file in us.king_files() and not us.enemy.on_file(file)
-
-
-@claim(r"the (dark|light) squares around IT are weak")
-def _(us, at, m):
-    near = [x for x in chess.SQUARES if square_file(x) in us.king_files() and us.rank(x) in (2, 3)]
-    holes = [x for x in near if shade(x) == m[1] and x not in us.pawns and not us.hits(x, PAWN)]
-    has_bishop = [m[1] in map(shade, x.all(BISHOP)) for x in (us, us.enemy)]
-    return len(holes) >= 3 and has_bishop == [False, True]
 
 
 @claim(r"IT (is stuck in the centre|has not yet castled)")
@@ -425,12 +376,6 @@ def _(us, at, m):
     return us.can_attack() and all(
         us.rank(x) > 3 and square_file(x) in us.enemy.king_files() for x in at
     )
-
-
-@claim(r"IT has no way off the back rank")
-def _(us, at, m):
-    exits = [x for x in us.board.attacks(us.king) if us.rank(x) == 2]
-    return us.rank(us.king) == 1 and all(x in us.pawns or us.enemy.hits(x) for x in exits)
 
 
 @claim(r"IT is more active than FOE's on (..)")

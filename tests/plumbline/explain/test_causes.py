@@ -32,7 +32,7 @@ def line_of(engine, board, san=None, depth=9):
         ("3qk3/pp3ppp/8/8/8/5N2/PP3PPP/5RK1 b", "Qe7", "pin", "loses the queen for a rook to Re1, as the queen on e7 is pinned to the king"),
         ("r7/p4ppp/8/3k4/8/6P1/P4P1P/5BK1 b", "h6", "skewer", r"loses the rook to the skewer Bg2\+"),
         ("2q3k1/pp3ppp/8/8/8/3B4/PP3PPP/3R2K1 b", "Qd7", "discovered_attack", r"loses the queen .*to the discovered attack Bxh7\+"),
-        ("2k4r/ppp2ppp/8/8/8/4B3/PPP2PPP/2K4R w", "Bxa7", "trapped_piece", "loses .*the bishop .*b6.* trapped"),
+        ("rnbqk2r/ppp2ppp/4p3/3n4/2PP4/P4N2/4PPPP/R1BQKB1R b", "Nc3", "trapped_piece", "loses .* as the knight on c3 is trapped"),
         ("4r1k1/pp3ppp/5n2/8/6b1/8/PB3PP1/2R3KR b", "Bh5", "removed_defender", "loses .* to Bxf6, which removes the defender of the bishop on h5"),
         ("1nb1rk2/pppp1ppp/1q3n2/8/8/8/5PPP/3R2K1 w", "Rd3", "back_rank", "allows mate in . on the back rank"),
         ("8/5k2/8/2P5/8/8/6p1/6K1 b", "Kg6", "promotion", "lets a pawn promote with c6"),

@@ -8,6 +8,7 @@ import pytest
 
 from engine.driver.limits import Limits
 from engine.driver.report import Variation
+from engine.search.scores import MATE
 from plumbline.explain.causes import KINDS
 from plumbline.explain.forced import forced_win
 from plumbline.explain.ideas.attack import tempo
@@ -103,7 +104,7 @@ def test_a_change_in_the_result_of_an_ending_is_stated(explainer):
     move, *reply = moves_of(board, "Rg3 Rh4 Ke5 Rxh5 Kf5")
     error = board, move, Variation(moves_of(board, "Rxf4 gxf4 Ke4"), 0, 9), Variation(reply, 400, 9)
     assert explainer.cause(*error).text.endswith("turns a tenable ending into a losing one")
-    assert explainer.better_move(*error).text.startswith("trades into a drawn pawn ending")
+    assert "trades into a drawn pawn ending" in explainer.better_move(*error).text
 
 
 def test_the_exchange_evaluation_agrees_with_playing_the_captures_out():
@@ -117,7 +118,7 @@ def unsupported(board, text, moves):
     return [
         (name, square)
         for name, square in re.findall(
-            r"(pawn|knight|bishop|rook|queen|king) on ([a-h][1-8])", text
+            r"\b(pawn|knight|bishop|rook|queen|king) on ([a-h][1-8])", text
         )
         if not any(
             x.piece_type_at(chess.parse_square(square)) == chess.PIECE_NAMES.index(name)
@@ -152,12 +153,50 @@ def test_every_sentence_fits_the_line_that_goes_with_it(engine, explainer):
     assert len(reasons) > 40 and sum(reasons) >= 0.95 * len(reasons)
 
 
-def test_a_blunder_at_the_end_of_a_line_is_not_quoted(engine):
+def test_a_blunder_at_the_end_of_a_line_is_not_quoted(explainer):
     board = chess.Board("rnbqkb1r/pppp1pp1/7p/4N3/2B1n3/8/PPPP1PPP/RNBQK2R w KQkq")
-    play = Play(board, moves_of(board, "Bxf7+ Ke7 Qf3 Nf6 Ng6+ Kd6 Nxh8 Qe7+ Kd1"))
-    assert "Ng6+" in win_in(play, chess.WHITE).how  # ...Kxf7 refutes it.
-    win = forced_win(Probes(engine.weights), play, chess.WHITE, 400)
-    assert win and "Ng6+" not in win.how
+    moves = moves_of(board, "Bxf7+ Ke7 Qf3 Nf6 Ng6+ Kd6 Nxh8 Qe7+ Kd1")
+    assert "Ng6+" in win_in(Play(board, moves), chess.WHITE).how  # ...Kxf7 refutes it.
+    assert "Ng6+" not in explainer.purpose(board, Variation(moves, 400, 12))
+
+
+def error_in(fen, played, better, drop):
+    """Make the arguments of `cause` from given lines, which no change of weights can alter."""
+    board = chess.Board(fen)
+    move, *reply = moves_of(board, played)
+    return board, move, Variation(moves_of(board, better), 0), Variation(reply, drop)
+
+
+MATED_IN_ONE = MATE - 1
+
+
+@pytest.mark.parametrize(
+    ("fen", "played", "better", "drop", "purpose"),
+    [
+        ("8/1pR4p/2b2pk1/2P5/p7/P1R3PP/1P3P1K/3r4 w", "b4 Rh1#", "Rxc6 bxc6 Rc2 h5", MATED_IN_ONE,
+         "removes the bishop on c6, to stop ...Rh1#"),
+        ("4r1k1/1p3pp1/1n6/8/3P3B/5Q2/4N3/rb1K3R w", "Qc3 Bc2+ Kxc2 Rxh1 Ng3 Rh2+", "Nc1 Nc4", 300,
+         "blocks the rook on a1, to stop the discovered check ...Bc2+"),
+        ("r1bq1rk1/ppp2ppp/3p1n2/4p1N1/8/3Q4/PPB2PPP/R4RK1 b", "Nd5 Qxh7#", "g6 h3", MATED_IN_ONE,
+         "blocks the queen on d3, to stop Qxh7#"),
+    ],
+)  # fmt: skip
+def test_the_better_move_is_said_to_stop_the_tactic(explainer, fen, played, better, drop, purpose):
+    assert purpose in explainer.better_move(*error_in(fen, played, better, drop)).text
+
+
+def test_a_piece_that_is_given_away_is_the_cause_even_if_another_could_be_won(explainer):
+    fen = "r2q1b1r/pppbkBpp/3p1n2/Q3p3/4P3/2P2P2/PP1P2PP/RNB1K1NR b"
+    error = error_in(fen, "Bb5 Qxb5 Kxf7 d4 Be7 Ne2 Re8", "Kxf7 d4 Be7 Ne2 Rf8", 450)
+    assert explainer.cause(*error).text == "leaves the bishop on b5 to be taken by Qxb5"
+
+
+def test_a_piece_that_is_lost_to_a_pin_is_not_called_a_pawn(explainer):
+    fen = "3r1rk1/1b2bp1p/p3pnp1/1p5q/8/1PNBB2P/P1Q2PP1/R3R1K1 w"
+    error = error_in(fen, "Kh2 Rc8 Bd2 b4 Bc4 bxc3 Bxc3 Qg5 g3", "Bf1 Bd6", 300)
+    assert re.match(
+        r"loses (material|.*(knight|piece)).* to .* pinned", explainer.cause(*error).text
+    )
 
 
 def test_breaking_the_symmetry_creates_no_weakness_of_the_other_side():

@@ -5,7 +5,7 @@ import pytest
 
 from plumbline.explain.ideas import ideas_of
 from plumbline.explain.ideas.faults import FAULTS
-from plumbline.explain.ideas.prophylaxis import prevention
+from plumbline.explain.ideas.parries import Danger, Parry, rescues
 from plumbline.explain.ideas.step import Step
 from plumbline.explain.lines import Play
 
@@ -34,6 +34,10 @@ def step_of(fen, line):
         ("r2q2k1/5ppp/8/8/8/2N5/5PPP/R2Q2K1 w", "Qxd8+ Rxd8 h3", "trades queens while White is ahead in material"),
         ("rnbqkb1r/pp1p1ppp/4pn2/2p5/4P3/2N2N2/PPPP1PPP/R1BQKB1R w", "e5 Nd5", "drives the knight away from f6"),
         ("r1bqk2r/pppp1ppp/2n2n2/2b1p3/2B1P3/5N2/PPPP1PPP/RNBQ1RK1 w", "d3 d6", "defends the pawn on e4"),
+        ("2k4r/Bpp2ppp/8/8/8/8/PPP2PPP/2K4R b", "b6 Re1", "cuts off the retreat of the bishop on a7"),
+        ("r1b1k1nr/ppp1q1pp/4p1n1/3p3Q/7P/P1P5/2P2PP1/R1B1KBNR w", "Bd3 Qf6", "attacks the pinned knight on g6"),
+        ("rn1qk2r/ppp2ppp/4pn2/6B1/8/8/PPP2PPP/RN2KBbR b", "Qd5 h3", "unpins the knight on f6"),
+        (FIANCHETTO, "Ba7 e3", "saves the bishop from being traded"),
         ("3r2k1/2R2ppp/8/8/8/4P3/5PPP/6K1 w", "h3 g6", "gives the king a flight square"),
         ("8/7p/5k2/5p2/4pP2/4K3/5N2/8 b", "Kg6 Nd1 Kh5 Kd4 Kg4", "sends the king towards the pawn on f4"),
         ("1r2r1k1/2p2p2/3p2pB/4b3/4P1Pq/2N5/PP1Q3P/1R3RK1 b", "Bxc3 bxc3 Rxb1 Rxb1 Rxe4 Bf4 Qxg4+ Bg3",
@@ -45,7 +49,8 @@ def step_of(fen, line):
     ],
 )  # fmt: skip
 def test_a_plan_is_named(fen, line, words):
-    assert words in [idea.words for idea in ideas_of(step_of(fen, line))]
+    step = step_of(fen, line)
+    assert words in [idea.words for idea in (*ideas_of(step), *rescues(step))]
 
 
 @pytest.mark.parametrize(
@@ -66,8 +71,8 @@ def test_a_plan_that_the_move_does_not_serve_is_not_named(fen, line, absent):
         (QUEEN_OUT, "Qf3 Nd4 Qd1", "Nf3 Be7", "puts the queen where ...Nd4 drives it back with gain of time"),
         (QUEEN_OUT, "Kf1 Be7", "Nf3 Be7", "gives up the right to castle"),
         (QUEEN_OUT, "Kf1 Be7", "Ke2 Be7", None),  # The other move gives it up too.
-        ("r2qk2r/1pp2p1p/p1bp3p/4p1b1/PPP1P3/3P1N1P/5PP1/RN1QK2R b KQkq", "Qd7 Nc3", "f5 Nc3",
-         "takes the last retreat square from the bishop on c6"),
+        ("r1b2rk1/ppp2ppp/1qp2n2/8/3PP3/8/PPP2PPP/RNBQ1RK1 w", "e5 Nd5", "Qd3 Rd8",
+         "gives the d5 square to the knight, which plays ...Nd5"),
         (ROOKS, "Rf4 Rxf4 gxf4 Ke4", "Rf5+ Ke4 Rf1", "allows a trade into a pawn ending after Rxf4 gxf4"),
     ],
 )  # fmt: skip
@@ -77,12 +82,24 @@ def test_a_fault_is_one_that_the_better_move_avoids(fen, played, better, words):
 
 
 @pytest.mark.parametrize(
-    ("fen", "played", "better", "words"),
+    ("fen", "played", "better", "name", "words"),
     [
-        ("8/8/8/5k1p/1p5P/1P6/4K3/8 w", "Kd3 Kg4", "Kf3 Ke5", ["prevents ...Kg4"]),
-        (FIANCHETTO, "Bf5 Nxd4 exd4", "Ba7 e3", ["saves the bishop from being traded"]),
-        (QUEEN_OUT, "Qf3 Nd4", "a3 Be7", []),
+        ("8/1pR4p/2b2pk1/2Pr4/p7/P5PP/1P3P2/2R3K1 w", "Rc3 Rd1+ Kh2 Rh1#", "Re7 Rd2", "the mate ...Rd1+",
+         ["keeps d1 guarded against the mate ...Rd1+"]),
+        ("r1b4k/p3B1p1/1p2p1Qp/3p1rN1/7P/P1qB4/2P2PP1/R4RK1 b", "Rxg5 Qh7#", "hxg5 h5", "Qh7#",
+         ["keeps the rook on f5, where it blocks the bishop on d3"]),
+        ("3r2k1/2R2ppp/8/8/8/4P3/5PPP/6K1 w", "Ra7 Rd1#", "h3 g6", "...Rd1#",
+         ["gives the king a flight square on h2"]),
+        ("r3k3/pp3ppp/8/3N4/8/8/PP3PPP/4K3 b", "a6 Nc7+ Kd7 Nxa8", "Kd7 h3", "the fork Nc7+",
+         ["takes the king out of the way of the fork Nc7+"]),
+        ("r2qkbnr/3bp1pp/p7/2p2p2/4Q3/2PP4/PP3PPP/RNB1K1NR w", "Qd5 e6", "Qe2 Nf6", "...e6",
+         ["moves the attacked queen to a square that is safe from ...e6"]),
+        ("rn1qkb1r/1p3ppp/2pp2bn/p3p1N1/2B1P1P1/3P3P/PPP2P2/RNBQ1RK1 w", "Qf3 b5", "a4 Be7", "...b5",
+         ["prevents ...b5"]),
+        (QUEEN_OUT, "Qf3 Nd4", "a3 Be7", "...Nd4", []),
     ],
-)
-def test_prophylaxis_rules_out_the_refutation(fen, played, better, words):
-    assert [x.words for x in prevention(step_of(fen, better), step_of(fen, played))] == words
+)  # fmt: skip
+def test_a_parry_names_what_stops_the_line(fen, played, better, name, words):
+    moves = step_of(fen, played).play.moves[: len(played.split())]
+    danger = Danger(tuple(moves), name, 50, squares=(moves[0].to_square,))
+    assert [x.words for x in Parry(step_of(fen, better), danger).ideas()] == words

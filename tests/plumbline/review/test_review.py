@@ -252,6 +252,6 @@ def test_a_common_gambit_is_not_a_hanging_pawn(engine, line, drop, mark, kind):
     board = chess.Board()
     *_, played, taken = map(board.push_san, line.split())
     board.pop(), board.pop()
-    best = Variation([board.parse_san("Nc3")], 30, 10)
-    found = judge(board, played, best, Variation([taken], drop - 30, 10), Explainer(engine.weights))
+    best = Variation([board.parse_san("Nc3")], 30)
+    found = judge(board, played, best, Variation([taken], drop - 30), Explainer(engine.weights))
     assert (found and found.mark, found and found.cause.kind) == (mark, kind)

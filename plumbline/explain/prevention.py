@@ -1,0 +1,116 @@
+"""Say how a move deals with a threat, or with the line that refutes another move.
+
+ideas/parries.py finds what stops the line on the board. This module adds two searches. One tests
+whether the line was a threat before either move, and the other finds the answer to it afterwards.
+"""
+
+import chess
+
+from plumbline.explain.candidate import Candidate
+from plumbline.explain.ideas.attack import new_targets
+from plumbline.explain.ideas.parries import TACTIC_WEIGHT, Danger, Parry
+from plumbline.explain.ideas.step import DEFENCE, PROPHYLAXIS, Idea
+from plumbline.explain.material import after, move_gain
+from plumbline.explain.probes import SHORT_SEARCH
+from plumbline.explain.words import spoken
+
+# This is the least weight for taking a piece to a safe square, if the other move chose a bad one.
+_SAME_PIECE = 55
+# Merely not allowing a line counts for this share of the danger's weight.
+_AVOIDED = 0.39
+# A defence that only a search can show counts for this share of the danger's weight.
+_UNEXPLAINED = 0.7
+# A line does harm if it lowers the mover's score by this many centipawns.
+_HARM = 60
+
+
+def prevention(move: Candidate, danger: Danger) -> list[Idea]:
+    """Return how the move deals with the danger, as a list of at most one idea.
+
+    Stopping the line is a main purpose only if the line was already a threat, or if it hits the
+    piece that both moves choose a square for. Otherwise almost any move would avoid it.
+    """
+    step, (other, reply) = move.step, danger.moves[:2]
+    if step.reply == reply and move_gain(step.after, reply) > 0 and not danger.is_named:
+        return []
+    found = Parry(step, danger).ideas()
+    if found and other and other.from_square == step.origin:
+        return [x._replace(weight=max(x.weight, _SAME_PIECE)) for x in found]
+    if _is_threat(move, danger):
+        return found or _meeting(move, danger)
+    # The pattern's squares are left out here, because they arise only after the other move.
+    found = Parry(step, danger._replace(squares=())).ideas() if found else []
+    if not found and danger.weight >= TACTIC_WEIGHT and (words := _avoiding(move, danger)):
+        found = [step.idea(words, 0, PROPHYLAXIS)]
+    return [x._replace(weight=_AVOIDED * danger.weight, topic=PROPHYLAXIS) for x in found]
+
+
+def _is_threat(move: Candidate, danger: Danger) -> bool:
+    """Return whether the line would also work if the mover passed."""
+    other, *moves = danger.moves
+    if not other:
+        return True
+    if move.board.is_check() or other.to_square in (*(x.to_square for x in moves), *danger.squares):
+        return False
+    passed = after(move.board, chess.Move.null())
+    board = passed.copy()
+    for each in moves:
+        if not board.is_legal(each):
+            return False
+        board.push(each)
+    return _score_after(move, passed, moves[0]) <= move.line.score - _HARM
+
+
+def _meeting(move: Candidate, danger: Danger) -> list[Idea]:
+    """Say that the move meets a threat, although it breaks no link of the line."""
+    step, (other, reply) = move.step, danger.moves[:2]
+    san, weight = spoken(after(move.board, other), [reply]), _UNEXPLAINED * danger.weight
+    later = next(step.follow_ups(1), None)
+    if later and move.play.is_forced(1) and later.origin == reply.to_square and later.is_quiet:
+        words = f"gains the time to save the {step.on(later.origin)} with {later.san}"
+        return [step.idea(words, _AVOIDED * danger.weight, DEFENCE, later.origin, plies=2)]
+    if step.is_check or step.is_capture or step.reply == reply:
+        return []
+    if danger.weight < TACTIC_WEIGHT:
+        is_ruled_out = _score_after(move, step.after, reply) >= move.line.score + _HARM
+        return [step.idea(f"rules out {san}", weight, DEFENCE)] * is_ruled_out
+    words = f"meets {danger.name if danger.is_named else f'the threat of {san}'}"
+    if any(step.after.piece_type_at(x) != chess.PAWN for x in new_targets(step)):
+        weight = _AVOIDED * danger.weight  # The counterattack is the main idea.
+    elif answer := _answer(move, danger):
+        words = f"meets the threat of {san}, which can now be answered by {answer}"
+    return [step.idea(words, weight, DEFENCE)]
+
+
+def _score_after(move: Candidate, board: chess.Board, reply: chess.Move) -> int:
+    """Return the mover's score after the reply, which is the line's score if that is illegal."""
+    if not board.is_legal(reply):
+        return move.line.score
+    return move.probes.line(after(board, reply), SHORT_SEARCH).score
+
+
+def _avoiding(move: Candidate, danger: Danger) -> str:
+    """Say why a tactic that needs the other move does not work after this one."""
+    other, reply = danger.moves[:2]
+    is_same_square = other.to_square == move.step.target
+    if reply.to_square == other.to_square and not is_same_square or move.step.is_check:
+        return ""
+    if danger.name and (answer := _answer(move, danger)):
+        return f"is ready to answer {spoken(move.step.after, [reply])} with {answer}"
+    return f"avoids {danger.name}" * danger.is_named
+
+
+def _answer(move: Candidate, danger: Danger) -> str:
+    """Return a new and good answer to the first move of the line, such as "...Nxe5", or ""."""
+    board, reply = move.step.after, danger.moves[1]
+    if not board.is_legal(reply):
+        return ""
+    line = move.probes.line(tried := after(board, reply), SHORT_SEARCH)
+    if not line.moves or line.score <= move.line.score - _HARM:
+        return ""
+    # The answer explains something only if the other move would not have it.
+    first, rival = line.moves[0], after(move.board, *danger.moves[:2])
+    if rival.is_legal(first) and move_gain(rival, first) >= move_gain(tried, first):
+        return ""
+    is_clear = tried.is_capture(first) or first.from_square == move.step.target
+    return spoken(tried, [first]) * (is_clear and tried.is_check() == rival.is_check())
