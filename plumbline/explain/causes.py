@@ -101,7 +101,7 @@ class ErrorCase:
     """
 
     def __init__(self, better: Candidate, played: Candidate, is_thorough: bool = True) -> None:
-        self.better, self.played, self._is_thorough = better, played, is_thorough
+        self._better, self._played, self._is_thorough = better, played, is_thorough
         self._color, self._play = better.board.turn, played.play
         self._reply, self.drop = reply_in(played.line), better.line.score - played.line.score
 
@@ -112,8 +112,8 @@ class ErrorCase:
 
     def _result(self) -> str:
         """Return a clause that says how the error changes the likely result of an ending, or ""."""
-        before, now = self.better.line.score, self.played.line.score
-        if not self.played.step.us.is_in_ending or is_proven(before) or is_proven(now):
+        before, now = self._better.line.score, self._played.line.score
+        if not self._played.step.us.is_in_ending or is_proven(before) or is_proven(now):
             return ""
         if before >= -_LEVEL and now <= -_WINNING:
             ending = "a winning ending" if before >= _WINNING else "a tenable ending"
@@ -127,22 +127,23 @@ class ErrorCase:
         play = self._play
         if not play.moves[1:] and play.boards[1].is_game_over():
             return _cause("position", "ends the game", play)
-        if not (reason := QuietError(self.better, self.played, self._is_thorough).reason()):
+        if not (reason := QuietError(self._better, self._played, self._is_thorough).reason()):
             moves = spoken(play.boards[1], play.moves[1 : 1 + _PLIES_SPOKEN])
             text = f"allows {moves}" if play.moves[1:] else "is weaker than the best move"
             return _cause("position", text, play, 1 + _PLIES_SPOKEN)
-        idea, play = reason.idea, self.better.play if reason.is_missed else play
+        idea, play = reason.idea, self._better.play if reason.is_missed else play
         cause = _cause(reason.kind, idea.words, play, idea.plies, idea.shown, idea.squares)
         if reason.is_missed or self._answer() not in idea.words:
             return cause
-        danger = Danger(cause.moves[:2], self._answer(), REPLY_WEIGHT, idea.squares, shown=2)
+        shown = max(idea.shown, 2)
+        danger = Danger(cause.moves[:shown], self._answer(), REPLY_WEIGHT, idea.squares, shown)
         return cause._replace(danger=danger)
 
     def _answer(self) -> str:
         return spoken(self._play.boards[1], self._play.moves[1:2])
 
     def _mate(self) -> Cause | None:
-        allowed, quickest = self._reply.mate, self.better.line.mate or 0
+        allowed, quickest = self._reply.mate, self._better.line.mate or 0
         if allowed and allowed > 0:
             mating = mating_in(self._play, not self._color, 1)
             text = f"allows mate in {allowed}{mating.how}"
@@ -151,7 +152,7 @@ class ErrorCase:
         is_slower = allowed is not None and quickest <= min(-allowed, _SHORT_MATE)
         if quickest <= 0 or allowed is not None and not is_slower:
             return None
-        play, text = self.better.play, f"misses mate in {quickest}"
+        play, text = self._better.play, f"misses mate in {quickest}"
         if allowed is None and (worse := self._draw() or self._loss()):
             return worse._replace(text=f"{text} and {worse.text}")
         mating = mating_in(play, self._color, 0)
@@ -178,7 +179,7 @@ class ErrorCase:
 
     def _forced_loss(self, play: Play) -> Win | None:
         limits = THOROUGH if self._is_thorough else QUICK
-        return forced_win(self.better.probes, play, not self._color, self._reply.score, limits)
+        return forced_win(self._better.probes, play, not self._color, self._reply.score, limits)
 
     def _loss(self) -> Cause | None:
         loss = self._forced_loss(self._play)
@@ -188,7 +189,7 @@ class ErrorCase:
 
     def _losing(self, loss: Win) -> str:
         """Put a loss of material into words, in proportion to the drop in the score."""
-        pattern, how, prize, point = loss.pattern, loss.how, loss.prize, self.played.point(1)
+        pattern, how, prize, point = loss.pattern, loss.how, loss.prize, self._played.point(1)
         # If no pattern fits, the idea of the first move says more than a list of moves.
         if point and pattern.kind == "combination" and (pattern.last == 1 or loss.is_direct):
             how = f"{self._answer()}, which {point}"
@@ -205,23 +206,23 @@ class ErrorCase:
         If the score drops far and the best move loses material in a different way, the error gets
         the whole blame.
         """
-        better = self.better.play
+        better = self._better.play
         if loss.pawns == loss.pattern.last == 1 and better.moves[1:2] == loss.play.moves[1:2]:
             return 1
-        anyway = self.better.loss
+        anyway = self._better.loss
         if not anyway or self.drop > _LARGE_DROP and loss.how != anyway.how:
             return 0
         return anyway.pawns
 
     def _loss_in_return(self) -> Cause | None:
         """Return the cause if the move captures something, but then loses to a named tactic."""
-        play, move = self._play, self.played.step.move
+        play, move = self._play, self._played.step.move
         if not play.takes(0) or not play.moves[1:] or self.drop <= _LARGE_DROP:
             return None
         loss = self._forced_loss(Play(play.boards[1], play.moves[1:]))
         if not loss or loss.pattern.kind in UNNAMED or loss.pawns == 1:
             return None
-        if self.played.step.is_taken and loss.pattern.last == 0:  # It is only a recapture.
+        if self._played.step.is_taken and loss.pattern.last == 0:  # It is only a recapture.
             return None
         text = f"loses {loss.prize} in return, to" if loss.prize else "lets a pawn promote with"
         cause = _material_cause(loss.pattern.kind, f"{text} {loss.how}", loss)
@@ -245,11 +246,11 @@ class ErrorCase:
 
         The player may get material back later, but still ends with less than in the better line.
         """
-        step, shortfall = self.played.step, self.better.gain - self.played.gain
-        if not self._play.takes(1) or step.reply == self.better.step.reply or shortfall <= 0:
+        step, shortfall = self._played.step, self._better.gain - self._played.gain
+        if not self._play.takes(1) or step.reply == self._better.step.reply or shortfall <= 0:
             return None
         pawns = self._play.gained(self._play.exchange_ends(1), not self._color)
-        if self.played.gain >= 0:  # The line may only be delaying a recapture.
+        if self._played.gain >= 0:  # The line may only be delaying a recapture.
             pawns = min(pawns, move_gain(step.after, step.reply))
         square = step.reply.to_square
         if not self._is_felt(pawns) or self._play.checks(2) or not step.after.piece_at(square):
@@ -260,7 +261,7 @@ class ErrorCase:
 
     def _missed_win(self) -> Win | None:
         """Return what the better move wins, if failing to win it accounts for the drop."""
-        better, played = self.better, self.played
+        better, played = self._better, self._played
         if not (win := better.win) or self._reply.mate or played.wins_as_much(better):
             return None
         # If the move loses the game for another reason, a small missed gain is not the cause.
@@ -269,7 +270,7 @@ class ErrorCase:
         return win if self._is_felt(extra) and not (is_collapse and win.prize) else None
 
     def _missed(self, win: Win) -> Cause:
-        step = self.better.step
+        step = self._better.step
         if not win.prize:
             text = "misses the chance to promote a pawn"
         elif win.pattern.last == 0 and is_recapture(step.before, step.move):
@@ -283,7 +284,7 @@ class ErrorCase:
         return _material_cause(f"missed_{win.pattern.kind}", text, win)
 
     def _ending(self) -> Cause | None:
-        before, now = self.better.line.score, self.played.line.score
+        before, now = self._better.line.score, self._played.line.score
         if now < 0 and is_proven(now) and not (before < 0 and is_proven(before)):
             return _cause("ending", f"allows {self._answer()}, and the ending is lost", self._play)
         if before > 0 and is_proven(before) and now == 0:

@@ -89,7 +89,9 @@ class Explainer:
         `best` is the best line in `board`, and `reply` is the best line in the position after
         `move`.
         """
-        return self._case(board, move, best, reply).cause()
+        better = self._candidate(board, best)
+        played = self._probes.with_sound_tail(board, line_through(move, reply))
+        return ErrorCase(better, better.alternative(played)).cause()
 
     def quick_cause(
         self, board: chess.Board, move: chess.Move, best: Variation, reply: Variation
@@ -100,11 +102,15 @@ class Explainer:
         return ErrorCase(better, played, is_thorough=False).cause()
 
     def better_move(
-        self, board: chess.Board, move: chess.Move, best: Variation, reply: Variation
+        self, board: chess.Board, best: Variation, played: Variation, cause: Cause
     ) -> Purpose:
-        """Say what the best move achieves that `move` does not. See `cause` for arguments."""
-        case = self._case(board, move, best, reply)
-        return purpose_of(case.better, case.played, case.cause().danger)
+        """Say what the first move of `best` achieves that the first move of `played` does not.
+
+        Both lines start in `board`. `cause` says why the played move is an error.
+        """
+        better = self._candidate(board, best)
+        other = better.alternative(self._probes.with_sound_tail(board, played))
+        return purpose_of(better, other, cause.danger)
 
     def purpose(self, board: chess.Board, line: Variation) -> str:
         """Say what the line's first move achieves, as in "takes the open c-file", or return ""."""
@@ -129,13 +135,6 @@ class Explainer:
             engine.new_game()
             lines.append(engine.search(board, Limits(depth=depth, root_moves=(move,))).best)
         return self.compare(board, *lines)
-
-    def _case(
-        self, board: chess.Board, move: chess.Move, best: Variation, reply: Variation
-    ) -> ErrorCase:
-        better = self._candidate(board, best)
-        played = self._probes.with_sound_tail(board, line_through(move, reply))
-        return ErrorCase(better, better.alternative(played))
 
     def _candidate(self, board: chess.Board, line: Variation) -> Candidate:
         """Return the candidate for a line, reusing the previous one if nothing has changed.

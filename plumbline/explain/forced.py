@@ -80,10 +80,13 @@ def _lesser_win(win: Win, trade: Trade) -> Win:
     """Describe the smaller gain that is left against the most stubborn defence.
 
     That defence may be so bad that nobody would choose it. So if it loses only pawns where the line
-    loses a piece, the prize is called "material", which neither overstates nor belittles it.
+    loses a piece, the prize is called "material", which neither overstates nor belittles it. The
+    same word replaces a list of several pieces.
     """
-    pawns, is_simple = trade.balance, (trade.won + trade.lost).total() <= _MOST_PIECES
-    prize = "at least " + re.sub("the (knight|bishop)", "a piece", trade.gain())
-    if not is_simple or {*trade.won} == {chess.PAWN}:
-        prize = trade.gain() if is_simple and win.prize.endswith("pawns") else "material"
-    return win._replace(prize=prize, pawns=pawns, claimed=pawns)
+    pieces, prize = trade.won.total() - trade.won[chess.PAWN], "material"
+    if (trade.won + trade.lost).total() <= _MOST_PIECES:
+        if pieces == 1:
+            prize = "at least " + re.sub("the (knight|bishop)", "a piece", trade.gain())
+        elif not pieces and re.fullmatch(r"\w+ pawns", win.prize):
+            prize = trade.gain()
+    return win._replace(prize=prize, pawns=trade.balance, claimed=trade.balance)

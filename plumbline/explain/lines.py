@@ -97,8 +97,9 @@ class Play:
         return are_captures and self.moves[ply].to_square == self.moves[ply - 1].to_square
 
     def is_forced(self, ply: int) -> bool:
-        """Return whether the move recaptures, answers a check or moves an attacked piece."""
-        if self.recaptures(ply) or self.boards[ply].is_check():
+        """Return whether the move answers a check or an attack, or takes the piece that moved."""
+        is_taken = self.takes(ply) and self.moves[ply].to_square == self.moves[ply - 1].to_square
+        if is_taken or self.boards[ply].is_check():
             return True
         return self.moves[ply].from_square in self.side(ply, self.boards[ply].turn).stakes
 
@@ -107,9 +108,10 @@ class Play:
 
         A move that leaves an earlier attack on a piece in place counts too.
         """
-        is_plain = self.takes(ply) or self.checks(ply) or self.boards[ply].is_check()
+        if self.takes(ply) or self.checks(ply) or self.boards[ply].is_check():
+            return True
         before, now = (self.side(x, not self.boards[ply].turn).stakes for x in (ply, ply + 1))
-        return is_plain or any(x > 1 or square not in before for square, x in now.items())
+        return any(x > 1 or square not in before for square, x in now.items())
 
     @functools.cached_property
     def quiet_plies(self) -> list[int]:

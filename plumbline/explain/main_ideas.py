@@ -4,7 +4,7 @@ import re
 
 from plumbline.explain.candidate import Candidate
 from plumbline.explain.ideas import ranked
-from plumbline.explain.ideas.parries import Danger
+from plumbline.explain.ideas.parries import TACTIC_WEIGHT, Danger
 from plumbline.explain.ideas.step import DEFENCE, PROPHYLAXIS, SHELTER, SLOW, TRADE, Idea, Step
 from plumbline.explain.prevention import prevention
 
@@ -24,17 +24,8 @@ _SLOW_DROP = 130
 def main_ideas(
     move: Candidate, other: Candidate | None = None, danger: Danger | None = None
 ) -> list[Idea]:
-    """Return the move's best idea, and a second one if it is about something else.
-
-    The ideas are ranked by how far they set the move apart from `other`. `danger` is the line that
-    refutes `other`.
-    """
-    ideas = _contrasted(move, other) if other else move.ideas
-    if danger:
-        ideas = [*prevention(move, danger), *ideas]
-    if (threat := move.threat_faced) and threat.danger.name and not threat.offers:
-        ideas = [*ideas, *(x.scaled(_OTHER_THREAT) for x in prevention(move, threat.danger))]
-    ideas = ranked(ideas)
+    """Return the move's best idea, and a second one if it is about something else."""
+    ideas = all_ideas(move, other, danger)
     if not ideas or not other and ideas[0].weight < _LEAST_WEIGHT:
         return []
     first, least = ideas[0], max(_LEAST_SECOND, _SECOND_SHARE * ideas[0].weight)
@@ -43,15 +34,29 @@ def main_ideas(
     return [first, *[x for x in strong if differ(first, x)][:1]]
 
 
-def _contrasted(move: Candidate, other: Candidate) -> list[Idea]:
-    """Halve the weight of ideas that both moves have, and favour those that win material."""
+def all_ideas(move: Candidate, other: Candidate | None, danger: Danger | None) -> list[Idea]:
+    """Rank the move's ideas by how far they set it apart from `other`, which `danger` refutes."""
+    ideas = prevention(move, danger) if danger else []
+    # If a tactic explains the drop in the score, the move's ideas do not have to explain it.
+    is_explained = bool(danger and danger.weight >= TACTIC_WEIGHT)
+    ideas += _contrasted(move, other, is_explained) if other else move.ideas
+    if (threat := move.threat_faced) and threat.danger.name and not threat.offers:
+        ideas += [x.scaled(_OTHER_THREAT) for x in prevention(move, threat.danger)]
+    return ranked(ideas)
+
+
+def _contrasted(move: Candidate, other: Candidate, is_explained: bool) -> list[Idea]:
+    """Halve the weight of ideas that both moves have, and favour those that win material.
+
+    Two more ideas arise only from the comparison: losing less material, and avoiding a draw.
+    """
     shared = {x.words for x in other.plain_ideas()}
     spoils = set(move.captured_by(move.step.color) if move.gain > other.gain else ())
 
     def weighed(idea: Idea) -> Idea:
         if idea.topic != DEFENCE and spoils & {*idea.squares[not move.step.is_capture :]}:
             return idea.decisive()
-        idea = in_proportion(idea, move.line.score - other.line.score)
+        idea = idea if is_explained else in_proportion(idea, move.line.score - other.line.score)
         return idea.scaled(0.5) if idea.words in shared and idea.topic != SHELTER else idea
 
     ideas, loss = list(map(weighed, move.ideas)), move.loss
@@ -59,6 +64,8 @@ def _contrasted(move: Candidate, other: Candidate) -> list[Idea]:
     if loss and is_lesser and loss.prize and loss.pattern.last == 1 and move.line.score < 0:
         words = f"limits the loss to {loss.prize}"
         ideas.append(move.step.idea(words, _DAMAGE_LIMITED, TRADE, plies=loss.plies))
+    if other.line.score == 0 and (draw := other.play.draw()) and draw[1] == 1:
+        ideas.append(move.step.idea(f"avoids the draw by {draw[0]}", TACTIC_WEIGHT, PROPHYLAXIS))
     return ideas
 
 

@@ -83,7 +83,11 @@ class QuietError:
         yield from (x.with_result(self._played.line.score) for x in faults)
         threat = self._better.threat_faced
         if threat and threat.move == step.reply != better.reply:
-            yield step.idea(f"fails to meet {threat.name}", 52, topics.DEFENCE, plies=2)
+            words, victim = f"fails to meet {threat.name}", step.reply.to_square
+            if not threat.danger.name and step.after.piece_at(victim):
+                answer = spoken(step.after, [step.reply])
+                words = f"leaves the {step.on(victim)} to be taken by {answer}"
+            yield step.idea(words, 52, topics.DEFENCE, plies=2)
         if self._is_thorough and (conceded := Effects(self._better.prices, step).conceded()):
             shared = {x.words for x in Effects(self._better.prices, better).conceded()}
             yield from (x for x in conceded if x.words not in shared)
@@ -180,7 +184,12 @@ class QuietError:
             return f"{start}misses {chance} the {piece_on(better.before, idea.squares[1])}"
         if idea.topic == topics.CAPTURE:
             return f"misses the chance to take a {piece_name(better.before, better.target)}"
-        if played.origin == better.origin and played.piece != chess.PAWN and better.is_quiet:
+        if (
+            played.origin == better.origin
+            and played.piece != chess.PAWN
+            and played.is_quiet
+            and better.is_quiet
+        ):
             return f"chooses the wrong square for the {played.name}"
         if idea.topic == topics.ACTIVITY and better.piece not in (chess.PAWN, chess.KING):
             return f"misses a better post for the {better.name}"
@@ -195,5 +204,5 @@ def _joined(fault: Idea | None, allowed: Idea | None) -> Idea | None:
     if not (is_short and differ(fault, allowed)):
         return None
     leading = max(fault, allowed, key=lambda x: x.weight)
-    words = f"{fault.words} and {allowed.words}"
+    words = f"{fault.words}{',' * (',' in fault.words)} and {allowed.words}"
     return leading._replace(words=words, weight=leading.weight + 5, plies=allowed.plies)

@@ -20,8 +20,9 @@ _SAME_PIECE = 55
 _AVOIDED = 0.39
 # A defence that only a search can show counts for this share of the danger's weight.
 _UNEXPLAINED = 0.7
-# A line does harm if it lowers the mover's score by this many centipawns.
-_HARM = 60
+# A line does harm if it lowers the mover's score by `_HARM` centipawns. A reply is ruled out if it
+# would raise that score by `_RULED_OUT`.
+_HARM, _RULED_OUT = 60, 100
 
 
 def prevention(move: Candidate, danger: Danger) -> list[Idea]:
@@ -38,10 +39,11 @@ def prevention(move: Candidate, danger: Danger) -> list[Idea]:
         return [x._replace(weight=max(x.weight, _SAME_PIECE)) for x in found]
     if _is_threat(move, danger):
         return found or _meeting(move, danger)
-    # The pattern's squares are left out here, because they arise only after the other move.
-    found = Parry(step, danger._replace(squares=())).ideas() if found else []
-    if not found and danger.weight >= TACTIC_WEIGHT and (words := _avoiding(move, danger)):
-        found = [step.idea(words, 0, PROPHYLAXIS)]
+    if danger.weight >= TACTIC_WEIGHT:
+        # The pattern's squares are left out here, because it arises only after the other move.
+        found = Parry(step, danger._replace(squares=())).ideas() if found else []
+        if not found and (words := _avoiding(move, danger)):
+            found = [step.idea(words, 0, PROPHYLAXIS)]
     return [x._replace(weight=_AVOIDED * danger.weight, topic=PROPHYLAXIS) for x in found]
 
 
@@ -72,7 +74,7 @@ def _meeting(move: Candidate, danger: Danger) -> list[Idea]:
     if step.is_check or step.is_capture or step.reply == reply:
         return []
     if danger.weight < TACTIC_WEIGHT:
-        is_ruled_out = _score_after(move, step.after, reply) >= move.line.score + _HARM
+        is_ruled_out = _score_after(move, step.after, reply) >= move.line.score + _RULED_OUT
         return [step.idea(f"rules out {san}", weight, DEFENCE)] * is_ruled_out
     words = f"meets {danger.name if danger.is_named else f'the threat of {san}'}"
     if any(step.after.piece_type_at(x) != chess.PAWN for x in new_targets(step)):

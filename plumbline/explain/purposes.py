@@ -13,7 +13,7 @@ from plumbline.explain.ideas.effects import Effects
 from plumbline.explain.ideas.parries import REPLY_WEIGHT, Danger
 from plumbline.explain.ideas.step import ATTACK, CAPTURE, STRUCTURE, Idea
 from plumbline.explain.lines import Play
-from plumbline.explain.main_ideas import in_words, main_ideas
+from plumbline.explain.main_ideas import all_ideas, in_words, main_ideas
 from plumbline.explain.material import is_recapture
 from plumbline.explain.mates import mating_in
 from plumbline.explain.sacrifice import Sacrifice
@@ -55,9 +55,9 @@ def purpose_of(
     is_distinct = move.win and not (other and other.wins_as_much(move))
     if is_mate or is_distinct or forcing.text and not (move.win or danger):
         return forcing
-    ideas = main_ideas(move, other, danger)
     if other and move.takes_the_same(other) and move.step.origin != other.step.origin:
-        return _choice_of_capture(move, other, ideas)
+        return _choice_of_capture(move, other, all_ideas(move, other, danger))
+    ideas = main_ideas(move, other, danger)
     if not ideas or forcing.text and not move.win and ideas[0].weight < REPLY_WEIGHT:
         return forcing
     plies = max(x.plies for x in ideas)

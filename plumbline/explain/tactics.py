@@ -16,13 +16,15 @@ _PLIES_TO_PROMOTE = 14
 # A sentence names at most this many plies after the winner's first move. It may name more if the
 # defender's moves are forced.
 _PLIES_NAMED, _FORCED_PLIES_NAMED = 4, 6
+# A gain of more pawns than this depends too much on the defence, and is called "material".
+_MOST_PAWNS_NAMED = 2
 # These kinds are used when no tactical pattern fits: "attacked_piece" if the first move makes the
 # capture, and "combination" if a later move does.
 UNNAMED = ("attacked_piece", "combination")
 
 
 class Win(NamedTuple):
-    """Material that is won in the line `play`.
+    """Material that is won in the line `play`, where the winner first moves at the ply `first`.
 
     `how` gives the moves and the pattern, as in "the fork Nc7+". `prize` names the gain, as in "the
     knight", and is empty for a promotion. `claimed` is the value of the prize in pawns. `pawns` is
@@ -30,6 +32,7 @@ class Win(NamedTuple):
     """
 
     play: Play
+    first: int
     pattern: Pattern
     how: str
     prize: str
@@ -46,8 +49,8 @@ class Win(NamedTuple):
     @property
     def name(self) -> str:
         """A noun phrase such as "the fork Nc7+" or "...Rc8". It is empty for a simple capture."""
-        pattern, first = self.pattern, self.pattern.last % 2
-        if pattern.last == first and pattern.kind in ("hanging_piece", UNNAMED[0]):
+        pattern, first = self.pattern, self.first
+        if pattern.kind in ("hanging_piece", UNNAMED[0]):
             return ""
         ply = pattern.last if pattern.noun else first
         san = spoken(self.play.boards[ply], self.play.moves[ply : ply + 1])
@@ -56,7 +59,7 @@ class Win(NamedTuple):
     @property
     def is_direct(self) -> bool:
         """This is true if the winner's first move attacks a piece, and its second takes it."""
-        first = self.pattern.last % 2
+        first = self.first
         if self.pattern.last != first + 2 or self.play.takes(first):
             return False
         victim = self.play.square_at(self.play.moves[first + 2].to_square, first + 2, first + 1)
@@ -69,57 +72,64 @@ class Win(NamedTuple):
 
 
 def win_in(play: Play, color: chess.Color) -> Win | None:
-    """Return what `color` wins in this one line, whichever side moves first.
-
-    The defender has a free choice after a quiet move, so a gain by forcing moves is preferred to a
-    later one.
-    """
-    first = int(play.boards[0].turn != color)
-    quiet = (x for x in range(first + 2, len(play.moves), 2) if not play.is_forcing(x))
-    end = play.wins_by(color, next(quiet, len(play.moves))) or play.wins_by(color)
+    """Return what `color` wins in this one line, whichever side moves first."""
+    first, end = int(play.boards[0].turn != color), play.wins_by(color)
+    # After a quiet move the defender has a free choice, so a gain before that move is preferred.
+    if quiet := next((x for x in range(first + 2, end or 0, 2) if not play.is_forcing(x)), None):
+        end = play.wins_by(color, quiet) or end
     pawns = play.gained(end, color) if end else 0
     if promotion := _promotion(play, first, end if end and pawns > 1 else _PLIES_TO_PROMOTE):
         return promotion
     if end is None or not (captures := _captures(play, first, end)):
         return None
     pattern, ply = _pattern(play, first, captures)
-    # A pawn is claimed only if it falls soon, and to forcing moves.
-    latest = _last_named(play, first, 2 * play.is_forcing(first))
-    if (
-        pawns == 1
-        and play.trades_only_pawns(end)
-        and pattern.last > min(latest, first + _PLIES_NAMED)
-    ):
+    if pawns == 1 and play.trades_only_pawns(end) and not _is_prompt(play, first, pattern.last):
         return None
-    # A long line with no pattern is quoted only as far as the defender's moves are forced.
-    if pattern.kind in UNNAMED and pattern.last > _last_named(play, first, 2):
-        last = _last_named(play, first, 0)
-        pattern = Pattern(UNNAMED[1], last + 1, (play.moves[last].to_square,), last)
     prize, claimed = _prize(play, pattern, ply, end)
     prize = prize if ply <= first + _FORCED_PLIES_NAMED else "material"  # The defence may vary.
-    # If the captured piece is worth much more than the net gain, extend the quoted moves to show
-    # what the opponent captures in return.
-    is_dear = value_at(play.boards[ply], play.moves[ply].to_square) > claimed + 2
+    if pattern.kind in UNNAMED:
+        pattern = _quoted(play, first, pattern, claimed, end)
+    return Win(play, first, pattern, pattern.words(play, first), prize, claimed, pawns, end)
+
+
+def _is_prompt(play: Play, first: int, ply: int) -> bool:
+    """Return whether forcing moves reach `ply` soon enough for a single pawn to be claimed."""
+    if ply == first or not play.is_forcing(first):
+        return ply == first
+    return ply <= first + _PLIES_NAMED and _is_named(play, first, ply, 2)
+
+
+def _quoted(play: Play, first: int, plain: Pattern, claimed: int, end: int) -> Pattern:
+    """Decide how much of a line to quote, if it wins `claimed` pawns by no named pattern."""
+    ply = plain.last
+    if not _is_named(play, first, ply, 2):
+        last = _last_forced(play, first)
+        return Pattern(UNNAMED[1], last + 1, (play.moves[last].to_square,), last)
+    # If the captured piece is worth much more than the net gain, show what is given in return.
+    is_dear = value_at(play.boards[ply], play.moves[ply].to_square) >= claimed + 2
     is_unanswered = play.exchange_ends(ply) == ply + 1 < end <= first + _PLIES_NAMED + 1
-    if pattern.kind in UNNAMED and pattern.last == ply and is_dear and is_unanswered:
-        pattern = pattern._replace(last=end - 1)
-    return Win(play, pattern, pattern.words(play, first), prize, claimed, pawns, end)
+    return plain._replace(last=end - 1) if is_dear and is_unanswered else plain
 
 
-def _last_named(play: Play, first: int, plies: int) -> int:
-    """Return the last ply that a sentence may name.
+def _is_named(play: Play, first: int, ply: int, plies: int) -> bool:
+    """Return whether a sentence may name the move at `ply`.
 
-    That is `plies` after the winner's first move, or later if the defender's moves are all forced.
+    It may if the move comes within `plies` of the winner's first, or if the defence is all forced.
     """
-    replies = range(first + 1, min(first + _FORCED_PLIES_NAMED, len(play.moves)), 2)
-    return first + max(plies, 2 * len(list(itertools.takewhile(play.is_forced, replies))))
+    return ply <= first + plies or ply <= _last_forced(play, first)
+
+
+def _last_forced(play: Play, first: int) -> int:
+    """Return the ply of the winner's last move before the defender has a free choice."""
+    replies = range(first + 1, min(first + _FORCED_PLIES_NAMED, len(play.moves) - 1), 2)
+    return first + 2 * len(list(itertools.takewhile(play.is_forced, replies)))
 
 
 def _pattern(play: Play, first: int, captures: list[int]) -> tuple[Pattern, int]:
     """Return the pattern that explains one of the captures, and that capture's ply."""
     for ply in captures:
         for pattern in patterns_of(play, first, ply):
-            if pattern.last <= _last_named(play, first, _PLIES_NAMED):
+            if _is_named(play, first, pattern.last, _PLIES_NAMED):
                 return pattern, ply
     ply = captures[0]
     return Pattern(UNNAMED[ply > first], ply, (play.moves[ply].to_square,), ply), ply
@@ -159,7 +169,8 @@ def _prize(play: Play, pattern: Pattern, ply: int, end: int) -> tuple[str, int]:
     victim = piece_name(play.boards[ply], play.moves[ply].to_square)
     other = {"knight": "the bishop", "bishop": "the knight"}.get(victim)
     prize = trade.gain().replace(other, "a piece") if other else trade.gain()
-    return prize if _fits(play, pattern, prize) else "material", trade.balance
+    is_clear = _fits(play, pattern, prize) and trade.won[chess.PAWN] <= _MOST_PAWNS_NAMED
+    return prize if is_clear else "material", trade.balance
 
 
 def _promotion(play: Play, first: int, end: int) -> Win | None:
@@ -181,7 +192,7 @@ def _promotion(play: Play, first: int, end: int) -> Win | None:
         pattern = pattern._replace(last=first, clause=f"as the {file}-pawn then runs through")
         prize, is_taken = "", False
     claimed = pawns if is_taken else 2
-    return Win(play, pattern, pattern.words(play, first), prize, claimed, pawns, done)
+    return Win(play, first, pattern, pattern.words(play, first), prize, claimed, pawns, done)
 
 
 def _captures(play: Play, first: int, end: int) -> list[int]:

@@ -78,10 +78,8 @@ class Reviewer:
         if not (judgement := judge(board, move, best, reply, self._explainer)):
             return None
         mark, cause = judgement
-        purpose, line = (
-            self._explainer.better_move(board, move, best, reply),
-            line_through(move, reply),
-        )
+        line = line_through(move, reply)
+        purpose = self._explainer.better_move(board, best, line, cause)
         return MoveError(
             mark,
             cause,

@@ -39,7 +39,9 @@ def tempo(step: Step) -> Iterator[Idea]:
     if board.piece_type_at(first) == step.piece != chess.PAWN and step.new_attacks >> first & 1:
         yield step.idea(f"offers a trade of {step.name}s", 22, TRADE, first)
     elif step.is_check:
-        yield step.idea(f"gives check and attacks the {step.on(first)}", 45, TEMPO, first)
+        yield step.idea(
+            f"gives check and attacks the {step.on(first)}", 30 if is_pawn else 45, TEMPO, first
+        )
     elif not step.new_attacks >> first & 1 and not is_pawn:
         also = "".join(f" while attacking the {step.on(x)}" for x in targets[1:])
         words = f"makes a discovered attack on the {step.on(first)}{also}"

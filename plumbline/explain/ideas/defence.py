@@ -36,7 +36,7 @@ def avoids_trade(step: Step) -> Iterator[Idea]:
     had, has = (x.enemy.attacks_of(x.enemy.minors) for x in (step.us, step.us_after))
     is_offered = (had & step.us.minors) >> step.origin & 1 and step.origin not in step.us.stakes
     if is_offered and step.is_quiet and not has >> step.target & 1:
-        yield step.idea(f"saves the {step.name} from being traded", 24, TRADE)
+        yield step.idea(f"saves the {step.name} from being traded", 21, TRADE)
 
 
 def out_of_check(step: Step) -> Iterator[Idea]:
@@ -57,6 +57,7 @@ def flight_square(step: Step) -> Iterator[Idea]:
         return
     front = chess.BB_KING_ATTACKS[us.king] & ahead_of(us.color, us.king)
     is_boxed_in = rank_for(us.color, us.king) == 1 and not front & ~(us.pawns | us.enemy.attacks)
+    is_boxed_in &= not step.before.has_castling_rights(us.color)
     if is_boxed_in and (front & ~step.us_after.enemy.attacks) >> step.origin & 1:
         has_guard = (us.rooks | us.queens) & chess.BB_RANKS[us.king >> 3]
         yield step.idea("gives the king a flight square", 14 if has_guard else 32, SHELTER, us.king)

@@ -154,6 +154,8 @@ class Parry:
             "attacked " * is_attacked + step.name,
             self._other.from_square == step.origin,
         )
+        if is_same and is_even_trade(Step(self._play, 0)):
+            return f"keeps the {step.name} instead of trading it"
         if self._other and is_same and name and (link.ply == 2 or is_named):
             return f"moves the {piece} to a square that is safe from {name}"
         if is_attacked and not is_named:
@@ -171,7 +173,9 @@ class Parry:
         path = chess.between(link.source, link.target)
         if board.pawns >> link.source & 1 and link.source & 7 == link.target & 7:
             path |= 1 << link.target
-        if self._at_start(link, link.source) != link.source:
+        if self._at_start(link, link.source) != link.source or not self._step.before.piece_at(
+            link.source
+        ):
             return "", step.target
         attacker = piece_on(board, link.source)
         if path >> step.target & 1 and not (other and other.to_square == step.target):

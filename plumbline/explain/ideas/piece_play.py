@@ -147,8 +147,6 @@ def _destination(step: Step, later: Step) -> tuple[str, int]:
     for target in new_targets(later)[:1]:
         if step.after.piece_at(target) == later.after.piece_at(target):
             return f"{route} {later.square}, to attack the {later.on(target)}", 26
-    if later.is_check and step.piece == chess.ROOK:
-        return f"frees the rook to give checks, starting with {later.san}", 26
     reach = later.us_after.safe_squares(later.target).bit_count()
     is_freer = reach > step.us.safe_squares(step.origin).bit_count()
     is_further = rank_for(step.color, later.target) > rank_for(step.color, step.origin)

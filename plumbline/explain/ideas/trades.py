@@ -76,9 +76,15 @@ def _gain_from_trade(step: Step, end: int) -> str:
 
 
 def pawn_ending(step: Step) -> Iterator[Idea]:
-    """The move trades the last pieces."""
-    if is_even_trade(step) and has_only_pawns(step.play.boards[step.ply + 2]):
-        yield step.idea("trades into a pawn ending", 60, ENDING, plies=2)
+    """The move begins an exchange that removes the last pieces."""
+    end = step.play.exchange_ends(step.ply)
+    if (
+        step.is_capture
+        and step.is_taken
+        and step.us.pieces
+        and has_only_pawns(step.play.boards[end])
+    ):
+        yield step.idea("trades into a pawn ending", 60, ENDING, plies=end - step.ply)
 
 
 def has_only_pawns(board: chess.Board) -> bool:

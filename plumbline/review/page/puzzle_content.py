@@ -76,7 +76,7 @@ def _right_answer(puzzle: Puzzle, answer: Answer, explainer: Explainer) -> tuple
     board, error, line = puzzle.board, puzzle.error, answer.line
     if line.moves[0] == error.better[0].move and error.purpose:
         return line_text(board, [step.move for step in error.better]), error.purpose
-    purpose = explainer.better_move(board, error.line.moves[0], line, reply_in(error.line))
+    purpose = explainer.better_move(board, line, error.line, error.cause)
     shown = line_text(board, line_to_show(line, purpose.moves))
     return shown, purpose.text or _what_it_keeps(line.score)
 

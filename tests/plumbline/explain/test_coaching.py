@@ -13,7 +13,7 @@ from plumbline.explain.causes import KINDS
 from plumbline.explain.forced import forced_win
 from plumbline.explain.ideas.attack import tempo
 from plumbline.explain.ideas.step import Step
-from plumbline.explain.lines import Play, reply_in
+from plumbline.explain.lines import Play, line_through, reply_in
 from plumbline.explain.material import move_gain
 from plumbline.explain.probes import Probes
 from plumbline.explain.tactics import win_in
@@ -28,6 +28,11 @@ QUEEN_ATTACKED = "rn3rk1/pp3ppp/2pq4/4p2b/4P3/P2P1NBP/1P3PP1/R2Q1RK1 {}"
 def moves_of(board, line):
     walker = board.copy()
     return [walker.push_san(san) for san in line.split()]
+
+
+def purpose_of(explainer, board, move, best, reply):
+    cause = explainer.cause(board, move, best, reply)
+    return explainer.better_move(board, best, line_through(move, reply), cause)
 
 
 def searched(engine, board, move=None, depth=9):
@@ -104,7 +109,7 @@ def test_a_change_in_the_result_of_an_ending_is_stated(explainer):
     move, *reply = moves_of(board, "Rg3 Rh4 Ke5 Rxh5 Kf5")
     error = board, move, Variation(moves_of(board, "Rxf4 gxf4 Ke4"), 0, 9), Variation(reply, 400, 9)
     assert explainer.cause(*error).text.endswith("turns a tenable ending into a losing one")
-    assert "trades into a drawn pawn ending" in explainer.better_move(*error).text
+    assert "trades into a drawn pawn ending" in purpose_of(explainer, *error).text
 
 
 def test_the_exchange_evaluation_agrees_with_playing_the_captures_out():
@@ -147,7 +152,7 @@ def test_every_sentence_fits_the_line_that_goes_with_it(engine, explainer):
             )
             assert "threat" in cause.text or not unsupported(board, cause.text, cause.moves)
             reasons.append(cause.kind != "position")
-        purpose = explainer.better_move(*error)
+        purpose = purpose_of(explainer, *error)
         assert not purpose.text or purpose.moves[0] == best.moves[0]
         assert "threat" in purpose.text or not unsupported(board, purpose.text, purpose.moves)
     assert len(reasons) > 40 and sum(reasons) >= 0.95 * len(reasons)
@@ -182,7 +187,7 @@ MATED_IN_ONE = MATE - 1
     ],
 )  # fmt: skip
 def test_the_better_move_is_said_to_stop_the_tactic(explainer, fen, played, better, drop, purpose):
-    assert purpose in explainer.better_move(*error_in(fen, played, better, drop)).text
+    assert purpose in purpose_of(explainer, *error_in(fen, played, better, drop)).text
 
 
 def test_a_piece_that_is_given_away_is_the_cause_even_if_another_could_be_won(explainer):

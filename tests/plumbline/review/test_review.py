@@ -9,6 +9,7 @@ import pytest
 from engine.driver.limits import Limits
 from engine.driver.report import Report, Variation
 from engine.notation.pgn_writer import game_text
+from engine.search.scores import MATE
 from plumbline.explain.explainer import Explainer
 from plumbline.review.annotation import annotate
 from plumbline.review.earlier_analysis import forget_analysis
@@ -255,3 +256,10 @@ def test_a_common_gambit_is_not_a_hanging_pawn(engine, line, drop, mark, kind):
     best = Variation([board.parse_san("Nc3")], 30)
     found = judge(board, played, best, Variation([taken], drop - 30), Explainer(engine.weights))
     assert (found and found.mark, found and found.cause.kind) == (mark, kind)
+
+
+@pytest.mark.parametrize(("plies", "mark"), [(1, Mark.INACCURACY), (5, Mark.INACCURACY), (9, None)])
+def test_a_short_mate_that_is_allowed_is_marked_even_in_a_lost_game(plies, mark):
+    board = chess.Board()
+    best, reply = Variation([board.parse_san("e4")], -1500), Variation([], MATE - plies)
+    assert mark_of(board, board.parse_san("f3"), best, reply) == mark
