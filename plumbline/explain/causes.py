@@ -133,7 +133,7 @@ class ErrorCase:
             return _cause("position", text, play, 1 + _PLIES_SPOKEN)
         idea, play = reason.idea, self._better.play if reason.is_missed else play
         cause = _cause(reason.kind, idea.words, play, idea.plies, idea.shown, idea.squares)
-        if reason.is_missed or self._answer() not in idea.words:
+        if reason.is_missed or not cause.moves[1:] or self._answer() not in idea.words:
             return cause
         shown = max(idea.shown, 2)
         danger = Danger(cause.moves[:shown], self._answer(), REPLY_WEIGHT, idea.squares, shown)

@@ -163,13 +163,13 @@ class QuietError:
         return "captures with the wrong piece" * self._played.takes_the_same(self._better)
 
     def _neglect(self, defence: Idea) -> str:
-        played, ward = self._played.step, defence.squares[-1]
-        ward = self._better.step.origin if ward == self._better.step.target else ward
-        if ward in played.us_after.stakes and ward != played.target:
-            return f"leaves the {piece_on(played.after, ward)} under attack"
-        return (
-            f"is not the best way to meet the {'check' if played.before.is_check() else 'threat'}"
-        )
+        """Say what the played move leaves undefended, or else only that it defends badly."""
+        played, better = self._played.step, self._better.step
+        for ward in (better.origin if x == better.target else x for x in defence.squares[-1:]):
+            if ward in played.us_after.stakes and ward != played.target:
+                return f"leaves the {piece_on(played.after, ward)} under attack"
+        danger = "check" if played.before.is_check() else "threat"
+        return f"is not the best way to meet the {danger}"
 
     def _failure(self, idea: Idea) -> str:
         """Say what the played move fails to do, without revealing the better move."""

@@ -9,12 +9,14 @@ import pytest
 from engine.driver.limits import Limits
 from engine.driver.report import Variation
 from engine.search.scores import MATE
+from plumbline.explain.candidate import Candidate
 from plumbline.explain.causes import KINDS
 from plumbline.explain.forced import forced_win
 from plumbline.explain.ideas.attack import tempo
-from plumbline.explain.ideas.step import Step
+from plumbline.explain.ideas.step import DEFENCE, Step
 from plumbline.explain.lines import Play, line_through, reply_in
 from plumbline.explain.material import move_gain
+from plumbline.explain.positional import QuietError
 from plumbline.explain.probes import Probes
 from plumbline.explain.tactics import win_in
 from tests.plumbline.explain.line_claims import SAN
@@ -221,3 +223,13 @@ def test_a_move_is_said_to_attack_only_what_the_moved_piece_attacks():
             for idea in tempo(Step(Play(board, [move]), 0)):
                 if idea.words.startswith("attacks") and "no safe square" not in idea.words:
                     assert set(idea.squares[1:]) <= set(after.attacks(move.to_square)), idea
+
+
+def test_castling_can_be_the_defence_that_was_missed(explainer):
+    fen = "r1b1k2r/pp3ppp/2n1pn2/q2p4/3P4/2P1PN2/P2N1PPP/R2QK2R w KQkq"
+    board, move, best, reply = error_in(fen, "h3 h6", "O-O h6", 100)
+    prices, probes = explainer.prices, Probes(explainer.engine.weights)
+    better = Candidate(prices, probes, Play(board, best.moves), best)
+    better.ideas = [better.step.idea("meets the threat", 90, DEFENCE)]  # It marks no square.
+    played = better.alternative(line_through(move, reply))
+    assert "meet the threat" in QuietError(better, played, True).reason().idea.words

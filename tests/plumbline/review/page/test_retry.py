@@ -128,7 +128,10 @@ def test_every_move_gets_a_reason_and_a_line_that_reaches_its_end(reader):
             ", the move of the game,"
         )
         assert len(reason.split()) >= 2 and "weaker than" not in reason, feedback
-        if "miss" not in reason and "threat" not in reason:
+        # A move that is missed, threatened or stopped is not played in the line.
+        if not re.search(
+            "miss|threat|stop|against|prevents|avoids|safe from|way of|answer|rules", reason
+        ):
             assert reader.named_moves(reason) <= set(line), feedback
 
 
