@@ -78,7 +78,7 @@ def in_proportion(idea: Idea, drop: int) -> Idea:
 def differ(first: Idea, second: Idea) -> bool:
     """Return whether two ideas are about different things, so that both are worth saying."""
     one, other = (
-        {x.words.split()[0], *re.findall(r"[a-h][1-8]|centre|the king|pawn ending", x.words)}
+        {x.words.split()[0], *re.findall(r"[a-h][1-8]|centre|check|the king|pawn ending", x.words)}
         for x in (first, second)
     )
     is_one_defence = {first.topic, second.topic} == {DEFENCE, PROPHYLAXIS}

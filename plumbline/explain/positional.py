@@ -32,6 +32,7 @@ _SECOND_MOVE = 0.6
 _ROUTINE = (topics.DEFENCE, topics.DEVELOPMENT, topics.SHELTER, topics.CASTLING)
 _ATTACKS = (topics.TEMPO, topics.PRESSURE)
 _DIRECT = (*_ATTACKS, topics.THREAT, topics.ATTACK, topics.CAPTURE)
+_PLANS = (topics.BREAK, topics.SPACE)
 _URGENT = (*_DIRECT, topics.BREAK)
 
 
@@ -62,17 +63,13 @@ class QuietError:
 
     def reason(self) -> Reason | None:
         fault, allowed = self._heaviest(self._faults()), self._heaviest(self._allowed())
-        reasons = [Reason(x, False) for x in (_joined(fault, allowed), fault, allowed) if x]
+        harms = ranked(x for x in (_joined(fault, allowed), fault, allowed) if x)
         if choice := self._wrong_choice():
-            best = max((x.idea for x in reasons), key=lambda x: x.weight, default=None)
-            if best and best.weight >= _LEAST_REPLY:
-                return Reason(best._replace(words=f"{choice}, and {best.words}"), False)
-            step = self._played.step
-            topic = topics.TRADE if step.is_capture else topics.SHELTER
-            return Reason(
-                step.idea(choice, 0, topics.PASSERS if step.move.promotion else topic), False
-            )
-        return max([*reasons, *self._missed()], key=lambda x: x.idea.weight, default=None)
+            for harm in (x for x in harms if x.weight >= _LEAST_REPLY):
+                return Reason(harm._replace(words=f"{choice.words}, and {harm.words}"), False)
+            return Reason(choice, False)
+        reasons = [*(Reason(x, False) for x in harms), *self._missed()]
+        return max(reasons, key=lambda x: x.idea.weight, default=None)
 
     def _heaviest(self, ideas: Iterable[Idea]) -> Idea | None:
         return next(iter(ranked(in_proportion(x, self._drop) for x in ideas)), None)
@@ -110,6 +107,7 @@ class QuietError:
                     yield idea._replace(words=words, weight=weight, plies=plies)
 
     def _weight(self, answer: Step, idea: Idea) -> float:
+        """Return how much an idea of the opponent's counts as the cause, which may be nothing."""
         previous = Step(answer.play, answer.ply - 1)
         # A trade that the player offered is reported as a fault of the move instead.
         is_offered = idea.topic in (topics.TRADE, topics.ENDING) and previous.is_capture
@@ -120,7 +118,8 @@ class QuietError:
             return 0
         if set(self._victims) & {*idea.squares[not answer.is_capture :]}:
             return share * idea.decisive().weight
-        if idea.topic == topics.CAPTURE:
+        # A plan that shows only in later moves of the line is one of many that the opponent has.
+        if idea.topic == topics.CAPTURE or idea.plies > answer.ply + 2 and idea.topic in _PLANS:
             return 0
         is_weak = idea.weight < _STRONG_REPLY or self._works_anyway(answer, idea)
         return share * idea.weight / (1 + is_weak)
@@ -133,7 +132,9 @@ class QuietError:
         if not better.boards[1].is_legal(move) or move_gain(better.boards[1], move) < 0:
             return False
         others = ideas_of(Step(better.branch(1, [move]), 1))
-        return idea.plies > 2 or any(x[2:4] == idea[2:4] for x in others)
+        is_same = ((x.topic, x.squares) == (idea.topic, idea.squares) for x in others)
+        # An idea that needs later moves cannot be tested on the reply alone, so it is presumed.
+        return idea.plies > 2 or any(is_same)
 
     def _allowing(self, answer: Step, idea: Idea) -> str:
         step, reply = self._played.step, f"{answer.san}, which {idea.words}"
@@ -145,22 +146,27 @@ class QuietError:
         # The further the best line rises above the static score, the more of the loss was a chance
         # that the move missed, and the less of it was harm that the move did.
         rise = (self._better.line.score - self._better.static) / max(self._drop, 1)
-        share = 0.4 + 0.4 * min(max(rise, 0), 1)
+        share = 0.55 + 0.3 * min(max(rise, 0), 1)
         for idea in main_ideas(self._better, self._played if self._is_thorough else None):
             if idea.topic == topics.DEFENCE:
                 # The words for a missed defence are vague, so a concrete fault is preferred.
-                yield Reason(idea._replace(words=self._neglect(idea)).scaled(0.6 * share), True)
+                yield Reason(idea._replace(words=self._neglect(idea)).scaled(0.35 * share), True)
             else:
                 yield Reason(idea._replace(words=self._failure(idea)).scaled(share), True)
 
-    def _wrong_choice(self) -> str:
-        """Return words if both moves castle, promote or capture alike, and differ only in how."""
+    def _wrong_choice(self) -> Idea | None:
+        """Return the fault if both moves castle, promote or capture, and differ only in how."""
         better, played = self._better.step, self._played.step
         if played.is_castling and better.is_castling:
-            return "castles on the wrong side"
-        if played.move.promotion and better.move.promotion and played.origin == better.origin:
-            return "promotes to the wrong piece" * (played.target == better.target)
-        return "captures with the wrong piece" * self._played.takes_the_same(self._better)
+            return played.idea("castles on the wrong side", 0, topics.SHELTER)
+        if played.move.promotion and (played.origin, played.target) == (
+            better.origin,
+            better.target,
+        ):
+            return played.idea("promotes to the wrong piece", 0, topics.PASSERS)
+        if self._played.takes_the_same(self._better):
+            return played.idea("captures with the wrong piece", 0, topics.TRADE)
+        return None
 
     def _neglect(self, defence: Idea) -> str:
         """Say what the played move leaves undefended, or else only that it defends badly."""
@@ -168,8 +174,13 @@ class QuietError:
         for ward in (better.origin if x == better.target else x for x in defence.squares[-1:]):
             if ward in played.us_after.stakes and ward != played.target:
                 return f"leaves the {piece_on(played.after, ward)} under attack"
-        danger = "check" if played.before.is_check() else "threat"
-        return f"is not the best way to meet the {danger}"
+        if played.origin == better.origin and played.origin in played.us.stakes:
+            return f"chooses the wrong square for the attacked {played.name}"
+        threat = self._better.threat_faced
+        danger = (
+            "the check" if played.before.is_check() else threat.name if threat else "the threat"
+        )
+        return f"is not the best way to meet {danger}"
 
     def _failure(self, idea: Idea) -> str:
         """Say what the played move fails to do, without revealing the better move."""

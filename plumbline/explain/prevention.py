@@ -75,7 +75,10 @@ def _meeting(move: Candidate, danger: Danger) -> list[Idea]:
         return []
     if danger.weight < TACTIC_WEIGHT:
         is_ruled_out = _score_after(move, step.after, reply) >= move.line.score + _RULED_OUT
-        return [step.idea(f"rules out {san}", weight, DEFENCE)] * is_ruled_out
+        # After an attack, any reply that ignores it fails, so nothing special is prevented.
+        return [step.idea(f"rules out {san}", weight, DEFENCE)] * (
+            is_ruled_out and not new_targets(step)
+        )
     words = f"meets {danger.name if danger.is_named else f'the threat of {san}'}"
     if any(step.after.piece_type_at(x) != chess.PAWN for x in new_targets(step)):
         weight = _AVOIDED * danger.weight  # The counterattack is the main idea.

@@ -93,7 +93,7 @@ def king_attack(us: Side) -> Iterator[Instance]:
     """Two or more pieces attack squares next to the enemy king, and their side has a queen or at
     least a rook and two other pieces."""
     ring = chess.BB_KING_ATTACKS[us.enemy.king]
-    attackers = [x for x, mask in us.attacks_from.items() if mask & ring]
+    attackers = us.king_attackers
     if len(attackers) >= 2 and (us.queens or us.rooks and us.pieces.bit_count() >= 3):
         enemy = us.enemy
         weak = ring & us.attacks & ~(enemy.pawn_attacks | enemy.attacks_of(enemy.pieces))

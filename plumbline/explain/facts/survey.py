@@ -102,6 +102,12 @@ class Side:
         return {x: stake for x in attacked if (stake := at_stake(self.board, x))}
 
     @property
+    def king_attackers(self) -> list[chess.Square]:
+        """The squares of this side's pieces that attack a square next to the enemy king."""
+        ring = chess.BB_KING_ATTACKS[self.enemy.king]
+        return [x for x, mask in self.attacks_from.items() if mask & ring]
+
+    @property
     def is_any_check(self) -> bool:
         return bool(self.enemy.attacks >> self.king & 1 or self.attacks >> self.enemy.king & 1)
 

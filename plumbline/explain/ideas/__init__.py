@@ -26,7 +26,6 @@ _FINDERS: tuple[Callable[[Step], Iterator[Idea]], ...] = (
     defence.unpin,
     defence.avoids_trade,
     defence.out_of_check,
-    defence.flight_square,
     defence.against_passer,
     pawn_play.pawn_break,
     pawn_play.advance,

@@ -137,7 +137,7 @@ def king_attack(step: Step) -> Iterator[Idea]:
     if step.is_taken or not us.can_attack or not us.pieces >> step.target & 1:
         return
     ring = chess.BB_KING_ATTACKS[us.enemy.king]
-    attackers = [x for x, mask in us.attacks_from.items() if mask & ring]
+    attackers = us.king_attackers
     had, has = (
         (x & ring).bit_count()
         for x in (step.before.attacks_mask(step.origin), us.attacks_from[step.target])

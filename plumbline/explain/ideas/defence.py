@@ -50,19 +50,6 @@ def out_of_check(step: Step) -> Iterator[Idea]:
         yield step.idea(f"takes the king to {step.square}, away from the checks", 26, SHELTER)
 
 
-def flight_square(step: Step) -> Iterator[Idea]:
-    """The pawn move makes a flight square (luft) for a king that is shut in on the back rank."""
-    us = step.us
-    if step.piece != chess.PAWN or not step.is_quiet or not us.enemy.rooks | us.enemy.queens:
-        return
-    front = chess.BB_KING_ATTACKS[us.king] & ahead_of(us.color, us.king)
-    is_boxed_in = rank_for(us.color, us.king) == 1 and not front & ~(us.pawns | us.enemy.attacks)
-    is_boxed_in &= not step.before.has_castling_rights(us.color)
-    if is_boxed_in and (front & ~step.us_after.enemy.attacks) >> step.origin & 1:
-        has_guard = (us.rooks | us.queens) & chess.BB_RANKS[us.king >> 3]
-        yield step.idea("gives the king a flight square", 14 if has_guard else 32, SHELTER, us.king)
-
-
 def against_passer(step: Step) -> Iterator[Idea]:
     """The move blockades an enemy passed pawn, guards its path, or brings the king nearer to it."""
     enemy = step.us_after.enemy

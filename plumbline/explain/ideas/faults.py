@@ -23,13 +23,7 @@ from plumbline.explain.ideas.step import (
     Idea,
     Step,
 )
-from plumbline.explain.ideas.trades import (
-    attackers_of_king,
-    has_only_pawns,
-    is_ahead,
-    is_even_trade,
-    merit_of,
-)
+from plumbline.explain.ideas.trades import has_only_pawns, is_ahead, is_even_trade, merit_of
 from plumbline.explain.words import piece_on, side, spoken
 
 _PLIES_TO_TRADE = 6
@@ -96,9 +90,10 @@ def _loosens_king(step: Step, better: Step) -> Iterator[Idea]:
         us.pawns & chess.BB_KING_ATTACKS[us.king] & ahead_of(step.color, us.king) & files("bcfgh")
     )
     is_sheltered = rank_for(step.color, us.king) <= 2 and us.enemy.queens
-    if is_sheltered and cover >> step.origin & 1 and not cover >> better.origin & 1:
+    is_luft = step.is_quiet and step.advance == 1 and files("h") >> step.origin & 1
+    if is_sheltered and not is_luft and cover >> step.origin & 1 and not cover >> better.origin & 1:
         has_checks = any(map(step.play.checks, (1, 3, 5)))
-        weight = 16 + 10 * (step.advance > 1) + 6 * len(attackers_of_king(us)) + 14 * has_checks
+        weight = 16 + 10 * (step.advance > 1) + 6 * len(us.enemy.king_attackers) + 14 * has_checks
         yield step.idea("loosens the pawns in front of the king", weight, SHELTER, us.king)
 
 
@@ -119,16 +114,6 @@ def _is_passive(step: Step, better: Step) -> Iterator[Idea]:
     if lost >= (5 if step.piece == chess.QUEEN else 3) and is_avoidable and not new_targets(step):
         words = f"puts the {step.name} on a passive square"
         yield step.idea(words, min(14 + 3 * lost, 34), ACTIVITY)
-
-
-def _blocks_bishop(step: Step, better: Step) -> Iterator[Idea]:
-    if not step.is_quiet:
-        return
-    for bishop in squares_in(step.us.bishops & step.us_after.bishops):
-        had, has = (x.safe_squares(bishop).bit_count() for x in (step.us, step.us_after))
-        is_blocked = step.us.attacks_from[bishop] >> step.target & 1 and has <= 1 and had >= 3
-        if is_blocked and not better.before.attacks_mask(bishop) >> better.target & 1:
-            yield step.idea(f"shuts in the {step.on(bishop)}", 26, ACTIVITY, bishop)
 
 
 def _neglects_development(step: Step, better: Step) -> Iterator[Idea]:
@@ -185,7 +170,7 @@ def _allows_simplification(step: Step, better: Step) -> Iterator[Idea]:
 def _harm_of_trade(step: Step) -> str:
     if is_ahead(step, not step.color):
         return f" while {side(step.color)} is behind in material"
-    return ", which ends the attack on the king" * (len(attackers_of_king(step.us.enemy)) >= 2)
+    return ", which ends the attack on the king" * (len(step.us.king_attackers) >= 2)
 
 
 FAULTS: tuple[Callable[[Step, Step], Iterator[Idea]], ...] = (
@@ -197,7 +182,6 @@ FAULTS: tuple[Callable[[Step, Step], Iterator[Idea]], ...] = (
     _loosens_king,
     _misplaces_king,
     _is_passive,
-    _blocks_bishop,
     _neglects_development,
     _trades_badly,
     _allows_simplification,

@@ -154,8 +154,9 @@ class Parry:
             "attacked " * is_attacked + step.name,
             self._other.from_square == step.origin,
         )
-        if is_same and is_even_trade(Step(self._play, 0)):
-            return f"keeps the {step.name} instead of trading it"
+        if is_same and self._play.recaptures(1):
+            parting = "trading it" if is_even_trade(Step(self._play, 0)) else "giving it up"
+            return f"keeps the {'attacked ' * is_attacked}{step.name} instead of {parting}"
         if self._other and is_same and name and (link.ply == 2 or is_named):
             return f"moves the {piece} to a square that is safe from {name}"
         if is_attacked and not is_named:
@@ -218,7 +219,8 @@ class Parry:
         step = self._step
         for move in board.legal_moves if board.is_check() else ():
             if move.from_square == step.us_after.king and move.to_square == step.origin:
-                return f"gives the king a flight square on {chess.square_name(step.origin)}"
+                flight = chess.square_name(step.origin)
+                return f"gives the king a flight square on {flight}, to stop {answer.san}"
             if move.from_square == step.target and step.piece != chess.KING:
                 return f"prepares {spoken(board, [move])}, to stop {answer.san}"
         return ""

@@ -40,12 +40,6 @@ def is_ahead(step: Step, color: chess.Color) -> bool:
     return all(lead(step.play.boards[x], color) >= _CLEAR_LEAD for x in plies)
 
 
-def attackers_of_king(us: Side) -> list[chess.Square]:
-    """Return the enemy pieces that attack squares next to this side's king."""
-    ring = chess.BB_KING_ATTACKS[us.king]
-    return [x for x, mask in us.enemy.attacks_from.items() if mask & ring]
-
-
 def queen_trade(step: Step) -> Iterator[Idea]:
     """The move trades queens, at once or after an exchange."""
     play, end = step.play, min(step.ply + 4, len(step.play.moves))
@@ -61,7 +55,7 @@ def queen_trade(step: Step) -> Iterator[Idea]:
 
 def _gain_from_trade(step: Step, end: int) -> str:
     """Return a clause on why the mover wants to trade queens, or "". The trade ends at `end`."""
-    enemy, attackers = step.us.enemy, attackers_of_king(step.us)
+    enemy, attackers = step.us.enemy, step.us.enemy.king_attackers
     if is_ahead(step, step.color):
         return f" while {side(step.color)} is ahead in material"
     if len(attackers) >= 2 and any(enemy.queens >> x & 1 for x in attackers):
@@ -96,14 +90,14 @@ def piece_trade(step: Step) -> Iterator[Idea]:
     if not is_even_trade(step) or step.piece == chess.QUEEN:
         return
     us, victim = step.us, piece_on(step.before, step.target)
-    attackers = attackers_of_king(us)
+    attackers = us.enemy.king_attackers
     defends = chess.square_distance(step.target, us.enemy.king) <= 2
     if step.target in attackers and len(attackers) >= 2 and us.enemy.can_attack:
         yield step.idea(f"trades off the {victim}, an attacker of the king", 42, TRADE, plies=2)
     elif merit := merit_of(us.enemy, step.target):
         words = f"trades off {step.enemy_name}'s {merit} {victim}"
         yield step.idea(words, 24 if merit_of(us, step.origin) else 40, TRADE, plies=2)
-    elif defends and us.can_attack and len(attackers_of_king(us.enemy)) >= 2:
+    elif defends and us.can_attack and len(us.king_attackers) >= 2:
         yield step.idea(f"removes the {victim}, a defender of the king", 36, ATTACK, plies=2)
     elif is_ahead(step, step.color):
         words = f"trades pieces while {side(step.color)} is ahead in material"
@@ -125,6 +119,8 @@ def challenge(step: Step) -> Iterator[Idea]:
 
 def capture(step: Step) -> Iterator[Idea]:
     """The move captures something. Nothing is claimed about who gains material in the end."""
+    if step.before.is_en_passant(step.move):
+        yield step.idea("takes the pawn en passant", 30, CAPTURE)
     is_plain = step.before.piece_at(step.target) and not (is_even_trade(step) or step.is_recapture)
     if not step.is_capture or not is_plain:
         return

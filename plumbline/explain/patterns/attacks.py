@@ -127,6 +127,8 @@ def mate_threat(capture: Capture) -> Iterator[Pattern]:
     """Material is given up, or left to be taken, to stop a mate."""
     for ply in range(capture.first, capture.ply, 2):
         board = capture.play.boards[ply + 1]
-        if not board.is_check() and mates_in_one(with_turn(board, capture.color)):
+        # A threat means nothing if the piece that makes it is simply recaptured.
+        is_traded = capture.play.recaptures(ply + 1) and not capture.play.recaptures(ply + 2)
+        if not (board.is_check() or is_traded) and mates_in_one(with_turn(board, capture.color)):
             squares = (capture.play.moves[ply].to_square, king_of(board, not capture.color))
             yield Pattern("mate_threat", ply + 1, squares, ply, clause="which threatens mate")

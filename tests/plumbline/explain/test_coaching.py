@@ -232,4 +232,4 @@ def test_castling_can_be_the_defence_that_was_missed(explainer):
     better = Candidate(prices, probes, Play(board, best.moves), best)
     better.ideas = [better.step.idea("meets the threat", 90, DEFENCE)]  # It marks no square.
     played = better.alternative(line_through(move, reply))
-    assert "meet the threat" in QuietError(better, played, True).reason().idea.words
+    assert "not the best way" in QuietError(better, played, True).reason().idea.words

@@ -263,3 +263,10 @@ def test_a_short_mate_that_is_allowed_is_marked_even_in_a_lost_game(plies, mark)
     board = chess.Board()
     best, reply = Variation([board.parse_san("e4")], -1500), Variation([], MATE - plies)
     assert mark_of(board, board.parse_san("f3"), best, reply) == mark
+
+
+@pytest.mark.parametrize(("better", "mark"), [("Nxd5", Mark.INACCURACY), ("Re8+", None)])
+def test_an_inaccuracy_in_a_won_game_must_cost_a_piece(better, mark):
+    board = chess.Board("6k1/pp3pp1/7p/3r4/8/2N5/PP3PPP/4R1K1 w")
+    best, reply = Variation([board.parse_san(better)], 900), Variation([], -550)
+    assert mark_of(board, board.parse_san("h3"), best, reply) == mark
