@@ -27,10 +27,13 @@ from engine.board.pieces import (
 from engine.board.position import Position, occupied_squares, pieces
 from engine.native import Array, Record, array, inline, outline, record
 
-# The degrees of danger that a piece can be in. A DEFENDED or LOOSE (undefended) piece is not
-# attacked. A HELD piece is defended and attacked only by more valuable pieces, a TRADABLE one by a
-# piece of equal value, and an OUTNUMBERED one by more pieces than defend it. A HANGING piece is
-# attacked and undefended, and an OUTRANKED one is attacked by a less valuable piece.
+# These are the degrees of danger that a piece can be in:
+# - A DEFENDED piece is not attacked. Nor is a LOOSE piece, but that one has no defender.
+# - A HELD piece is defended, and is attacked only by more valuable pieces.
+# - A TRADABLE piece is defended, and is attacked by a piece of equal value.
+# - An OUTNUMBERED piece has one defender and at least two attackers.
+# - A HANGING piece is attacked and has no defender.
+# - An OUTRANKED piece is attacked by a less valuable piece.
 DEFENDED, LOOSE, HELD, TRADABLE, OUTNUMBERED, HANGING, OUTRANKED = range(7)
 
 

@@ -1,7 +1,7 @@
-"""The features of how a move follows from the last few.
+"""The features of how a move relates to the squares and positions of the last few moves.
 
-People look where the last moves were made. They also tend to overlook again whatever they
-overlooked a move ago, so a move that has long been possible is less likely than a new one.
+People look at the squares where the last moves were made. They also tend to overlook again what
+they overlooked before, so a move that has long been possible is less likely than a new one.
 """
 
 from engine.board.bitboards import Square, contains, relative_square
@@ -11,16 +11,8 @@ from engine.board.position import captured_type, moved_piece, occupied_squares
 from engine.native import inline, outline
 from engine.people import features as f
 from engine.people.attack_maps import attacks_of, danger_of
-from engine.people.choice import (
-    CAPTURES,
-    Candidate,
-    Choice,
-    add,
-    add_plain,
-    offset,
-    position_of,
-    signed_step,
-)
+from engine.people.buckets import offset
+from engine.people.choice import Candidate, Choice, add, add_plain, position_of
 from engine.people.recent import goes_back, moves_since_arrival
 
 _UNKNOWN_TURNS = 3
@@ -30,10 +22,10 @@ _UNKNOWN_TURNS = 3
 def add_origin_attention(choice: Choice, origin: Square) -> None:
     pos, recent = position_of(choice), choice.recent
     us, mover = pos.side, type_of(pos.piece_on[origin])
-    for back in range(min(recent.count, 4)):
+    for back in range(min(recent.count, f.PAST_MOVES)):
         start, end = origin_of(recent.moves[back]), target_of(recent.moves[back])
-        add_plain(choice, f.ORIGIN_FROM_RECENT[mover, 2 * back, offset(us, origin, start)])
-        add_plain(choice, f.ORIGIN_FROM_RECENT[mover, 2 * back + 1, offset(us, origin, end)])
+        add(choice, f.ORIGIN_FROM_RECENT[mover, 2 * back, offset(us, origin, start)])
+        add(choice, f.ORIGIN_FROM_RECENT[mover, 2 * back + 1, offset(us, origin, end)])
         if back < 2:
             piece = moved_piece(recent.positions[back + 1], recent.moves[back]) ^ us
             seen = relative_square(us, origin)
@@ -43,10 +35,10 @@ def add_origin_attention(choice: Choice, origin: Square) -> None:
 @inline
 def _add_recent_squares(choice: Choice, move: Candidate) -> None:
     recent, us, mover, target = choice.recent, position_of(choice).side, move.mover, move.target
-    for back in range(min(recent.count, 4)):
+    for back in range(min(recent.count, f.PAST_MOVES)):
         start, end = origin_of(recent.moves[back]), target_of(recent.moves[back])
-        add_plain(choice, f.TARGET_FROM_RECENT[mover, 2 * back, offset(us, target, start)])
-        add_plain(choice, f.TARGET_FROM_RECENT[mover, 2 * back + 1, offset(us, target, end)])
+        add(choice, f.TARGET_FROM_RECENT[mover, 2 * back, offset(us, target, start)])
+        add(choice, f.TARGET_FROM_RECENT[mover, 2 * back + 1, offset(us, target, end)])
         if back < 3:
             earlier = type_of(moved_piece(recent.positions[back + 1], recent.moves[back]))
             seen, seen_end = relative_square(us, target), relative_square(us, end)
@@ -55,12 +47,10 @@ def _add_recent_squares(choice: Choice, move: Candidate) -> None:
 
 @inline
 def _turns_available(choice: Choice, move: Candidate) -> int:
-    """Return for how many turns, up to two, the same move with the same victim was possible."""
+    """Count the consecutive earlier turns in which this move, with this victim, was possible."""
     pos, recent = position_of(choice), choice.recent
-    if recent.count < 2:
-        return _UNKNOWN_TURNS
     piece, turns = pos.piece_on[move.origin], 0
-    while turns < min(recent.count // 2, 2):
+    while turns < recent.count // 2:
         then = recent.positions[2 * turns + 2]
         reach = attacks_of(piece, move.origin, occupied_squares(then))
         if (
@@ -74,19 +64,17 @@ def _turns_available(choice: Choice, move: Candidate) -> int:
 
 
 @outline
-def add_attention(choice: Choice, move: Candidate, index: int) -> None:
+def add_attention(choice: Choice, move: Candidate) -> None:
     pos, recent = position_of(choice), choice.recent
     _add_recent_squares(choice, move)
     age, turns = moves_since_arrival(recent, move.origin), _turns_available(choice, move)
+    add(choice, f.WAITING[turns, move.mover, move.kind, move.is_safe])
+    turns = min(turns, 2) if recent.count >= 2 else _UNKNOWN_TURNS
     there = make_piece(pos.side ^ move.captures, move.victim if move.captures else move.mover)
     danger = danger_of(choice.last_turn_maps, there, move.target)
     add(choice, f.NOVELTY[turns, danger, move.exchange, move.kind, int(move.mover == PAWN)])
-    gain = choice.scores.by_move[CAPTURES][index] - choice.scores.present
-    add(choice, f.NOVELTY_LOSS[turns, move.kind, signed_step(gain)])
     if goes_back(recent, move.move):
         add(choice, f.RETURN[move.mover, age, move.old_danger])
-    if move.captures:
-        add(choice, f.VICTIM_AGE[moves_since_arrival(recent, move.target), age, move.exchange])
     if move.captures and recent.count > 0 and target_of(recent.moves[0]) == move.target:
         taken = captured_type(recent.positions[1], recent.moves[0])
         add(choice, f.RECAPTURE[taken, move.victim, move.mover, move.exchange])

@@ -4,30 +4,19 @@ The features come in groups. Each piece that can move has a group, which all its
 each move has a group of its own. A move's score is the sum over its two groups.
 """
 
-from engine.board.bitboards import Bitboard, Square, file_of, rank_of, relative_square
+from engine.board.bitboards import Bitboard, Square
 from engine.board.moves import MAX_MOVES, Move, MoveList
-from engine.board.pieces import NO_PIECE, Color, Piece
 from engine.board.position import Position
-from engine.native import (
-    Array,
-    Float32,
-    Int32,
-    Record,
-    UInt64,
-    array,
-    inline,
-    outline,
-    record,
-    sqrt,
-)
+from engine.native import Array, Float32, Int32, Record, UInt64, array, inline, record
 from engine.people.attack_maps import AttackMaps
-from engine.people.features import LANES
+from engine.people.features import LANES, PAST_MOVES
+from engine.people.move_scores import MoveScores
 from engine.people.recent import RecentMoves
 
 MAX_GROUPS = 64 + MAX_MOVES
-# Even on a full board, a group has fewer features of either kind than this.
-_MOST_IN_GROUP = 256
-# The scores of the look ahead that are compared among the moves.
+# Even on a full board, a group has fewer contextual cells than this, and fewer plain cells.
+_MOST_IN_GROUP = 384
+# The moves are compared with each other by these three of the look-ahead's scores.
 STATIC, CAPTURES, TACTICS = range(SCORE_KINDS := 3)
 
 
@@ -52,20 +41,36 @@ class Cells(Record):
 
 @record
 class ScoreSummary(Record):
-    """The scores of the look ahead, arranged so that moves can be compared.
+    """The scores of the look-ahead, arranged so that moves can be compared.
 
-    The three arrays that are indexed by square use the score after tactics. `present` is the
-    static evaluation before any move, and `passing` is the score of a null move.
+    `best_material` and the two arrays that are indexed by square use the scores after tactics.
+    `present` is the static evaluation before any move, and `material` is the lead in material.
+    `passing` holds the scores of a null move.
     """
 
     by_move: Array[Array[Int32]] = array(SCORE_KINDS, MAX_MOVES)
     best: Array[int] = array(SCORE_KINDS)
-    second: Array[int] = array(SCORE_KINDS)
     best_from: Array[Int32] = array(64)
     best_to: Array[Int32] = array(64)
-    good_moves_from: Array[Int32] = array(64)
+    best_material: int
     present: int
-    passing: int
+    material: int
+    passing: MoveScores
+
+
+@record
+class PastMove(Record):
+    """One of the last few moves of the game. Its fields have the same meanings as in `Candidate`.
+
+    Both sets of attacks are empty if the piece has left its target square since.
+    """
+
+    origin: Square
+    target: Square
+    mover: int
+    kind: int
+    old_attacks: Bitboard
+    new_attacks: Bitboard
 
 
 @record
@@ -84,8 +89,8 @@ class Choice(Record):
     maps: AttackMaps
     earlier_maps: AttackMaps
     last_turn_maps: AttackMaps
-    passed_pawns: Bitboard
-    pattern_keys: Array[UInt64] = array(3)
+    past_moves: Array[PastMove] = array(PAST_MOVES)
+    pattern_keys: Array[UInt64] = array(5)
     file_keys: Array[UInt64] = array(8)
     group_count: int
     origin_groups: Array[Int32] = array(64)
@@ -114,6 +119,7 @@ class Candidate(Record):
     new_attacks: Bitboard
     old_danger: int
     new_danger: int
+    loss: int  # This is the best move's score after tactics, minus this move's.
     exchange: int
     kind: int
     captures: int
@@ -144,34 +150,3 @@ def close_group(choice: Choice) -> None:
     choice.group_count += 1
     choice.contextual.starts[choice.group_count] = choice.contextual.count
     choice.plain.starts[choice.group_count] = choice.plain.count
-
-
-@inline
-def relative_piece(us: Color, piece: Piece) -> Piece:
-    """Return the piece as it would be if the mover were White."""
-    return min(piece ^ us, NO_PIECE)
-
-
-@outline
-def offset(us: Color, square: Square, base: Square) -> int:
-    """Return the files and ranks from `base` to `square`, as one index on a 15 by 15 grid."""
-    ranks = rank_of(relative_square(us, square)) - rank_of(relative_square(us, base))
-    return 15 * (ranks + 7) + file_of(square) - file_of(base) + 7
-
-
-@outline
-def loss_step(centipawns: int) -> int:
-    """Put a loss in a bucket by its square root: 1 centipawn gives 1, and about 1,400 gives 31."""
-    return int(sqrt(max(centipawns, 0) * 0.67) + 0.5)
-
-
-@inline
-def coarse_step(centipawns: int) -> int:
-    """Put a loss in one of ten buckets. Bucket 1 begins at 10 centipawns, and 9 at about 1,000."""
-    return min(loss_step(centipawns) // 3, 9)
-
-
-@inline
-def signed_step(centipawns: int) -> int:
-    """Put a loss in one of the buckets 0 to 9, or a gain in one of the buckets 10 to 19."""
-    return 10 + coarse_step(centipawns) if centipawns >= 0 else 9 - coarse_step(-centipawns)

@@ -1,25 +1,27 @@
-"""Describe a choice: list the legal moves, read the contexts, and collect every move's features."""
+"""Lists the legal moves of a position, computes the contexts, and collects each move's features."""
 
 from engine.board.bitboards import EMPTY, bit, rank_mask, squares
 from engine.board.exchange import see_ge
 from engine.board.movegen import list_legal_moves
 from engine.board.moves import CASTLING, Move, castled_squares, kind_of, origin_of, target_of
-from engine.board.pieces import BISHOP, BLACK, KNIGHT, NO_PIECE_TYPE, PAWN, WHITE, type_of
+from engine.board.pieces import BISHOP, KNIGHT, NO_PIECE_TYPE, PAWN, type_of
 from engine.board.play import make_move
 from engine.board.position import Position, captured_type, occupied_squares, pieces
-from engine.evaluation.families.material import MAX_PHASE, game_phase, material_lead
+from engine.evaluation.families.material import MAX_PHASE, game_phase
 from engine.native import Array, inline, local, outline, popcount, sqrt
 from engine.people.attack_maps import attacks_of, danger_of, map_attacks
 from engine.people.attention import add_attention, add_origin_attention
+from engine.people.calculation import add_calculation
 from engine.people.choice import TACTICS, Candidate, Choice, close_group, position_of
-from engine.people.judgement import add_judgement, advantage, summarise_scores
+from engine.people.continuation import add_continuation, recall_past_moves
+from engine.people.judgement import add_judgement, add_rivals, advantage, summarise_scores
 from engine.people.move_scores import MoveScores
 from engine.people.patterns import add_patterns, find_patterns
-from engine.people.placement import add_origin_features, add_target_features, passed_pawns
+from engine.people.placement import add_origin_features, add_target_features
 from engine.people.preparation import add_preparation
 from engine.people.tactics import add_contacts, add_king_features, add_lines, add_safety
 
-# The model knows these ratings. It treats one outside the range as the nearer end.
+# The model clamps a rating to this range, outside which it has seen too few games.
 LOWEST_RATING, HIGHEST_RATING = 600, 2600
 _MIDDLE_RATING, _RATING_UNIT = 1600, 500
 # A move's exchange class is the number of these thresholds that its static exchange value reaches.
@@ -42,12 +44,12 @@ def _read_contexts(choice: Choice, elo: int) -> None:
     lanes[5] = popcount(minors & rank_mask(pos.side, 0)) / 3 - 0.35
     lanes[6] = 1.5 * lead
     lanes[7] = 2 * abs(lead) - 0.6
-    lanes[8] = 2 * advantage(max(scores.present - scores.passing - 100, 0)) - 0.3
+    lanes[8] = 2 * advantage(max(scores.present - scores.passing.tactics - 100, 0)) - 0.3
     lanes[9] = 2 * advantage(max(scores.best[TACTICS] - scores.present, 0)) - 0.3
     lanes[10] = lanes[1] * lanes[3]
     lanes[11] = lanes[1] * lanes[7]
     lanes[12] = int(pos.checkers != 0)
-    lanes[13] = 1.5 * advantage(100 * material_lead(pos, pos.side))
+    lanes[13] = 1.5 * advantage(scores.material)
     lanes[14] = (popcount(pos.by_type[PAWN]) - 12) / 8
     lanes[15] = (sqrt(choice.moves.count) - 5.5) / 3
 
@@ -84,13 +86,13 @@ def _examine(candidate: Candidate, choice: Choice, move: Move) -> None:
 
 @inline
 def _survey(choice: Choice, scores: Array[MoveScores], elo: int) -> None:
-    """Work out everything that is the same for all the moves."""
+    """Compute the facts that all the moves share."""
     pos, recent = position_of(choice), choice.recent
     list_legal_moves(choice.moves, pos)
     map_attacks(choice.maps, pos)
     map_attacks(choice.earlier_maps, recent.positions[min(recent.count, 1)])
     map_attacks(choice.last_turn_maps, recent.positions[min(recent.count, 2)])
-    choice.passed_pawns = passed_pawns(pos, WHITE) | passed_pawns(pos, BLACK)
+    recall_past_moves(choice)
     find_patterns(choice)
     summarise_scores(choice, scores)
     _read_contexts(choice, elo)
@@ -111,14 +113,19 @@ def describe(choice: Choice, scores: Array[MoveScores], elo: int) -> None:
         close_group(choice)
     choice.first_move_group = choice.group_count
     for index in range(choice.moves.count):
+        own = scores[index + 1]
         _examine(candidate, choice, choice.moves.moves[index])
+        candidate.loss = choice.scores.best[TACTICS] - own.tactics
         add_target_features(choice, candidate)
         add_patterns(choice, candidate)
-        add_attention(choice, candidate, index)
+        add_attention(choice, candidate)
+        add_continuation(choice, candidate)
         add_safety(choice, candidate)
         add_contacts(choice, candidate)
         add_lines(choice, candidate)
         add_king_features(choice, candidate)
         add_preparation(choice, candidate)
-        add_judgement(choice, candidate, index, scores[index + 1])
+        add_judgement(choice, candidate, index, own)
+        add_rivals(choice, candidate, own, scores)
+        add_calculation(choice, candidate, own)
         close_group(choice)

@@ -1,6 +1,6 @@
-"""What the look ahead finds out about one move."""
+"""What the look-ahead finds out about one move."""
 
-from engine.native import Int16, Record, record
+from engine.native import Int16, Record, UInt16, record
 
 # An array of scores begins with the null move. The legal moves follow in the generator's order.
 PASS = 0
@@ -8,14 +8,23 @@ PASS = 0
 
 @record
 class MoveScores(Record):
-    """Four scores in centipawns, for the side that makes the move.
+    """The scores are in centipawns, for the side that makes the move.
 
-    `static` is the evaluation of the position after the move. `captures` is the score after a
-    quiescence search, and `tactics` also takes in checks, forks, threats and the answers to them.
-    `threat` is the score if the opponent replied with a null move.
+    `static` is the evaluation of the position after the move, and `captures` is the score after a
+    quiescence search. Three more scores are the lead in material alone: `material_by_captures`
+    after captures, `material_by_tactics` after checks, forks and threats as well, and
+    `material_by_threat` if the opponent replied with a null move. `tactics` is `captures` plus the
+    material that the tactics win or lose.
+
+    `reply` is the opponent's best forcing move or check evasion, and `follow_up` is the move that
+    would carry out the threat. Either is `NO_MOVE` if standing pat is at least as good.
     """
 
     static: Int16
     captures: Int16
     tactics: Int16
-    threat: Int16
+    material_by_captures: Int16
+    material_by_tactics: Int16
+    material_by_threat: Int16
+    reply: UInt16
+    follow_up: UInt16

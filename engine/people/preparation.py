@@ -4,11 +4,9 @@ from engine.board.attacks import pawn_attacks, piece_attacks
 from engine.board.bitboards import (
     Square,
     all_ahead,
-    bit,
     contains,
     forward,
     rank_mask,
-    relative_square,
     sideways,
     squares,
 )
@@ -58,10 +56,8 @@ def add_preparation(choice: Choice, move: Candidate) -> None:
     if PAWN < mover < KING and move.is_safe:
         _add_next_attacks(choice, move)
     old, new = _pawn_threat(pos, them, move.origin), _pawn_threat(after, them, move.target)
-    add(
-        choice,
-        f.CHASEABLE[mover, old, new, int(contains(move.maps.by_type[us][PAWN], move.target))],
-    )
+    has_pawn_guard = int(contains(move.maps.by_type[us][PAWN], move.target))
+    add(choice, f.CHASEABLE[mover, old, new, has_pawn_guard])
     for side in range(2):
         color = us ^ side
         for piece_type in range(KNIGHT, KING):
@@ -72,8 +68,3 @@ def add_preparation(choice: Choice, move: Candidate) -> None:
             change -= popcount(choice.maps.by_type[color][piece_type])
             if change and piece_type >= BISHOP and (side or piece_type != mover):
                 add(choice, f.FREES[2 * piece_type + side, change + 7, int(mover == PAWN)])
-        stops = forward(color, pieces(after, color, PAWN)) & ~occupied_squares(pos)
-        contested = stops & move.maps.once[opponent(color)] & move.new_attacks & ~move.old_attacks
-        for square in squares(contested | stops & bit(move.target)):
-            blocks = int(square == move.target)
-            add(choice, f.SUPPORTS_PUSH[mover, side, relative_square(us, square), blocks])

@@ -1,4 +1,4 @@
-"""The last few moves of the game. A person's attention follows them."""
+"""The last few moves of the game, which draw a person's attention."""
 
 from engine.board.bitboards import Square
 from engine.board.moves import Move, origin_of, target_of
@@ -7,8 +7,8 @@ from engine.board.position import Position
 from engine.native import Array, Record, UInt16, array, inline, outline, record
 
 RECENT_PLIES = 12
-# A piece's age is the number of its side's moves since it last moved. These two further values are
-# for a piece that has not moved lately, and for a position whose moves are not known.
+# A piece's age is the number of its side's moves since it last moved. A piece that did not move in
+# the recent plies has the age `LONG_AGO`, or `UNKNOWN_AGE` if the game's moves are not known.
 LONG_AGO, UNKNOWN_AGE = RECENT_PLIES // 2, RECENT_PLIES // 2 + 1
 
 
@@ -53,6 +53,6 @@ def moves_since_arrival(recent: RecentMoves, square: Square) -> int:
 
 @inline
 def goes_back(recent: RecentMoves, move: Move) -> bool:
-    """Whether the piece returns to the square that it last came from."""
+    """Test whether the piece returns to the square that it last came from."""
     back = _arrival(recent, origin_of(move))
     return back < recent.count and origin_of(recent.moves[back]) == target_of(move)

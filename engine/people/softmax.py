@@ -45,7 +45,7 @@ def _group_score(choice: Choice, weights: MoveWeights, group: int) -> float:
 
 @outline
 def weigh(choice: Choice, weights: MoveWeights, out: Probabilities) -> None:
-    """Find each move's probability. `describe` must have run, and there must be a legal move."""
+    """Compute the moves' probabilities. `describe` must have run, and found a legal move."""
     for group in range(choice.group_count):
         out.group_scores[group] = _group_score(choice, weights, group)
     highest = total = 0.0

@@ -1,4 +1,4 @@
-"""A game against a person: the board, the level, taking back, and the record."""
+"""A game against a person: the board, the level, takebacks and the PGN record."""
 
 import datetime
 import random
@@ -26,11 +26,11 @@ def _side(color: chess.Color) -> str:
 
 
 class GameSetup(NamedTuple):
-    """A game as it stands, without the engines that play it."""
+    """The state of a game: its moves so far, the person's colour and the engine's level."""
 
     board: chess.Board
     person: chess.Color
-    elo: int | None  # None for full strength
+    elo: int | None  # None means full strength.
     tags: Mapping[str, str] = {}  # A game that was saved before keeps its PGN tags.
     has_resigned: bool = False
 
@@ -54,7 +54,7 @@ class CasualGame:
         self._chooser = Chooser(EngineCore(), random.Random(seed))
         # Hints have an engine of their own, or their searches would fill the opponent's hash table.
         self.adviser = EngineCore()
-        self._advice: dict[tuple[chess.Move, ...], Variation] = {}  # keyed by the moves so far
+        self._advice: dict[tuple[chess.Move, ...], Variation] = {}  # The key is the moves so far.
 
     def ending(self) -> tuple[str, str] | None:
         """Return the result and a sentence on how it came about, or None if the game goes on."""

@@ -18,11 +18,11 @@ from engine.player.prediction import predict
 
 class Style(NamedTuple):
     book: Book | None = None
-    elo: int | None = None  # None for full strength
+    elo: int | None = None  # None means full strength.
     swindles: bool = False
     opponent_rating: int | None = None
     analysing: bool = False  # The client has said that this is not a game.
-    model: PeopleModel | None = None  # None for the shipped model
+    model: PeopleModel | None = None  # None means the shipped model.
     human_pace: bool = False
 
 
@@ -33,10 +33,10 @@ def _is_analysis(limits: Limits, style: Style) -> bool:
 
 
 def _allows_book(limits: Limits) -> bool:
-    """Whether the search is for one line, on a clock or with nothing but a time for the move.
+    """Allow a book move if one line is wanted, and there is a clock or only a move time.
 
-    A client that asks for a depth, for nodes or about certain moves wants that search to be done,
-    and a book move would skip it.
+    A client that gives a depth, a node count or root moves without a clock wants that search to be
+    done, and a book move would skip it.
     """
     asks_for_search = limits.depth or limits.nodes or limits.root_moves
     return limits.lines == 1 and (limits.clock is not None or not asks_for_search)

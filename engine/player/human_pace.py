@@ -10,9 +10,11 @@ from engine.player.prediction import Prediction
 
 # The usual time for a move is the clock divided by this, plus most of the increment.
 _MOVES_PLANNED, _INCREMENT_SHARE = 30, 0.8
-# The logarithm of a move's share of that time is linear in `difficulty`. The coefficients are
+# The logarithm of a move's share of the usual time is a linear function of the three numbers that
+# `difficulty` returns, plus normal noise with the standard deviation `_SPREAD`. The values are
 # rounded from the regression on people's clocks that `benchmarks/human_pace.py` prints.
 _CONSTANT, _BY_UNCERTAINTY, _BY_OPENING, _BY_RECAPTURE, _SPREAD = -1.2, 0.7, -1.8, -0.4, 0.9
+# The opening ends after this many plies, or when fewer than this many pieces are left.
 _OPENING_PLIES, _OPENING_PIECES = 24, 24
 # No move takes more than this share of the clock, and the last seconds are never spent waiting.
 _MOST_SHARE, _RESERVE_SECONDS = 0.15, 2.0
@@ -28,7 +30,7 @@ def difficulty(
 ) -> tuple[float, float, float]:
     """Return how uncertain the choice is, how early the game is, and if the move recaptures."""
     entropy = -sum(p * math.log(p) for p in prediction.probabilities.values() if p > 0)
-    is_early = board.occupied.bit_count() >= _OPENING_PIECES  # A FEN's move number may be false.
+    is_early = board.occupied.bit_count() >= _OPENING_PIECES  # A FEN's move number may be wrong.
     opening = max(1 - board.ply() / _OPENING_PLIES, 0) if is_early else 0
     last = board.peek() if board.move_stack else None
     recaptures = last and last.to_square == move.to_square and board.halfmove_clock == 0
@@ -57,6 +59,6 @@ def thinking_seconds(
 
 
 def wait(seconds: float, control: Control) -> None:
-    """Wait until this much has run off the engine's own clock, or until it is told to stop."""
+    """Wait until the engine's clock has run for `seconds` on this move, or until a `stop`."""
     control.wait_for(lambda: control.stopped or not control.pondering)
     control.wait_for(lambda: control.stopped, seconds - control.on_the_clock())

@@ -3,7 +3,7 @@
 A level draws its move from the model of how people of that rating choose. The strongest levels,
 and any level that is slow to finish a won game, then check the move with a search. The more the
 move loses, the likelier it is to be rejected, and another is drawn (rejection sampling). Nothing
-here depends on the clock, so a level plays alike on any machine that has the time for its nodes.
+here depends on the clock, so a level is as strong on a slow machine as on a fast one.
 """
 
 import itertools
@@ -24,21 +24,22 @@ FULL_SKILL, _TOP_SKILL_ELO = 20, 3000
 _MOST_DRAWS = 3
 # A side that leads by this many centipawns is expected to win.
 _WINNING_SCORE = 300
-# While the loser has pieces left, this many plies without a capture or a pawn move are not counted.
+# If the losing side has more than a king and pawns, the winning side may manoeuvre for this many
+# plies without a capture or a pawn move before the plies count as lack of progress.
 _MANOEUVRING_PLIES = 10
-# Against a king and pawns, the winner checks its moves from the start. The count of plies without
-# progress then begins at this number.
+# Against only a king and pawns, the count of plies without progress begins at this number, so the
+# winning side checks every move with a search.
 _HEAD_START = 3
 # After `Level.patience` plies without progress, a winning level checks its moves with these nodes
 # and this strictness. It is more lenient before that, and stricter afterwards.
 _FINISHING_NODES, _FINISHING_STRICTNESS = 3000, 10
-# Putting off a mate by one ply counts as a loss of this many centipawns.
+# Delaying a mate by one ply counts as a loss of this many centipawns.
 _PLY_OF_MATE = 25
 
 
 class Level(NamedTuple):
     sharpness: float  # The model's probabilities are raised to this power.
-    nodes: float  # The search that checks a move begins no new depth after this many.
+    nodes: float  # This is the soft node limit of the search that checks a move.
     strictness: float  # A move that loses `n` pawns is accepted with chance exp(-n * strictness).
     patience: float  # After this many plies without progress, a won game is played carefully.
 
@@ -81,7 +82,7 @@ def _idle_plies(board: chess.Board, score: int) -> int:
 
 
 def _finishing(level: Level, idle_plies: int) -> Level:
-    """Return a level that takes more care, the longer it has been idle in a won game.
+    """Return a stricter level. The longer a won game has made no progress, the stricter it is.
 
     The model judges one move at a time and has no plan, whereas people know the basic mates.
     """
@@ -114,7 +115,7 @@ class LevelPlayer:
         self._nodes = 0
 
     def choose(self, elo: int, prediction: Prediction, limits: Limits) -> Report:
-        """The chosen move leads the report, even if one of the other lines is better."""
+        """The chosen move is the report's first line, even if another line has a better score."""
         idle_plies = _idle_plies(self._board, prediction.score)
         level = _finishing(level_for(elo), idle_plies)
         weights = {
@@ -140,7 +141,7 @@ class LevelPlayer:
     def _progressing_line(
         self, level: Level, weights: dict[chess.Move, float], limits: Limits
     ) -> Variation:
-        """Repeat a position only if the move that would be played instead gives up the win."""
+        """Prefer a move that repeats no position, unless the chosen one of those loses the win."""
         board = self._board.copy(stack=self._board.halfmove_clock)
         fresh = {move: weight for move, weight in weights.items() if not _repeats(board, move)}
         if 0 < len(fresh) < len(weights):

@@ -22,9 +22,9 @@ from engine.program import PROGRAM
 
 SHIPPED_MODEL = Path(__file__).with_name("lichess.people")
 MAGIC, VERSION = b"PLUMBLINE PEOPLE\0", 1
-_HEADER = struct.Struct(f"<{len(MAGIC)}sBI")  # the magic, the version and the index's length
+_HEADER = struct.Struct(f"<{len(MAGIC)}sBI")  # magic bytes, version, length of the index
 _MOST_BYTES = 256 << 20
-_MOST_STEP = 1.0  # With larger weights than this allows, the softmax would be meaningless.
+_MOST_STEP = 1.0  # No fit gives a larger `Table.step`, so a file that has one is damaged.
 
 
 class Span(NamedTuple):
@@ -56,7 +56,7 @@ class PeopleModel:
         self._weights: MoveWeights | None = None
 
     def load_weights(self) -> MoveWeights:
-        """Return the weights as compiled code reads them. The first call waits for that code."""
+        """Return the weights as floats. The first call waits until the compiled code is loaded."""
         if self._weights is None:
             self._weights = self._expand_tables()
         return self._weights

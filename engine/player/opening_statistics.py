@@ -10,7 +10,7 @@ import chess.polyglot
 
 from engine.board.moves import Move
 
-# The games are counted in bands of rating. These are the lower ends of all but the first.
+# The games are counted in bands of rating. Each of these ratings begins a new band.
 BAND_EDGES = (1100, 1350, 1600, 1850, 2100)
 _BAND_MIDDLES = (950, 1250, 1475, 1725, 1975, 2350)
 # A band's weight falls by a factor of e for every `_BAND_REACH` points between it and the rating.
@@ -37,7 +37,7 @@ class OpeningStatistics:
         return cls(b"".join(_ENTRY.pack(*entry, *counts[entry]) for entry in sorted(counts)))
 
     def games_by_move(self, board: chess.Board, elo: int) -> dict[Move, float]:
-        """Count the games in which each move was played. Those far from `elo` count for less."""
+        """Count the games with each move. A game weighs less if its rating is far from `elo`."""
         misses = [abs(elo - middle) for middle in _BAND_MIDDLES]
         weights = [math.exp((min(misses) - x) / _BAND_REACH) + _LEAST_BAND_WEIGHT for x in misses]
         return {

@@ -16,12 +16,13 @@ from engine.people.recent import RECENT_PLIES
 from engine.people.softmax import Probabilities
 from engine.player.model import PeopleModel, shipped_model
 
-# In a known opening position, the linear model counts for as much as this many games.
+# In a position that the opening statistics cover, the linear model has the weight of this many
+# games.
 _MODEL_GAMES = 12
 
 
 class Prediction(NamedTuple):
-    """The probability of each legal move, and the best score and nodes of the look ahead."""
+    """The probability of each legal move, and the best score and nodes of the look-ahead."""
 
     probabilities: dict[chess.Move, float]
     score: int = 0
@@ -55,7 +56,7 @@ def predict(
 
 def _recall(choice: Choice, board: chess.Board) -> None:
     earlier, codes = board.copy(stack=RECENT_PLIES), []
-    while earlier.move_stack and earlier.peek():  # A null move cuts the game off.
+    while earlier.move_stack and earlier.peek():  # Moves before a null move are ignored.
         move = earlier.pop()
         codes.append(encode(earlier, move))
     moves: Any = (ctypes.c_uint16 * RECENT_PLIES)(*reversed(codes))
@@ -68,5 +69,5 @@ def move_probabilities(engine: EngineCore, board: chess.Board, elo: int) -> dict
 
 
 def is_common_opening_move(board: chess.Board, move: chess.Move) -> bool:
-    """Whether people often play this legal move here. A common move is not always a sound one."""
+    """Test whether people often play this legal move here. A common move may still be bad."""
     return shipped_model().openings.is_common(board, encode(board, move))

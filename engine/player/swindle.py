@@ -1,10 +1,10 @@
-"""Playing for the opponent's mistakes when perfect play promises nothing.
+"""Playing for the opponent's mistakes in a position that is lost or dead drawn.
 
 Each move that is nearly as good as the best leads to a chance node. Its outcomes are the replies
 that a person of the opponent's rating is likely to play, with the probabilities that the model of
-people gives them. An outcome is worth the points that it may be expected to bring. Those depend on
-the material left as well as on the score, since every piece that stays on the board gives the
-opponent more moves in which to err.
+people gives them. The value of an outcome is the expected result of the game, from 0 to 1. That
+depends on the material left as well as on the score, because every piece that stays on the board
+gives the opponent more chances to make a mistake.
 """
 
 import heapq
@@ -25,16 +25,17 @@ from engine.search.scores import is_decisive
 
 LOST_SCORE, DRAWN_SCORE = -200, 8
 DEFAULT_RATING = 1800
-# A move with a swindle may take this share more time or nodes than one without.
+# A swindle may add this fraction to the time or the nodes that a move would usually take.
 EXTRA_SHARE = 0.4
-# If the position is lost at a glance, the usual search is cut to this share of its time or nodes.
-# It would only refine a defence against perfect play, so the swindle has the rest.
+# If the look-ahead already shows that the position is lost, the usual search gets only this share
+# of its time or nodes, and the swindle gets the rest. A longer search would only refine the
+# defence against perfect play.
 _SHORT_SHARE = 0.1
-# With less than this for the move, the many small searches of a swindle would see nothing.
+# With fewer nodes or seconds for the move, the swindle's many small searches would be too shallow.
 _LEAST_NODES, _LEAST_SECONDS = 2000, 0.02
 # A swindle plans to use no more than this share of the time up to the hard limit.
 _SAFE_SHARE = 0.8
-# Of the swindle's nodes, this share finds the candidates, and the rest weighs them.
+# Of the swindle's nodes, this share finds the candidates, and the rest searches the replies.
 _CANDIDATE_SHARE = 0.3
 # In a drawn position, this share makes sure that the chosen move still draws.
 _DRAW_CHECK_SHARE = 0.35
@@ -43,8 +44,8 @@ _CANDIDATES, _REPLIES = 5, 4
 _LEAST_PROBABILITY = 0.05
 # In a lost position a candidate may be worse than the best defence by this share of the deficit.
 _STAKE = 0.25
-# These say what its own pieces are worth to the swindler beyond the score, in typical errors of the
-# opponent. They and the scale are rounded from a logistic fit to the results of lost positions.
+# Each piece that the swindler keeps adds a bonus to the score. The unit is one typical error of the
+# opponent. These values and the scale are rounded from a logistic fit to games from lost positions.
 _PRACTICAL_VALUES = {
     chess.PAWN: 1.0,
     chess.KNIGHT: 1.5,
@@ -61,7 +62,7 @@ _DEAD_PIECES, _DEAD_HALFMOVES = 12, 16
 
 
 class _Outcome(State):
-    """A position with the points that the swindler may expect from it."""
+    """A leaf of the tree, which holds the swindler's expected result."""
 
     def __init__(self, points: float) -> None:
         self._points = points
@@ -91,7 +92,7 @@ def is_hopeless(board: chess.Board, best: Variation) -> bool:
 
 
 def _is_lost(line: Variation) -> bool:
-    """A forced mate does not count, since the longest defence is then the best that there is."""
+    """A forced mate does not count as lost here, because the longest defence is then best."""
     return line.score <= LOST_SCORE and not is_decisive(line.score)
 
 
@@ -148,7 +149,8 @@ class Swindler:
                 root_moves=limits.root_moves,
             )
             report = self._search(board, short, listener)
-            # The short search may have overrun its nodes at depth 1, or have been short of time.
+            # `due` estimates the nodes of a full search. The short search may have exceeded its
+            # node limit at depth 1, or have run out of time before it reached that limit.
             due = min(report.nodes, short.nodes or math.inf) / _SHORT_SHARE
             if _is_lost(report.best) and due >= _LEAST_NODES:
                 return report, due * (1 + EXTRA_SHARE - _SHORT_SHARE)
@@ -170,7 +172,7 @@ class Swindler:
         values = [minimax(_ChanceNode(self._replies(board, x, each)), depth=1) for x in candidates]
         choice = candidates[values.index(max(values))]
         if checking and choice is not best and not self._is_late():
-            # The candidates were searched too briefly to stake a draw on.
+            # The candidates' search was shallow, so check that the choice really keeps the draw.
             (choice,) = self._lines(board, checking, 1, (choice.moves[0],))
             if choice.score < -DRAWN_SCORE or 2 * choice.depth < best.depth:
                 return best
@@ -179,7 +181,7 @@ class Swindler:
     def _candidates(
         self, board: chess.Board, limits: Limits, usual: Variation, nodes: float
     ) -> list[Variation]:
-        """Return the best defence, and then the moves that give little away and keep any draw."""
+        """Return the best defence, and then the moves that are nearly as good and keep any draw."""
         choices = len(limits.root_moves) or board.legal_moves.count()
         if choices == 1 or nodes < 1 or self._is_late():
             return [usual]
@@ -217,7 +219,7 @@ class Swindler:
     def _points(self, board: chess.Board, moves: list[chess.Move], score: int) -> float:
         """Return the expected points of the swindler, who has just moved and has this score."""
         end = board.copy(stack=False)
-        # The rest of the line is too unlikely for its exchanges to count.
+        # Only the captures at the start of the line are likely enough to change the material.
         for move in itertools.takewhile(end.is_capture, moves):
             end.push(move)
         values = _PRACTICAL_VALUES.items()

@@ -9,25 +9,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.native.allocation import allocate
-from engine.people.features import LANES
+from engine.people.features import HASHED, LANES
 from engine.player.model import SPANS, PeopleModel, Table
 from tuning.people import kernels
 
 EPOCHS = 2
 # A fit that starts from a model takes smaller steps, so that a small set of games does not erase
 # what the model has already learnt.
-_FRESH_RATE, _CONTINUING_RATE = 0.025, 0.008
-# Adagrad's sums start at these, which keeps the weights of rare cells small.
-_FIRST_CONTEXTUAL_SUM, _FIRST_PLAIN_SUM = 30, 3
+_FRESH_RATE, _CONTINUING_RATE = 0.45, 0.25
+# Adagrad's sums of squared gradients start at these values, which keeps the weights of rare cells
+# small.
+_FIRST_SUM, _FIRST_HASHED_SUM = 60, 10
 # The weights of all contexts but the constant one have this share of the learning rate.
-_CONTEXT_RATE = 0.5
+_CONTEXT_RATE = 0.45
 _BATCH = 10_000
 # Weights are stored as bytes. A finer step than this would only make the file larger.
 _MOST_STEPS, _FINEST_STEP = 127, 1 / 128
 
 
 class Accuracy(NamedTuple):
-    hits: float  # the share of the moves played that were the model's likeliest
+    hits: float  # In this share of the positions, the model's likeliest move was played.
     log_loss: float
 
 
@@ -41,14 +42,16 @@ class Descent:
         self._rate = _CONTINUING_RATE if start else _FRESH_RATE
         if start:
             self._learner.weights = start.load_weights()
-        _floats(self._learner.contextual_sums)[:] = _FIRST_CONTEXTUAL_SUM
-        _floats(self._learner.plain_sums)[:] = _FIRST_PLAIN_SUM
+        _floats(self._learner.contextual_sums)[:] = _FIRST_SUM
+        _floats(self._learner.plain_sums)[:] = _FIRST_SUM
+        for table in HASHED:
+            _floats(self._learner.plain_sums)[table.first :][: table.size] = _FIRST_HASHED_SUM
         _floats(self._learner.lane_rates)[:] = [1] + [_CONTEXT_RATE] * (LANES - 1)
 
     def run(
         self, rows: NDArray[Any], rng: np.random.Generator, advance: Callable[[float], None]
     ) -> None:
-        """The rate stays level for the first half of the run, and then falls to zero."""
+        """The learning rate is constant for the first half of the run, and then falls to zero."""
         order = np.concatenate([rng.permutation(len(rows)) for _ in range(EPOCHS)])
         batches = np.array_split(order, max(len(order) // _BATCH, 20))
         for number, indices in enumerate(batches):

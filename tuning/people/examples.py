@@ -1,4 +1,4 @@
-"""Choosing the positions to learn from, and looking ahead in each. This is most of a fit's time."""
+"""Chooses the positions to learn from, and runs the look-ahead on each."""
 
 import ctypes
 import queue
@@ -16,8 +16,10 @@ from tuning.people.games import RatedGame, address_of
 from tuning.people.kernels import Example
 
 _BATCH_GAMES, _RATING_BIN = 100, 100
-# The first moves of all games are much alike, so they are chosen less often.
+# The first plies are much alike in all games, so only this share of them is kept if there are more
+# positions than wanted.
 _FIRST_PLIES, _FIRST_PLIES_SHARE = 8, 0.3
+# This share of the examples is learnt without the earlier moves, as if the position were a FEN.
 _SHARE_WITHOUT_HISTORY = 0.02
 
 
@@ -46,7 +48,7 @@ def choose_plies(
 
 
 def _quota(sizes: NDArray[Any], total: float) -> float:
-    """Return the size to which the largest bins must be cut for all of them to hold `total`."""
+    """Return the limit on a bin's size with which all the bins together hold `total`."""
     for index, size in enumerate(sorted(sizes)):
         if size * (len(sizes) - index) >= total:
             return total / (len(sizes) - index)
@@ -60,7 +62,7 @@ def score_examples(
     threads: int,
     advance: Callable[[float], None],
 ) -> Examples:
-    """Look ahead at the given plies of each game. `advance` is told the share that is done."""
+    """Run the look-ahead at these plies of each game. `advance` gets the share that is done."""
     engines: queue.SimpleQueue[EngineCore] = queue.SimpleQueue()
     for _ in range(threads):
         engines.put(EngineCore(hash_megabytes=1))

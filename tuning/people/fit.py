@@ -38,7 +38,7 @@ class Fitted(NamedTuple):
 
 
 def is_held_out(number: int, share: float) -> bool:
-    """Whether the game with this number, from 1, is held out. A share of 0.1 is every tenth."""
+    """Games are numbered from 1. With a `share` of 0.1, every tenth game is held out."""
     return share > 0 and number % round(1 / share) == 0
 
 

@@ -21,7 +21,8 @@ class RatedGame(NamedTuple):
     start: Position
     is_from_the_usual_start: bool
     moves: "array.array[int]"
-    # The rating of the side that moves first comes first. It is None if that side is not learnt.
+    # The first rating is that of the side that moves first. A side whose moves are not to be learnt
+    # has None.
     ratings: tuple[int | None, int | None]
     unrated_sides: int
 

@@ -13,7 +13,6 @@ from engine.native import (
     Record,
     Ref,
     UInt16,
-    add_lanes,
     array,
     exported,
     inline,
@@ -41,9 +40,12 @@ PROGRAM = Program(
     ),
 )
 
-# Smaller gradients than this are added up, and the move that takes their sum past this value gets
-# an update of this size. That saves most of the updates and keeps their total right.
+# Most groups have a tiny gradient. Gradients below this value are not applied but added up. When
+# their sum reaches the value, the current group gets an update of that size. This skips most of the
+# updates, and each group still gets the right update on average.
 _LEAST_GRADIENT = 0.02
+# `_step_scale` adds the first number to a weight's size, which it limits to the second.
+_LEAST_SCALE, _MOST_SCALE = 0.025, 0.2
 
 
 @record
@@ -92,7 +94,7 @@ def complete_moves(start: Position, moves: Array[UInt16], count: int) -> None:
 
 @inline
 def _predict(learner: Learner, example: Example) -> int:
-    """Find the probabilities, and return the index of the move that was played."""
+    """Compute the probabilities, and return the index of the move that was played."""
     choice = learner.choice
     replay(choice.recent, example.start, example.moves, example.ply)
     if example.hides_history:
@@ -106,6 +108,16 @@ def _predict(learner: Learner, example: Example) -> int:
 
 
 @inline
+def _step_scale(weight: float) -> float:
+    """A weight's steps grow with its size, as in exponentiated gradient descent.
+
+    Most weights should be nearly zero. They then stay small and add little noise to the scores,
+    while the few that matter are learnt quickly.
+    """
+    return _LEAST_SCALE + min(abs(weight), _MOST_SCALE)
+
+
+@inline
 def _step(learner: Learner, group: int, gradient: float, rate: float, direction: Lanes) -> None:
     contextual, plain, weights = learner.choice.contextual, learner.choice.plain, learner.weights
     square, step = gradient * gradient, -rate * gradient
@@ -113,11 +125,15 @@ def _step(learner: Learner, group: int, gradient: float, rate: float, direction:
         cell = contextual.cells[index]
         learner.contextual_sums[cell] += square
         size = step / sqrt(learner.contextual_sums[cell])
-        add_lanes(weights.contextual[cell].values, direction.values, size)
+        values = weights.contextual[cell].values
+        for lane in range(LANES):
+            values[lane] += size * direction.values[lane] * _step_scale(values[lane])
     for index in range(plain.starts[group], plain.starts[group + 1]):
         cell = plain.cells[index]
         learner.plain_sums[cell] += square
-        weights.plain[cell] += step / sqrt(learner.plain_sums[cell])
+        weights.plain[cell] += (
+            step / sqrt(learner.plain_sums[cell]) * _step_scale(weights.plain[cell])
+        )
 
 
 @inline

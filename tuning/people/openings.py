@@ -12,7 +12,7 @@ from engine.player.opening_statistics import BAND_EDGES, OpeningStatistics, key_
 from tuning.people.games import RatedGame
 
 _MOST_PLIES = 30
-# A position is kept if it arose in two games or more, and in one game out of this many.
+# A position is kept if it occurred in at least two games, and in at least one game in this many.
 _RAREST = 10_000
 
 
@@ -28,7 +28,7 @@ def count_openings(games: Sequence[RatedGame]) -> OpeningStatistics:
 
 
 def _moves_played(board: chess.Board, games: list[RatedGame]) -> Iterator[tuple[int, Move, int]]:
-    """Yield a key, a move and a rating for each move, for as long as games share their moves."""
+    """Yield each move with its position's key and its rating, while two games share the line."""
     ply, key, by_move = board.ply(), key_of(board), defaultdict(list)
     for game in games:
         if ply < len(game.moves):

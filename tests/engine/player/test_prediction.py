@@ -5,9 +5,13 @@ import zlib
 import chess
 import pytest
 
+from engine.driver.conversion import decode, encode, position_of
 from engine.driver.limits import Limits
 from engine.errors import PlumblineError
+from engine.people.choice import Choice
 from engine.people.move_scores import MoveScores
+from engine.people.predicting import predict_moves, set_recent_moves
+from engine.people.softmax import Probabilities
 from engine.player.model import MAGIC, SHIPPED_MODEL, load_model, save_model, shipped_model
 from engine.player.openings import random_opening
 from engine.player.prediction import is_common_opening_move, move_probabilities, predict
@@ -83,6 +87,28 @@ def test_the_look_ahead_finds_exactly_the_mates_in_one_that_python_chess_does(en
 def test_the_look_ahead_sees_a_fork_that_captures_alone_do_not(engine):
     board = chess.Board("r3k3/pp3ppp/8/3N4/8/8/PP3PPP/4K3 w - - 0 1")
     assert engine.evaluate(board) < 0 < predict(engine, board, 1500).score
+
+
+@pytest.mark.parametrize(
+    ("fen", "san", "by_captures", "by_tactics", "reply", "follow_up"),
+    [
+        ("r3k3/1p6/p7/1P1N4/8/8/P7/4K3 b - - 0 1", "axb5", 3, -2, "d5c7", "a8a2"),
+        ("r3k3/pp6/8/3N4/8/8/PP6/4K3 w - - 0 1", "Nb6", -5, -5, "a7b6", "b6a8"),
+        ("4k3/8/8/2n5/8/8/1P4P1/4K3 w - - 0 1", "b4", -1, -2, "c5d3", "b4c5"),
+    ],
+)
+def test_the_look_ahead_counts_material_and_names_the_reply_and_the_threat(
+    engine, fen, san, by_captures, by_tactics, reply, follow_up
+):
+    board, scores, choice = chess.Board(fen), (MoveScores * 513)(), Choice()
+    engine.look_ahead(board, scores)
+    set_recent_moves(choice, position_of(board), None, 0)
+    predict_moves(choice, scores, 1500, shipped_model().load_weights(), Probabilities())
+    found = scores[1 + list(choice.moves.moves).index(encode(board, board.parse_san(san)))]
+    assert found.material_by_captures == 100 * by_captures
+    assert found.material_by_tactics == 100 * by_tactics
+    moves = [decode(x, False).uci() if x else None for x in (found.reply, found.follow_up)]
+    assert moves == [reply, follow_up]
 
 
 def test_stronger_players_are_likelier_to_see_a_threat_of_mate(engine):
