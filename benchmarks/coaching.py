@@ -201,7 +201,10 @@ def is_won_in(stockfish: Stockfish, claim: Claim, moves: list[chess.Move]) -> bo
 
 
 def refutation_of(stockfish: Stockfish, claim: Claim) -> Line | None:
-    """Return a sound defence against which no sound continuation wins the material."""
+    """Return a defence against which no continuation wins the claimed material.
+
+    Both sides may play only moves within `MARGIN` centipawns of Stockfish's best.
+    """
     for defence in stockfish.sound_lines(claim.board):
         if defence.score < -MATE // 2 or is_won_in(stockfish, claim, defence.moves):
             continue
@@ -212,7 +215,7 @@ def refutation_of(stockfish: Stockfish, claim: Claim) -> Line | None:
 
 
 def points_lost(stockfish: Stockfish, error: Error) -> float:
-    """Return the expected score that the move loses, by Lichess's formula. A win is 1."""
+    """Return the expected score (0 to 1) that the move loses, by Lichess's formula."""
     best, played = stockfish.lines(error.board)[0], stockfish.lines(error.board, 1, error.move)[0]
     chances = [0.5 + 0.5 * math.tanh(0.00368208 * x.score / 2) for x in (best, played)]
     return 0.0 if best.moves[0] == error.move else chances[0] - chances[1]

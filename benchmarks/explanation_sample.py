@@ -2,8 +2,9 @@
 
     python benchmarks/explanation_sample.py GAMES.pgn
 
-That fit estimates the usual value of each kind of fact in an explanation, such as an outpost.
-The shipped positions are from the master games of GNU Chess's book, which is in the public domain.
+That fit estimates the usual value of each positional feature that an explanation can name, such as
+an outpost. The shipped positions are from the master games of GNU Chess's book, which is in the
+public domain.
 """
 
 import gzip

@@ -44,7 +44,7 @@ class LevelEngine:
 
 
 def play(engines: Sequence[LevelEngine], white: int, black: int) -> tuple[chess.Board, str]:
-    """Play a game between two levels, and return its last position and its result."""
+    """Play a game between two strength levels, and return its last position and its result."""
     board = chess.Board()
     for each in engines:
         each.engine.new_game()
@@ -172,7 +172,8 @@ def mates(options: argparse.Namespace) -> None:
 
 def speed(options: argparse.Namespace) -> None:
     level = LevelEngine(1)
-    # This untimed move loads the model. In a real game, `isready` loads it before the first move.
+    # This untimed move loads the model of human play. In a real game, `isready` loads it before the
+    # first move.
     level.move(chess.Board(), MIN_ELO)
     print("| Level | Moves | Median ms | 99th percentile | Longest |")
     for elo in options.levels or (600, 1500, 2200, 2600, 3000, MAX_ELO):

@@ -58,7 +58,7 @@ def accuracy(cases: Sequence[Case], engine: EngineCore) -> tuple[float, float]:
 
 
 def losses(judge: SimpleEngine, board: chess.Board, moves: list[chess.Move]) -> list[float]:
-    """Return the expected score that each move loses compared with the best move. A win is 1."""
+    """Return the expected score (0 to 1) that each move loses compared with the best move."""
     limit = Limit(depth=_JUDGE_DEPTH)
     rivals = list({judge.play(board, limit).move or moves[0], *moves})
     chances = {
@@ -72,7 +72,7 @@ def losses(judge: SimpleEngine, board: chess.Board, moves: list[chess.Move]) -> 
 def errors(
     cases: Sequence[Case], judge: SimpleEngine, play: Callable[[Case], chess.Move]
 ) -> tuple[float, float]:
-    """Return the mean loss of a move, for the people and for the level."""
+    """Return the mean loss of a move, for the people and for Plumbline at their ratings."""
     rows = [losses(judge, x.board, [x.played, *(play(x) for _ in range(_DRAWS))]) for x in cases]
     return statistics.mean(x[0] for x in rows), statistics.mean(y for x in rows for y in x[1:])
 

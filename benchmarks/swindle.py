@@ -3,7 +3,7 @@
 Plumbline plays from lost positions, with the option off and on, against an opponent that makes
 errors. The opponent is one of Plumbline's levels (`level`), or a UCI engine with `UCI_Elo`. No
 search has a time limit, so the load on the machine does not matter. Results are appended to the
-journal, and running the same command again resumes from it.
+file JOURNAL, and running the same command again resumes from it.
 """
 
 import argparse
@@ -24,8 +24,8 @@ from engine.driver.report import Listener, Variation
 from engine.player.chooser import Chooser, Style
 from engine.player.outcome import ending_of
 
-# The start positions come from games between two levels rated SOURCE_ELO. The side to move is
-# behind by between LEAST_DEFICIT and MOST_DEFICIT centipawns.
+# The start positions come from games in which Plumbline plays both sides at the rating SOURCE_ELO.
+# The side to move is behind by between LEAST_DEFICIT and MOST_DEFICIT centipawns.
 SOURCE_ELO, LEAST_DEFICIT, MOST_DEFICIT = 1200, 600, 1000
 # A game is adjudicated when Plumbline's score reaches WON, or LOST, on two consecutive moves.
 WON, LOST = 300, -2000
@@ -53,7 +53,7 @@ class Contestant:
 def lost_position(
     openings: list[str], seed: int, level: Contestant, judge: Contestant
 ) -> chess.Board:
-    """Play a game between two levels, and return its first position that is lost for the mover."""
+    """Play a game at limited strength, and return its first position that is lost for the mover."""
     rng = random.Random(seed)
     while True:
         board = chess.Board(" ".join(rng.choice(openings).split()[:4]))

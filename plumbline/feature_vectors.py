@@ -30,7 +30,11 @@ Floats = NDArray[np.float64]
 
 
 class _Block(NamedTuple):
-    """The feature vector's columns for one term, ordered by case and then by context."""
+    """The feature vector's columns for one evaluation term, such as mobility.
+
+    They are ordered by case (such as "rook, 5 squares"), and then by context, which is the property
+    of the position that multiplies the weight (such as "middlegame").
+    """
 
     term: Term
     contexts: list[str]

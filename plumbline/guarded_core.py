@@ -21,7 +21,7 @@ class GuardedCore:
         self._analysis: tuple[threading.Thread, Control] | None = None
 
     def _acquire(self) -> None:
-        """Wait until the core is idle, and lock it.
+        """Wait until the engine is idle, and lock it.
 
         If the calling thread has started an analysis, stop that analysis first. Otherwise the
         thread could wait for the lock forever.
@@ -40,7 +40,7 @@ class GuardedCore:
 
     @contextlib.contextmanager
     def for_evaluation(self) -> Iterator[EngineCore]:
-        """Yield the core if it is idle, and otherwise a spare one with the same weights.
+        """Yield the engine if it is idle, and otherwise a spare one with the same weights.
 
         An evaluation therefore never waits for a search to end.
         """
@@ -55,7 +55,7 @@ class GuardedCore:
     def for_analysis(
         self, board: chess.Board, limits: Limits, control: Control
     ) -> Callable[[Listener], Report]:
-        """Lock the core, and return a search for another thread to run. The search unlocks it."""
+        """Lock the engine, and return a search for another thread to run, which unlocks it."""
 
         def search(listener: Listener) -> Report:
             try:

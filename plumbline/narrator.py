@@ -13,17 +13,18 @@ from plumbline.explain.explainer import Explainer
 from plumbline.explain.words import capitalised, spoken
 
 _REASONS_SHOWN = 4
-# A move from the book or from a weak level is searched to these limits, to find its purpose.
+# A book move, or a move played at limited strength, is searched to these limits, so that the
+# commentary can say what it achieves.
 _MOVE_DEPTH, _MOVE_NODES = 12, 100_000
-# No purpose is reported for a move that loses at least this many centipawns. Otherwise a blunder
-# would be described as a sacrifice.
+# The commentary does not say what a move achieves if it loses at least this many centipawns.
+# Otherwise a blunder would be described as a sacrifice.
 _ERROR = 100
 
 
 def narrate(
     weights: WeightSet, board: chess.Board, line: Variation | None, is_best: bool
 ) -> list[str]:
-    """Return sentences on the threat, the purpose of `line`'s first move, and the main reasons.
+    """Return sentences on the threat, on what `line`'s first move achieves, and on who is better.
 
     `is_best` says whether `line` is the best line of a search. Without a `line`, a short search
     finds one.
@@ -40,8 +41,8 @@ def narrate(
         line = _search_move(weights, board, line.moves[0])
     if line and best.score - line.score < _ERROR:
         move, purpose = spoken(board, line.moves[:1]), explainer.purpose(board, line)
-        # Omit the purpose if the first sentence of `found.remark` already names the move, as in
-        # "White wins a pawn with Nxe5".
+        # Omit the sentence about the move if the first sentence of `found.remark` already names the
+        # move, as in "White wins a pawn with Nxe5".
         if purpose and move not in found.remark.partition(". ")[0]:
             sentences.append(f"{move} {purpose}.")
     if found.remark:

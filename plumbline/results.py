@@ -106,8 +106,9 @@ class Explanation:
 @dataclass(frozen=True)
 class Change:
     text: str
-    # `first` and `second` are the value of this reason after each of the two moves, in centipawns
-    # for White. The value is 0 if the reason does not apply after that move.
+    # `first` and `second` are the value of this part of the score, such as an outpost, after each
+    # of the two moves. They are in centipawns for White, and 0 if it does not apply after that
+    # move.
     first: int
     second: int
 

@@ -17,7 +17,8 @@ from tuning.runs.identity import BUILD, Identity, build_digest
 from tuning.runs.journal import Journal
 from tuning.runs.resuming import CannotResume, journal_for
 
-# A journal entry has a size limit, so the searches of a long game are split over several entries.
+# An entry of the checkpoint file has a size limit, so the searches of a long game are split over
+# several entries.
 _LINES_PER_ENTRY = 1000
 
 # A saved line holds a search's moves in UCI notation, its score and its depth. Workers also send
@@ -90,10 +91,10 @@ class RecordingSearcher:
 def saved_searches(
     plan: SearchPlan, source: Path, unit: str, display: Display, extra: Identity
 ) -> Iterator[SavedSearches]:
-    """Open the run's journal, and yield the searches that it holds.
+    """Open the run's checkpoint file, and yield the searches that it holds.
 
-    The journal is deleted when the `with` block ends without an error, so write the results inside
-    the block. `unit` is "game" or "position". `extra` holds any other settings that affect which
+    The file is deleted when the `with` block ends without an error, so write the results inside the
+    block. `unit` is "game" or "position". `extra` holds any other settings that affect which
     searches are made.
     """
     settings = {f"file of {unit}s": str(source.absolute()), "limits": plan.limits}

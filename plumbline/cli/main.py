@@ -72,7 +72,7 @@ def _speak_uci(commands: BinaryIO, dev: bool) -> None:
 
 
 def _narrate(*arguments: Any, **keywords: Any) -> list[str]:
-    """Import the narrator on first use, because it loads numpy, which a game does not need."""
+    """Import the commentary code on first use, since it loads numpy, which a game does not need."""
     from plumbline.narrator import narrate
 
     return narrate(*arguments, **keywords)

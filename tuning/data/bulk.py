@@ -1,4 +1,4 @@
-"""Samples as numpy arrays, and the check that they are safe to pass to compiled code."""
+"""Packed training positions as numpy arrays, and the check that compiled code can read them."""
 
 import ctypes
 from typing import Any

@@ -30,10 +30,12 @@ _MOST_PAWNS = 20
 _CHESSBASE_MATES = 20_000  # ChessBase writes a mate as a score near 30,000.
 
 # Two engines may each think that they are slightly ahead, so a score within `_LEVEL_SCORE` of zero
-# is no evidence of the point of view. One move adds at most `_MOST_EVIDENCE`, and a file needs
-# `_ENOUGH_EVIDENCE` for a decision. All three are in centipawns.
+# is no evidence of the point of view. A larger score is evidence, of which one move gives at most
+# `_MOST_EVIDENCE`. A file needs `_ENOUGH_EVIDENCE` to decide between White's and the mover's point
+# of view. All three are in centipawns.
 _LEVEL_SCORE, _MOST_EVIDENCE, _ENOUGH_EVIDENCE = 30, 200, 100
-_CLEAR_MAJORITY = 4  # One point of view needs this many times the evidence of the other.
+# A point of view is chosen only if it has this many times the evidence of the other.
+_CLEAR_MAJORITY = 4
 _SURE_OF_ONE_GAME = 1000
 
 WHITES, MOVERS = "white", "mover"

@@ -1,4 +1,4 @@
-"""Compiled code that packs and unpacks many samples at once, and writes them as FEN."""
+"""Compiled code that packs and unpacks many training positions at once, and writes them as FEN."""
 
 from engine.board.bitboards import (
     NO_SQUARE,

@@ -222,7 +222,7 @@ class LabelSurvey:
         if counts["point"] or self._has_spelt_results:
             return True
         if self._scores.counts and counts["nonzero"] < _ENOUGH_LINES:
-            return False  # The file's other lines have a score in that place.
+            return False  # The file's other lines have a score in this column.
         if counts["nonzero"] >= _ENOUGH_LINES:
             return True
         raise self._ambiguity(

@@ -14,7 +14,7 @@ from tuning.data.labels import LabelMeaning
 
 
 class Source:
-    """Iterates over a file's packed samples, a game at a time or, for text, a line at a time."""
+    """Iterates over a file's packed positions, a game at a time or, for text, a line at a time."""
 
     def __init__(
         self,

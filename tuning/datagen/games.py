@@ -18,7 +18,7 @@ from uci.client.engine import Reply
 
 
 class Sampling(NamedTuple):
-    """Plumbline plays the games, and the positions are taken from inside its search."""
+    """Settings for games that Plumbline plays, with positions sampled from its search trees."""
 
     player: PlayerSpec
     nodes: int  # This is the node limit for each move.
@@ -29,7 +29,7 @@ class Sampling(NamedTuple):
 class Recipe(NamedTuple):
     """Everything that decides what a training game contains, except its number and its opening."""
 
-    scorer: PlayerSpec  # It labels the positions. Without `sampling` it also plays the games.
+    scorer: PlayerSpec  # This engine labels the positions. Without `sampling`, it also plays.
     # This limits the scorer's search. `None` selects its static evaluation.
     limit: chess.engine.Limit | None
     seed: int

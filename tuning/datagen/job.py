@@ -1,4 +1,4 @@
-"""The work of `plumbline datagen`: adding a run to a data file, or exporting data as text."""
+"""The work of `plumbline datagen`: adding games to a data file, or exporting data as text."""
 
 import time
 from collections.abc import Iterator
@@ -87,7 +87,7 @@ def export_as_text(source: Source, out: Path, display: Display) -> None:
 
 
 def _groups(source: Source, display: Display) -> Iterator[bytes]:
-    """Yield the source's groups of samples. Then report what was skipped, or that it was empty."""
+    """Yield the source's samples, game by game. Then report skipped or empty input."""
     is_empty = True
     for group in source:
         is_empty = False

@@ -18,7 +18,7 @@ _MOVE = re.compile(r"[a-h][1-8]([a-h][1-8])([nbrqNBRQ]?)")
 
 
 def label_in_bulk(teacher: Teacher, records: bytes, limit: chess.engine.Limit | None) -> bytes:
-    """Label by the teacher's search, or by its `eval` command if `limit` is `None`."""
+    """Label positions by an external engine's search, or by its `eval` if `limit` is `None`."""
     if not bulk.are_safe(rows := bulk.as_samples(records)):
         raise PlumblineError("the data holds a record that is not a chess position")
     fens = bulk.fens_of(rows)
@@ -43,7 +43,7 @@ def label_in_bulk(teacher: Teacher, records: bytes, limit: chess.engine.Limit | 
 def _searched(
     teacher: Teacher, fen: str, halfmoves: int, occupied: int, limit: chess.engine.Limit
 ) -> int:
-    """Search a position with the teacher, and return the score for White.
+    """Search a position with the external engine, and return the score for White.
 
     Return `UNSCORED` if the score is only a bound, or if the best move captures or promotes.
     """

@@ -1,4 +1,4 @@
-"""The filter that keeps a data file free of duplicates when a run is added to it."""
+"""The filter that keeps a data file free of duplicates when more games are added to it."""
 
 import hashlib
 

@@ -1,4 +1,4 @@
-"""Adapting a run to the engine that scores it, which may know only a small part of UCI."""
+"""Adapting the settings to the engine that labels positions, which may know only part of UCI."""
 
 import functools
 from collections.abc import Callable
@@ -22,7 +22,10 @@ _TRIAL_NODES, _TRIAL_DEPTH, _TRIAL_SECONDS = 100, 1, 5.0
 
 
 class RecipeRequest(NamedTuple):
-    """The games that the user asks for. A `None` leaves a choice to suit the scorer."""
+    """The user's settings for training games. `scorer` is the engine that labels the positions.
+
+    If a search limit or `chess960_share` is `None`, a value that suits that engine is chosen.
+    """
 
     scorer: PlayerSpec
     is_static: bool  # If this is true, labels come from the scorer's `eval`, not from a search.
@@ -35,7 +38,11 @@ class RecipeRequest(NamedTuple):
     sampling: Sampling | None
 
     def recipe(self, workers: Workers, remark: Callable[[str], None]) -> Recipe:
-        """Try out the scorer on the workers' machines, and return a recipe that it can follow."""
+        """Return the final settings for the games, adapted to the engine that labels positions.
+
+        That engine is tested on each worker's machine, to find which search limits it obeys and
+        whether it plays Chess960.
+        """
         scorer, limit = self.scorer, None
         if not self.is_static:
             limit = choose_limit(scorer, self.nodes, self.depth, workers, remark)
@@ -59,7 +66,7 @@ def sampled_player(weights: str) -> PlayerSpec:
 
 
 def choose_chess960_share(scorer: PlayerSpec, asked: float | None, workers: Workers) -> float:
-    """By default a tenth of the games are Chess960, but only if the scorer can play it."""
+    """By default a tenth of the games are Chess960, if the labelling engine supports it."""
     if asked == 0 or not scorer.command:
         return DEFAULT_CHESS960_SHARE if asked is None else asked
     if all(workers.on_each_machine(functools.partial(_plays_chess960, scorer))):
@@ -76,7 +83,7 @@ def choose_limit(
     workers: Workers,
     remark: Callable[[str], None],
 ) -> Limit:
-    """Choose a search limit that the scorer obeys. Many small engines ignore `go nodes`."""
+    """Choose a search limit that the engine `scorer` obeys. Many engines ignore `go nodes`."""
 
     def obeys(trial: Limit) -> bool:
         job = functools.partial(_stops_at, scorer, trial)

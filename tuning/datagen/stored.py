@@ -11,9 +11,9 @@ from typing import IO
 from engine.files import naming_failures
 from tuning.data.samples import SAMPLE_BYTES
 
-# A run needs some memory for each group, and each line of a text file counts as a game. To save
-# memory, small games are joined into groups. The minimum size of a group grows by one for every
-# `_POSITIONS_PER_STEP` positions read, up to `_LARGEST_JOINED`.
+# Each line of a text file counts as a game, and keeping track of every game separately would take
+# too much memory. So small games are joined into groups. The minimum size of a group grows by one
+# for every `_POSITIONS_PER_STEP` positions read, up to `_LARGEST_JOINED`.
 _POSITIONS_PER_STEP, _LARGEST_JOINED = 10_000, 256
 
 

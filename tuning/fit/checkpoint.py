@@ -1,6 +1,7 @@
 """A fit's state, and the file from which it resumes.
 
-Rows are stored by term name, so a checkpoint still loads after a term has been added.
+The weights are stored by the name of their evaluation term, so a checkpoint still loads after a
+term has been added.
 """
 
 import sys
@@ -33,7 +34,7 @@ _SPANS |= {
 
 @dataclass
 class FitState:
-    own: Floats  # This array and the next two are shared with the `Model`.
+    own: Floats  # This array and the next two are views of the arrays in the `Model`.
     variance: Floats
     basis: Floats
     # This is the result so far: the best epoch of `tune`, or the running average of `train`.
@@ -50,7 +51,7 @@ class FitState:
 
 
 class FirstFormat(NamedTuple):
-    """The contents of a version 1 checkpoint, which has two weights for each slot."""
+    """The contents of a version 1 checkpoint, which has two tapered weights per feature."""
 
     weights: Floats
     best: Floats

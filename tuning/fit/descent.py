@@ -13,12 +13,14 @@ from tuning.fit.dataset import Floats
 from tuning.fit.model import Model
 
 _BATCHES_PER_PASS, _BATCH_RANGE = 300, (64, 2048)
-# The prior updates every weight, so it is applied only once for each chunk of this many batches.
+# Regularisation updates every weight, so it is applied only once for each chunk of this many
+# batches.
 _CHUNK_BATCHES = 128
 # This is the initial value of Adagrad's sum of squared gradients. It equals a few hundred
 # occurrences of each weight, so the first steps are small.
 _FIRST_VARIANCE = 1.0
-# With this unit, a regularisation of 1 is about right for positions taken from whole games.
+# With this unit of penalty, `--regularisation 1` is about right for positions taken from whole
+# games.
 _PENALTY_UNIT = 2e-4
 
 
@@ -26,7 +28,8 @@ class Descent:
     """The optimiser that updates a `Model`.
 
     `positions` is the size of the training set, which determines the batch size and the strength of
-    the prior per position. `scale` is the score at which the model expects a result of 73%.
+    the regularisation per position. `scale` is the score in centipawns at which the model expects a
+    result of 73%.
     """
 
     def __init__(
@@ -53,7 +56,7 @@ class Descent:
         return error
 
     def _regularise(self, total_rate: float) -> None:
-        """Take one gradient step on the prior's penalty, damped so that it cannot overshoot."""
+        """Take one gradient step on the regularisation penalty, damped so as not to overshoot."""
         own, learners = self.model.own, self.model.learners
         step = np.float32(total_rate) * learners["rate"] / np.sqrt(learners["variance"])
         own -= (step / (1 + 2 * step * self._penalty.diagonal()))[:, None] * (self._penalty @ own)

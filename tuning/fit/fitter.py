@@ -35,7 +35,8 @@ _SHARES = np.linspace(1, 0.3, 8, dtype=np.float32)
 class Fitter:
     """Fits weights to a data set.
 
-    If `settings.terms` is set, only those terms are fitted, and `start` must hold plain weights.
+    If `settings.terms` is set, only those evaluation terms are fitted. `start` must then hold plain
+    weights, which are one middlegame and one endgame weight for each feature.
     """
 
     def __init__(self, data: Dataset, start: WeightSet, settings: Settings, threads: int) -> None:
@@ -140,7 +141,10 @@ class Fitter:
         return self.settings.pawn / value
 
     def result(self, origin: dict[str, Any]) -> WeightSet:
-        """Return the best weights, scaled by `settings.pawn`. The model keeps them unscaled."""
+        """Return the best weights, scaled so that a pawn is worth `settings.pawn`.
+
+        The model keeps the unscaled weights.
+        """
         factor = self._pawn_factor()
         details = {
             "data": self.data.origins,
@@ -153,7 +157,7 @@ class Fitter:
 
 
 def _from_tapered(tapered: Floats) -> Floats:
-    """Convert release 1.2's middlegame and endgame weight for each slot into rows."""
+    """Convert release 1.2's middlegame and endgame weights to the fitter's current layout."""
     rows = np.zeros_like(as_rows(material_only()))
     features = rows[:FIRST_PAIR_ROW].reshape(-1, STAGE_COUNT, LANES)
     in_every_stage = np.ix_(slots_1_2(), range(STAGE_COUNT), [MIDDLEGAME, ENDGAME])

@@ -1,4 +1,7 @@
-"""The fitter's inner loops. They read the features from a trace of the engine's evaluation.
+"""The fitter's inner loops. They get each position's features from the engine's own evaluation.
+
+A feature has one weight for each context. A context is a number that is read from the position and
+multiplies the weight, as the game phase does in a tapered evaluation.
 
 Weights are stored in rows of `WIDTH` values. A feature has `PARTS` rows for each game stage, and a
 piece pair has one row. The family rows follow. A family is a group of related rows, and its shared
@@ -50,7 +53,8 @@ MEMBER_ROWS = FIRST_PAIR_ROW + terms.PAIR_SLOT_COUNT
 # `Scratch.touched` is a bitset with one bit for each row. The rows are padded to fill whole 64-bit
 # words of it, so that no two threads share a word.
 MEMBER_WORDS = (MEMBER_ROWS + 63) // 64
-# The family rows of the pairs come next. Then each slot has a family row that its stages share.
+# The rows that groups of similar piece pairs share come next. After them, each feature (slot) has
+# one row that all game stages share.
 FIRST_FAMILY_ROW = 64 * MEMBER_WORDS
 FIRST_SHARED_ROW = FIRST_FAMILY_ROW + 64 * 320
 ROWS = FIRST_SHARED_ROW + (terms.SLOT_COUNT + 63) // 64 * 64
@@ -75,17 +79,19 @@ class Gradient(Record):
 
 @record
 class Learner(Record):
-    """The optimiser's state and settings for one row."""
+    """The optimiser's state and settings for one row, which is a vector of `WIDTH` weights."""
 
     variance: Float32  # This is Adagrad's sum of squared gradients.
     rate: Float32  # This multiplies the learning rate for this row.
-    family: Int32  # This is the index of the family's shared row, or 0 if there is none.
+    # Related rows form a family, and one shared row of weights is added to all of them. This is the
+    # index of that shared row, or 0 if there is none.
+    family: Int32
 
 
 @record
 class FitParameters(Record):
-    # Each row here is the row of `own` plus its family's row. It is refreshed when that row is
-    # updated.
+    # These are the weights that score positions: `merged[i] = own[i] + own[learners[i].family]`, or
+    # just `own[i]` if `family` is 0. `descend` recomputes `merged[i]` when it changes `own[i]`.
     merged: Array[Row] = array(ROWS)
     own: Array[Row] = array(ROWS)
     learners: Array[Learner] = array(ROWS)
@@ -99,8 +105,8 @@ class Scratch(Record):
 
     gradient: Array[Gradient] = array(ROWS)
     touched: Array[UInt64] = array(ROWS // 64)
-    # These are each side's context values in the fitter's basis, multiplied by the evaluation's
-    # scale factor. Black's are negated.
+    # These are each side's contexts, such as the game phase, which multiply the weights. They are
+    # transformed by `basis`, and include the scale factor for drawish endings. Black's are negated.
     contexts: Array[Rows] = array(2)
     pos: Position
     trace: Trace
@@ -206,7 +212,10 @@ def read_contexts(
     contexts: Array[Vector],
     stages: Array[int],
 ) -> None:
-    """Write White's contexts and then Black's for each sample, each with the game stage."""
+    """For each sample, write White's context vector and then Black's, each with the game stage.
+
+    A context is a number, such as the game phase, that multiplies the evaluation's weights.
+    """
     for index in range(count):
         unpack_sample(samples[index], scratch.pos)
         trace_features(scratch.pos, scratch.trace, STANDARD)
@@ -258,11 +267,11 @@ def descend(
     word_count: int,
     rate: float,
 ) -> None:
-    """Apply an Adagrad step to each row for which any thread has accumulated a gradient.
+    """Apply an Adagrad step to each row of weights for which any thread has a gradient.
 
     The bitset `Scratch.touched` marks those rows. This call handles only the 64-bit words of the
-    bitset whose indices are in `words`. Each row's gradient is also added to the gradient of its
-    family row, which a later call updates.
+    bitset whose indices are in `words`. Each row's gradient is also added to the gradient of the
+    row that it shares with related rows (`Learner.family`). A later call updates the shared rows.
     """
     push = local(Gradient)
     for index in range(word_count):

@@ -20,12 +20,14 @@ from tuning.fit.prior import rows_of
 
 T = TypeVar("T")
 
-# The gain is how fast a context's weights learn, relative to the weights that apply in every
+# A context is a property of the position, such as having the move, that multiplies its own set of
+# weights. The gain is how fast those weights learn, relative to the weights that apply in every
 # position. It grows with the size of the data set, because on a small set the context weights would
 # fit only noise.
 _POWERS_OF_TEN, _CONTEXT_GAINS = (4, 6.5), (0.1, 0.45)
 _PLAIN_GAIN = 0.8
-# This floor keeps a context that hardly varies in the data from being magnified by the whitening.
+# This floor keeps a context that hardly varies in the data from being magnified when the contexts
+# are divided by their standard deviations.
 _LEAST_VARIANCE = 0.005
 # The bitset of updated rows is divided into blocks of this many 64-bit words. The blocks go to the
 # threads in rotation, which balances the load: some terms are updated far more often than others.
@@ -35,9 +37,11 @@ _BLOCK_WORDS = 16
 class Model:
     """The weights being fitted, in a basis that makes the contexts uncorrelated.
 
+    A context is a number from the position, such as the game phase, that multiplies weights.
     Contexts are correlated (queens are common in the middlegame), which slows gradient descent. So
-    the model whitens them on the `typical` positions, and `basis` converts back to real weights.
-    `positions` is the size of the training set.
+    the model fits weights for linear combinations of them that are uncorrelated in the `typical`
+    positions, and `basis` converts back to real weights. `positions` is the size of the training
+    set.
     """
 
     TYPICAL_POSITIONS = 50_000  # This many positions are enough to estimate the basis.
@@ -59,11 +63,11 @@ class Model:
         self._family_words = np.arange(MEMBER_WORDS, ROWS // 64)
         gain = float(np.interp(np.log10(positions), _POWERS_OF_TEN, _CONTEXT_GAINS))
         self.basis[:] = _bases(*self._contexts(typical), _PLAIN_GAIN if is_plain else gain)
-        if is_plain:  # Only the middlegame and endgame contexts can then get a weight.
+        if is_plain:  # A plain evaluation has only middlegame and endgame weights.
             self.basis[:, :, ENDGAME + 1 :] = 0
 
     def _contexts(self, samples: Samples) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-        """Return the contexts of each side in each position, and the game stage."""
+        """Return each side's vector of weight multipliers in each position, and the game stage."""
         values = np.empty((2 * len(samples), LANES), np.int16)
         stages = np.empty(len(values), np.int64)
         kernels.read_contexts(
@@ -72,15 +76,20 @@ class Model:
         return values / WHOLE, stages
 
     def set_weights(self, centipawns: Floats) -> None:
-        """Set the weights from rows in centipawns, converting them to the whitened basis."""
+        """Load weights that are in centipawns. This is the inverse of `weights`.
+
+        The model fits its weights in other coordinates, so they are multiplied by the inverse of
+        the matrix `basis`.
+        """
         self.own[:] = 0
         self.own[:MEMBER_ROWS] = transformed(centipawns, np.linalg.pinv(self.basis.astype(float)))
         self.adopt()
 
     def adopt(self) -> None:
-        """Update the evaluation mode and the merged rows after `own` has received new weights.
+        """Update the evaluation mode and `_merged` after new weights were written to `own`.
 
-        Retired terms are fitted only if they already have non-zero weights.
+        Retired terms, which remain only for older weights files, are fitted only if they already
+        have non-zero weights.
         """
         with_retired = any(self.own[rows_of(term)].any() for term in terms.RETIRED)
         self._params.mode = PLAIN if self._is_plain else WITH_RETIRED if with_retired else STANDARD
@@ -91,7 +100,7 @@ class Model:
         return transformed(self._merged[:MEMBER_ROWS], self.basis)
 
     def merge(self) -> None:
-        """Recompute each merged row as the row of `own` plus its family's row.
+        """Recompute `_merged`: each row of `own`, plus the row that it shares with related rows.
 
         Call this after changing `own` from outside the model.
         """
@@ -139,9 +148,10 @@ class Model:
 
 
 def transformed(rows: Floats, matrices: NDArray[Any]) -> Floats:
-    """Multiply each slot's weights by its stage's matrix.
+    """Multiply each feature's weight vector for each game stage by that stage's matrix.
 
-    Pair weights use the top-left `WIDTH` x `WIDTH` block, which is the same in all the matrices.
+    The weights of piece pairs use the top-left `WIDTH` x `WIDTH` block, which is the same in all
+    the matrices.
     """
     by_stage = rows[:FIRST_PAIR_ROW].reshape(-1, STAGE_COUNT, LANES)
     features = np.einsum("tij,stj->sti", matrices, by_stage)
@@ -152,13 +162,13 @@ def transformed(rows: Floats, matrices: NDArray[Any]) -> Floats:
 def _bases(
     contexts: NDArray[np.float64], stages: NDArray[np.int64], gain: float
 ) -> NDArray[np.float64]:
-    """Return a basis for each stage.
+    """Return the decorrelating basis of each game stage.
 
-    The first `WIDTH` lanes have the same basis in every stage, because the pair rows and family
-    rows use those lanes and are shared by all stages.
+    The first `WIDTH` elements of a weight vector have the same basis in every stage, because some
+    weights for those elements, such as those of piece pairs, are shared by all stages.
     """
-    # Each stage gets one extra sample in which only the middlegame context is set, so that no stage
-    # is without data.
+    # Each game stage gets one extra sample, which is 1 at `MIDDLEGAME` and 0 elsewhere, so that no
+    # stage is without data.
     plain = np.eye(1, LANES, MIDDLEGAME)
     seen = [np.vstack([plain, contexts[stages == stage]]) for stage in range(STAGE_COUNT)]
     bases = np.array(
@@ -169,10 +179,10 @@ def _bases(
 
 
 def _uncorrelated_basis(contexts: NDArray[np.float64], gain: float) -> NDArray[np.float64]:
-    """Return a basis that whitens the contexts.
+    """Return a matrix that makes the columns of `contexts` uncorrelated (Cholesky whitening).
 
-    The whitening matrix is triangular, so that no lane depends on a later lane. The first lane is
-    the sum of the middlegame and endgame contexts, which is constant.
+    The whitening matrix is triangular, so that no new column depends on a later column. The first
+    new column is the sum of the middlegame and endgame shares, which is constant.
     """
     count = contexts.shape[1]
     mixing, is_later = np.eye(count), np.arange(count) > 0

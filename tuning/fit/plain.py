@@ -1,4 +1,8 @@
-"""The terms and the starting weights of `tune --terms`, which fits a plain evaluation."""
+"""Checks the term names and the starting weights for `tune --terms`.
+
+That command fits a textbook tapered evaluation, in which each feature has just one middlegame and
+one endgame weight. Such weights are called plain.
+"""
 
 import re
 
@@ -25,7 +29,8 @@ def parse_terms(text: str) -> tuple[str, ...]:
 def starting_weights(start: WeightSet, fitted_terms: tuple[str, ...]) -> WeightSet:
     """Return the starting weights, after checking that `--start` is compatible with `--terms`.
 
-    With `--terms`, the default start is converted to plain weights that hold only piece values.
+    With `--terms`, the default start is converted to a middlegame and an endgame value for each
+    piece type, with no other weights.
     """
     if fitted_terms and start == material_only():
         steps = start.column(terms.MATERIAL.name, PHASES[0])

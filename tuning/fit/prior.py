@@ -4,9 +4,9 @@ These matter most for a weight that rarely occurs in the data. The prior pulls e
 zero. In a table that is indexed by a count, it also pulls each weight towards its neighbours, so
 that the curve extends to counts that are too rare to fit.
 
-Related weights form a family, which has a shared row that is added to each member. Piece pairs with
-the same two piece types and the same offset form one family. A feature's weights in all game stages
-also form one.
+Related weights form a family, which has a shared row (vector) of weights that is added to each
+member. Piece pairs with the same two piece types and the same offset form one family. A feature's
+weights in all game stages also form one.
 """
 
 from collections.abc import Collection
@@ -31,25 +31,27 @@ from tuning.fit.kernels import (
 
 # These penalty strengths are relative to the pull towards zero in an ordinary table, which is 1.
 _COUNT_TABLE_PULL, _NEIGHBOUR_PULL, _PAIR_PULL, _FAMILY_PULL = 0.25, 2.0, 10.0, 4.0
-# Hundreds of pair weights contribute to each score, so each should learn more slowly than a
+# Hundreds of piece-pair weights contribute to each score, so each should learn more slowly than a
 # feature's weight.
 _FEATURE_RATE, _PAIR_RATE, _FAMILY_RATE = 2.0, 1.0, 1.0
 # This slows the pair weights when they were fitted before. Most pairs are rare, so at the full rate
 # the new data would erase what they learned from earlier data.
 _REFIT_RATE = 0.3
-# This is the learning rate for a stage's offset from the family row that all stages share.
+# A feature's weight is a value that all game stages share, plus an offset for the current stage.
+# This is the learning rate of the offsets.
 _STAGE_RATE = 1.0
-# A plain fit needs a high rate. It has few weights, and it starts from piece values alone, so each
-# weight may have to change a lot.
+# A fit with `tune --terms` needs a high rate. It has few weights, and it starts from piece values
+# alone, so each weight may have to change a lot.
 _PLAIN_RATE = 8.0
 _PAIRS = slice(FIRST_PAIR_ROW, FIRST_FAMILY_ROW)
 _PAIR_FAMILIES = slice(FIRST_FAMILY_ROW, FIRST_SHARED_ROW)
 
 
 def rows_of(term: Term) -> NDArray[np.int64]:
-    """Return the indices of a term's rows, as an array with the term's shape and one more axis.
+    """Return the row numbers of a term's weights, in an array of the term's shape plus one axis.
 
-    The last axis lists a slot's own rows, followed by its family row.
+    The last axis lists a feature's rows for each game stage, and then the row that all stages
+    share.
     """
     slots = term.first + np.arange(term.size).reshape(*term.shape, 1)
     own = ROWS_PER_SLOT * slots + np.arange(ROWS_PER_SLOT)
@@ -65,7 +67,7 @@ def has_pairs(weights: Floats) -> bool:
 
 
 def rates(slow_pairs: bool = False) -> Floats:
-    """Return the factor by which each row multiplies the learning rate, in a fit of all terms."""
+    """Return the learning rate's multiplier for each row of weights, in a fit of all terms."""
     rate = np.full(ROWS, _FEATURE_RATE, np.float32)
     rate[_PAIRS], rate[_PAIR_FAMILIES] = _PAIR_RATE, _FAMILY_RATE
     rate[:FIRST_PAIR_ROW:PARTS] = _STAGE_RATE
@@ -76,7 +78,10 @@ def rates(slow_pairs: bool = False) -> Floats:
 
 
 def plain_rates(names: Collection[str]) -> Floats:
-    """Return the rate factors for a plain fit: only the named terms' family rows can change."""
+    """Return the learning rate's multiplier for each row of weights, for `tune --terms`.
+
+    Only the named terms can change, and only in the weights that all game stages share.
+    """
     rate = np.zeros(ROWS, np.float32)
     for term in TERMS:
         rate[rows_of(term)[..., -1]] = _PLAIN_RATE * (term.name in names)
@@ -84,7 +89,10 @@ def plain_rates(names: Collection[str]) -> Floats:
 
 
 def families() -> NDArray[np.int64]:
-    """Return the index of each row's shared family row, or 0 if it has none."""
+    """For each row of weights, return the index of its family's shared row, or 0 if it has none.
+
+    A family is a group of related rows, such as piece pairs with the same types and offset.
+    """
     places = terms.ENEMY_PAIR.shape[0]
     high, low = np.tril_indices(places, -1)
     own, enemy = np.divmod(np.arange(places**2), places)
@@ -92,7 +100,8 @@ def families() -> NDArray[np.int64]:
     family = np.zeros(ROWS, np.int64)
     family[FIRST_PAIR_ROW:MEMBER_ROWS] = FIRST_FAMILY_ROW + np.unique(kinds, return_inverse=True)[1]
     assert family.max() < FIRST_SHARED_ROW
-    # Only a stage's first row has a family, because only its contexts are the same in all stages.
+    # A feature has `PARTS` rows in each game stage. Only the first can be in a family, because only
+    # its weights have the same meaning in all stages.
     firsts = np.arange(0, FIRST_PAIR_ROW, PARTS)
     family[firsts] = FIRST_SHARED_ROW + firsts // ROWS_PER_SLOT
     return family

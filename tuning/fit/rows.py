@@ -1,4 +1,4 @@
-"""Conversions between a `WeightSet` and the rows of centipawns that the fitter works on."""
+"""Conversions between a `WeightSet` and the fitter's matrix of weights in centipawns."""
 
 from typing import Any
 
@@ -18,11 +18,11 @@ def as_rows(weights: WeightSet) -> Floats:
 
 
 def as_weight_set(rows: Floats, origin: dict[str, Any], is_plain: bool = False) -> WeightSet:
-    """Round the rows to the engine's integer weights.
+    """Round the fitter's weights to the engine's integer weights.
 
-    A pair weight beyond its limit is clipped. Any other weight beyond its limit is an error. Plain
-    weights are rounded to whole centipawns. Sets that are not plain get the fixed weights of the
-    known endings.
+    A piece-pair weight beyond its limit is clipped. Any other weight beyond its limit is an error.
+    If `is_plain` is set (for `tune --terms`), weights are rounded to whole centipawns. Otherwise,
+    the weights of the known endings, which are never fitted, are set to their fixed values.
     """
     if is_plain:
         rows = np.rint(rows)

@@ -58,7 +58,7 @@ def best_scale(scores: Floats, targets: Floats) -> ScaleFit:
 
 
 def fit_scale(data: Dataset, model: Model) -> float:
-    """Find the scale at which the scores best predict the game results.
+    """Find the logistic curve's scale at which the scores best predict the game results.
 
     The scores come from the data's labels, or from the model if the data has no scores.
     """
@@ -71,7 +71,7 @@ def fit_scale(data: Dataset, model: Model) -> float:
 
 
 def blend_targets(rows: Samples, scale: float, result_share: float) -> Floats:
-    """Blend each position's result with its score. If it has only one of them, use that one."""
+    """Blend each position's game result with its score. If it has only one of them, use that."""
     scores, results = rows["score"], rows["result"]
     share = np.where(scores == samples.UNSCORED, np.float32(1), np.float32(result_share))
     share[results == samples.NO_RESULT] = 0

@@ -16,7 +16,7 @@ class Settings(NamedTuple):
     # The fitted weights are scaled so that a pawn is worth this much. With 0, they keep the scale
     # of the labels.
     pawn: int = 100
-    terms: tuple[str, ...] = ()  # These are the terms of a plain fit. A full fit leaves this empty.
+    terms: tuple[str, ...] = ()  # These are the names given to `--terms`. A full fit has none.
 
 
 class StreamSettings(NamedTuple):

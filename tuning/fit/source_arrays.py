@@ -1,4 +1,4 @@
-"""Plain weights as commented arrays in C, Rust or Python, to paste into another engine."""
+"""Writes weights from `tune --terms` as arrays in C, Rust or Python, for use in another engine."""
 
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
@@ -71,7 +71,7 @@ def save_weights_or_source(weights: WeightSet, path: Path) -> None:
 
 
 def reading_guide(start: WeightSet, fitted: Sequence[str]) -> dict[str, list[str]]:
-    """Return notes that explain the layout of a plain weights file, to store in its `origin`."""
+    """Return notes on the layout of weights from `tune --terms`, for their file's `origin`."""
     if not start.is_plain:
         return {}
     present = [term for term in TERMS if term.name in fitted or start.has_term(term)]

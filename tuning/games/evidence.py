@@ -1,4 +1,4 @@
-"""Collects what an engine's author needs in order to debug a fault in a game."""
+"""Collects what an engine's author needs in order to debug a crash, a hang or an illegal move."""
 
 import datetime
 import textwrap

@@ -53,7 +53,9 @@ class PlayerSpec(NamedTuple):
         return self._replace(files=files)
 
     def identity(self, role: str, is_timed: bool = True) -> Identity:
-        """Return this player's part of the run's identity. Call `with_files` first.
+        """Return this player's settings and files, which must be unchanged for a run to resume.
+
+        Call `with_files` first.
 
         `role` is a label that distinguishes this player from the other players of the run.
         """

@@ -55,7 +55,7 @@ class Ponderer:
         return bool(expected)  # python-chess reads "a1a1" as a null move.
 
     def stop(self) -> None:
-        """End the ponder search when the game is over. A fault here does not change the result."""
+        """End the ponder search when the game is over. An engine failure here is ignored."""
         if self._expected:
             self._expected = None
             with contextlib.suppress(Fault):

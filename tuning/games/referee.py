@@ -76,7 +76,7 @@ class Pairing(NamedTuple):
 
 
 class MatchGame(NamedTuple):
-    """What a journal stores about a game.
+    """What a match's checkpoint file (its journal) stores about a game.
 
     Each sequence has two entries, one for the first player and one for the second.
     """

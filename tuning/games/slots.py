@@ -136,7 +136,7 @@ class OwnPlayer:
 
 
 class _Slots(threading.local):
-    """The running players of one worker thread, keyed by slot. The last was used most recently."""
+    """The running players of one worker thread, by player number, most recently used last."""
 
     def __init__(self) -> None:
         self.own: dict[int, OwnPlayer] = {}
@@ -155,7 +155,11 @@ def own_player(slot: int, spec: PlayerSpec) -> OwnPlayer:
 
 
 def external_player(slot: int, spec: PlayerSpec, kind: type[C]) -> C:
-    """Reuse the slot's engine, unless it has died or `spec` needs another engine or options."""
+    """Return a running engine for `spec`.
+
+    The engine that is kept under the number `slot` is reused, unless it has died or `spec` needs
+    another engine or other options.
+    """
     old, running = _slots.external.pop(slot, (spec, None))
     is_same = (old.command, old.folder, old.files) == (spec.command, spec.folder, spec.files)
     is_same &= old.options.keys() == spec.options.keys()

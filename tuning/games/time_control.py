@@ -22,7 +22,8 @@ class TimeControl(NamedTuple):
 
     base: float | None = None
     increment: float = 0.0
-    moves: int | None = None  # After every this many moves, `base` is added to the clock again.
+    # This is the length of a period: in 40/60, `base` is added to the clock every 40 moves.
+    moves: int | None = None
     move_time: float | None = None
     nodes: int | None = None
     margin: float = 0.1

@@ -24,8 +24,8 @@ def played(
 ) -> Iterator[Results]:
     """Play the tournament, and yield its results.
 
-    Report the results inside the `with` block, because a journal in the cache is deleted when the
-    block ends.
+    Report the results inside the `with` block, because a checkpoint file in the cache is deleted
+    when the block ends.
     """
     entrants = [x._replace(player=x.player.with_files(workers)) for x in tournament.entrants]
     tournament = tournament._replace(entrants=entrants)

@@ -1,4 +1,4 @@
-"""The files that a match writes: its PGN, its log, and the commands that reproduce a fault."""
+"""The files that a match writes: its PGN, its log, and the commands that made an engine fail."""
 
 import contextlib
 import os
@@ -16,12 +16,13 @@ from tuning.runs.appending import appending_to
 from tuning.runs.identity import digest
 from uci.client.process import find_program
 
-# At most this many faults of each kind are saved for a player, so that they cannot fill the disk.
+# At most this many reports of each kind of failure, such as a crash, are saved for a player, so
+# that they cannot fill the disk.
 _MAX_REPORTS = 10
 
 
 class MatchOutputs:
-    """The output files of a match. `announce` is called with a message when a fault happens."""
+    """The output files of a match. `announce` gets a message when an engine fails."""
 
     def __init__(
         self,
@@ -38,7 +39,7 @@ class MatchOutputs:
         return appending_to(self.log) if self.log else contextlib.nullcontext(lambda text: None)
 
     def report(self, pairing: Pairing, game: MatchGame, evidence: Evidence) -> str:
-        """Save the commands that led to a fault, and return a report on it for the summary."""
+        """Save the commands that made an engine fail, and return a report for the summary."""
         player = pairing.players[game.culprit]
         if self._reported.count((player.name, game.fault)) >= _MAX_REPORTS:
             return ""

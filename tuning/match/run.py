@@ -59,7 +59,7 @@ class Tournament(NamedTuple):
             side, timing = letter_of(index), time_control._asdict()
             if ponders:
                 timing["ponder"] = True
-            # Stored journals have the time control under the key "pace".
+            # Stored checkpoint files have the time control under the key "pace".
             identity |= Identity({f"{side} name": player.name, f"{side} pace": timing}, {})
             identity |= player.identity(side)
         return identity | self.book.identity()
@@ -67,7 +67,7 @@ class Tournament(NamedTuple):
     def play(
         self, workers: Workers, journal: Journal, outputs: MatchOutputs
     ) -> Iterator[Scoreboard]:
-        """Play the games that are not in the journal yet.
+        """Play the games that the checkpoint file `journal` does not hold yet.
 
         Yield the scores once at the start, and again after each game.
         """

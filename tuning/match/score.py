@@ -1,4 +1,4 @@
-"""The score so far of a match or tournament, and the faults of its players."""
+"""The score so far of a match or tournament, and its players' forfeits and warnings."""
 
 from collections import Counter
 from collections.abc import Iterable

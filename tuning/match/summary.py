@@ -22,7 +22,7 @@ class Results(NamedTuple):
     tournament: Tournament
     scores: Scoreboard
     anchors: Mapping[int, float] = {}  # These are the fixed ratings, by player index.
-    inherited: int = 0  # This counts the games taken from the journal of an earlier release.
+    inherited: int = 0  # This counts the games resumed from an earlier release's checkpoint.
 
     @property
     def names(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""Converting a journal of version 1 into the plan and entries of version 2."""
+"""Converting the checkpoint file (journal) of a match or SPSA run from version 1 to version 2."""
 
 import contextlib
 import io

@@ -1,4 +1,4 @@
-"""Fitting the weights to scored examples, by maximum likelihood."""
+"""Fitting the model's weights to the moves that people played, by maximum likelihood."""
 
 import ctypes
 import math
@@ -17,13 +17,14 @@ EPOCHS = 2
 # A fit that starts from a model takes smaller steps, so that a small set of games does not erase
 # what the model has already learnt.
 _FRESH_RATE, _CONTINUING_RATE = 0.45, 0.25
-# Adagrad's sums of squared gradients start at these values, which keeps the weights of rare cells
-# small.
+# Adagrad's sums of squared gradients start at these values, which keeps the weights of rare
+# features small.
 _FIRST_SUM, _FIRST_HASHED_SUM = 60, 10
-# The weights of all contexts but the constant one have this share of the learning rate.
+# A feature may have a constant weight, and further weights that are multiplied by a context, such
+# as the rating or the game phase. Those further weights get this share of the learning rate.
 _CONTEXT_RATE = 0.45
 _BATCH = 10_000
-# Weights are stored as bytes. A finer step than this would only make the file larger.
+# Weights are quantised to bytes. A step finer than `_FINEST_STEP` would only make the file larger.
 _MOST_STEPS, _FINEST_STEP = 127, 1 / 128
 
 

@@ -1,4 +1,4 @@
-"""Chooses the positions to learn from, and runs the look-ahead on each."""
+"""Chooses the positions to learn from, and scores their moves with a shallow search."""
 
 import ctypes
 import queue
@@ -48,7 +48,7 @@ def choose_plies(
 
 
 def _quota(sizes: NDArray[Any], total: float) -> float:
-    """Return the limit on a bin's size with which all the bins together hold `total`."""
+    """Return the cap for which the sum of `min(size, cap)` over all `sizes` is `total`."""
     for index, size in enumerate(sorted(sizes)):
         if size * (len(sizes) - index) >= total:
             return total / (len(sizes) - index)
@@ -62,7 +62,10 @@ def score_examples(
     threads: int,
     advance: Callable[[float], None],
 ) -> Examples:
-    """Run the look-ahead at these plies of each game. `advance` gets the share that is done."""
+    """Score every legal move with a shallow search, at the given plies of each game.
+
+    `advance` is called with the share of the work that is done.
+    """
     engines: queue.SimpleQueue[EngineCore] = queue.SimpleQueue()
     for _ in range(threads):
         engines.put(EngineCore(hash_megabytes=1))

@@ -1,4 +1,4 @@
-"""The whole fit, from games to a model."""
+"""The whole fit, from people's games to a model that predicts their moves."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -16,7 +16,7 @@ from tuning.people.openings import count_openings
 
 _MOST_VALIDATION_POSITIONS = 40_000
 
-# A progress display takes a stage's title, and yields a function to call with the share done.
+# A progress display takes the title of a task, and yields a function to call with the share done.
 Progress = Callable[[str], AbstractContextManager[Callable[[float], None]]]
 
 

@@ -40,11 +40,12 @@ PROGRAM = Program(
     ),
 )
 
-# Most groups have a tiny gradient. Gradients below this value are not applied but added up. When
-# their sum reaches the value, the current group gets an update of that size. This skips most of the
-# updates, and each group still gets the right update on average.
+# Features come in groups, one for each legal move and one for each piece that can move. Most groups
+# have a tiny gradient. Gradients below this value are not applied but added up. When their sum
+# reaches the value, the current group gets an update of that size. This skips most of the updates,
+# and each group still gets the right update on average.
 _LEAST_GRADIENT = 0.02
-# `_step_scale` adds the first number to a weight's size, which it limits to the second.
+# A weight's step is multiplied by `_LEAST_SCALE + min(abs(weight), _MOST_SCALE)`.
 _LEAST_SCALE, _MOST_SCALE = 0.025, 0.2
 
 
@@ -63,7 +64,7 @@ class Example(Record):
 @record
 class Learner(Record):
     weights: MoveWeights
-    # These are Adagrad's sums of squared gradients, one for each cell.
+    # These are Adagrad's sums of squared gradients, one for each cell of the feature tables.
     contextual_sums: Array[Float32] = array(CONTEXTUAL_CELLS)
     plain_sums: Array[Float32] = array(PLAIN_CELLS)
     lane_rates: Lanes
@@ -94,7 +95,7 @@ def complete_moves(start: Position, moves: Array[UInt16], count: int) -> None:
 
 @inline
 def _predict(learner: Learner, example: Example) -> int:
-    """Compute the probabilities, and return the index of the move that was played."""
+    """Compute each move's probability, and return the index of the move that was played."""
     choice = learner.choice
     replay(choice.recent, example.start, example.moves, example.ply)
     if example.hides_history:

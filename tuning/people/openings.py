@@ -28,7 +28,10 @@ def count_openings(games: Sequence[RatedGame]) -> OpeningStatistics:
 
 
 def _moves_played(board: chess.Board, games: list[RatedGame]) -> Iterator[tuple[int, Move, int]]:
-    """Yield each move with its position's key and its rating, while two games share the line."""
+    """Yield the position's key, the move and the player's rating for each opening move.
+
+    A line is followed only as long as at least two games share it.
+    """
     ply, key, by_move = board.ply(), key_of(board), defaultdict(list)
     for game in games:
         if ply < len(game.moves):

@@ -1,1 +1,1 @@
-"""Long runs: their jobs, their journals, and resuming them."""
+"""Long runs, such as matches: their parallel jobs, their checkpoint files, and resuming them."""

@@ -111,8 +111,8 @@ def game_log(path: Path | None, played: Sequence[str]) -> Iterator[Callable[[str
     """Yield a function that appends a game to a PGN file, unless the file already has that game.
 
     Any games in `played` that are missing from the file are added first. They can be missing
-    because a run was killed after it wrote the journal but before it wrote this file, or because a
-    resumed match names a new file.
+    because a run was killed after it wrote its checkpoint but before it wrote this file, or because
+    a resumed match names a new file.
     """
     if path is None:
         yield lambda game: None

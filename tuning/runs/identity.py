@@ -63,7 +63,7 @@ class Identity(NamedTuple):
         return ""
 
     def shared_with(self, other: "Identity") -> "Identity":
-        """Keep the settings and files that both identities record, except the build digest."""
+        """Keep the settings and files that both identities record, except Plumbline's own hash."""
         return Identity(
             {name: x for name, x in self.settings.items() if name in other.settings},
             {name: x for name, x in self.digests.items() if name in other.digests.keys() - {BUILD}},

@@ -1,8 +1,8 @@
 """The rules that decide whether a command continues an earlier run or starts a new one.
 
 A run resumes automatically only if Plumbline can check that nothing it depends on has changed. That
-is not possible with an outside engine, or with a journal from another release, so the user must
-then choose `--resume` or `--fresh`.
+is not possible with an outside engine, or with a checkpoint file (journal) from another release, so
+the user must then choose `--resume` or `--fresh`.
 """
 
 import contextlib
@@ -23,7 +23,8 @@ from tuning.runs.journal import Entry, Journal, has_contents, identity_in, read_
 _OUTSIDE_ENGINE = "Plumbline cannot see whether the outside engine has changed since"
 _EARLIER_RELEASE = "another release of Plumbline began it"
 
-# A migration converts the entries of a version 1 journal into the plan and entries of version 2.
+# A migration converts the entries of a version 1 checkpoint file to version 2. It returns the
+# values that were fixed when the run began (`Journal.plan`), and the new entries.
 Migration = Callable[[list[Entry]], tuple[Entry, list[Entry]]]
 
 
@@ -56,9 +57,9 @@ def journal_for(
     plan: Callable[[], Entry] = dict,
     migrate: Migration | None = None,
 ) -> Iterator[Journal]:
-    """Open the journal of a run, with the entries of an earlier run if that may be resumed.
+    """Open a run's checkpoint file, with the entries of an earlier run if that may be resumed.
 
-    Without a `path`, the journal is kept in the cache and deleted when the block ends without an
+    Without a `path`, the file is kept in the cache and deleted when the block ends without an
     error, so write the run's result inside the block. `plan` is called only for a new run.
     """
     chosen = path or _place_in_cache(identity, start)
@@ -96,8 +97,8 @@ def showing_resumption(journal: Journal, display: Display, games_per_entry: int)
 
 def _resume(journal: Journal, identity: Identity, start: Start) -> None:
     old, is_same_release = identity_in(journal.header), journal.header.get("release") == RELEASE
-    # Another release has another build digest, and may have recorded other settings and files. So
-    # only the entries that both identities have are compared.
+    # Another release has another source hash, and may have recorded other settings and files. So
+    # only the settings and files that both runs recorded are compared.
     now, then = identity, old
     if not is_same_release:
         now, then = identity.shared_with(old), old.shared_with(identity)
@@ -136,7 +137,7 @@ def _resume_version_1(
 
 
 def _place_in_cache(identity: Identity, start: Start) -> Path:
-    """Return the path of the run's journal in the cache.
+    """Return the path of the run's journal (checkpoint file) in the cache.
 
     The name has a digest of the settings and a digest of the files, so that two engine builds get
     separate journals. If that journal does not exist, `--resume` selects one with the same

@@ -27,7 +27,7 @@ class SpsaJob(NamedTuple):
         spsa = self.spsa._replace(base=self.spsa.base.with_files(workers))
 
         def plan() -> Entry:
-            """Choose the parameters of a new run. A resumed run takes them from its journal."""
+            """Choose the parameters of a new run. A resumed run reads them from its checkpoint."""
             chosen = choose_parameters(spsa.base, self.declared, spsa.names, spsa.steps)
             return spsa.plan(chosen, workers)
 

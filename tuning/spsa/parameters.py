@@ -11,7 +11,8 @@ from tuning.games.slots import start_engine
 from uci.client.engine import Client
 from uci.declaration import Option
 
-# With a smaller step, the two players of a pair could get the same integer.
+# A parameter is raised by its step for one player and lowered for the other. With a smaller step
+# than this, both values could round to the same integer.
 LEAST_STEP = 0.5
 # UCI options declare no step size, so the step is the option's range divided by this.
 _STEPS_IN_A_RANGE = 20

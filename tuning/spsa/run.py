@@ -55,7 +55,7 @@ class SpsaState:
         return float((self._pairs / (pair + 1)) ** _STEP_DECAY)
 
     def perturbed(self, pair: int) -> tuple[dict[str, int], dict[str, int]]:
-        """Return the parameter values of the two players of a pair.
+        """Return the parameter values of the two players in a pair of games.
 
         The values are rounded up or down at random, so that a value of 4.3 is played as 4.3 on
         average and not as 4. Both players use the same random number, so even the smallest step
@@ -115,7 +115,8 @@ class Spsa(NamedTuple):
         return {"parameters": parameters, "lag": self._lag(workers)}
 
     def _lag(self, workers: Workers) -> int:
-        """Choose the lag: pair n uses the results of the pairs up to n - lag, and no later ones.
+        """Choose the lag: game pair n uses the results of the pairs up to n - lag, and no later
+        ones.
 
         So the order in which games finish does not matter, and `lag` pairs can be played at once.
         """

@@ -30,7 +30,7 @@ OnRound = Callable[[int, float], None]
 
 
 class TrainingJob(NamedTuple):
-    request: RecipeRequest  # The weights of its sampled player are the starting weights.
+    request: RecipeRequest  # `request.sampling.player` holds the starting weights.
     start_name: str
     book: OpeningBook | None
     book_flags: dict[str, object]  # These options chose the book. The weights file records them.

@@ -1,4 +1,4 @@
-"""The positions of a training run, generated one round at a time and never stored."""
+"""The positions of a training run, generated one round of games at a time and never stored."""
 
 import itertools
 from collections.abc import Callable

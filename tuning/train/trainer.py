@@ -28,7 +28,7 @@ from tuning.runs.jobs import Workers
 from tuning.runs.resuming import Start
 from tuning.train.stream import play_round
 
-# A round is shuffled in memory, at 32 bytes a position. A short run has smaller rounds.
+# Each round of games is shuffled in memory, at 32 bytes a position. A short run has smaller rounds.
 _LARGEST_ROUND, _FEWEST_ROUNDS = 4_000_000, 10
 _MOST_HELD_OUT = 500_000
 # The running average covers roughly this most recent fraction of the positions seen so far.
@@ -40,7 +40,7 @@ _HEAD_START = 100_000_000
 
 
 class Round(NamedTuple):
-    """The state of a run after a round. Round 0 is the start."""
+    """The state of a run after one round of playing and fitting. Round 0 is the start."""
 
     positions: int
     held_out_loss: float
@@ -54,7 +54,7 @@ def round_size(positions: int) -> int:
 def play_held_out(
     games: Datagen, start: WeightSet, settings: StreamSettings, workers: Workers
 ) -> Samples:
-    """Play round 0, which is never trained on."""
+    """Play the validation games. They count as round 0, and are never trained on."""
     return play_round(games, 0, start, min(round_size(settings.positions), _MOST_HELD_OUT), workers)
 
 
@@ -73,7 +73,7 @@ class Trainer:
         typical, rows = self._held_out.subsample(Model.TYPICAL_POSITIONS), as_rows(start)
         model = Model(threads, typical, settings.positions)
         model.set_weights(rows)
-        self._judge = Model(threads, typical, settings.positions)  # It scores the average.
+        self._judge = Model(threads, typical, settings.positions)  # It tests the averaged weights.
         self._pawn = scale.pawn_value(self._held_out, model)
         self._scale = self._held_out_loss(start).scale
         self._head_start = _HEAD_START if prior.has_pairs(rows) else 0
