@@ -32,7 +32,7 @@ REST = "rest"
 
 
 class Statement(NamedTuple):
-    """One reason or threat. `cp` is its value in centipawns for White."""
+    """One named part of a score, or one threat. `cp` is its value in centipawns for White."""
 
     text: str
     cp: int
@@ -51,9 +51,10 @@ class Assessment(NamedTuple):
     `reasons`, `pieces` and `placement` belong to `board`, while `tactics` and `search` belong to
     the position that was asked about.
 
-    `reasons` lists the headline facts first, then the other facts by size, and "everything else"
-    last. `placement` says how much better than usual each piece is placed, and `pieces` adds the
-    piece's usual value to that. `is_final` is true if the game is over or a mate is forced.
+    `reasons` are the named parts of the score. Those that always matter, such as a known ending,
+    come first, then the others by size, and "everything else" last. `placement` says how much
+    better than usual each piece is placed, and `pieces` adds the piece's usual value to that.
+    `is_final` is true if the game is over or a mate is forced.
     """
 
     board: chess.Board

@@ -1,4 +1,4 @@
-"""Compare two moves: a sentence that says why one is better, and the facts that differ."""
+"""Compare two moves: a sentence that says why one is better, and the positional differences."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -22,7 +22,10 @@ _LEAST_CHANGE, _MOST_CHANGES = 5, 6
 
 
 class Difference(NamedTuple):
-    """A reason that holds after only one of two moves, with its centipawns for White after each."""
+    """A part of the score, such as an outpost, that is present after only one of two moves.
+
+    `first` and `second` are its value after each move, in centipawns for White.
+    """
 
     text: str
     first: int
@@ -32,8 +35,9 @@ class Difference(NamedTuple):
 class MoveComparison(NamedTuple):
     """The result of comparing two moves.
 
-    `settled` holds each move with the exchange that follows it. `changes` lists the reasons that
-    differ between those two positions. It is empty if mate or material decides.
+    `settled` holds two sequences: each move, followed by any exchange that it starts. `changes`
+    lists the positional differences between the ends of the two sequences. It is empty if one move
+    is better because of a mate or a gain of material.
     """
 
     board: chess.Board
@@ -57,7 +61,10 @@ class MoveComparison(NamedTuple):
 
 
 def sentence_for(first: Candidate, second: Candidate) -> tuple[str, bool]:
-    """Return the sentence, and whether mate or material decides between the moves."""
+    """Return a sentence that says which of the two moves is better, and why.
+
+    The second result is true if the difference is tactical, such as a mate or a gain of material.
+    """
     better, worse = sorted((first, second), key=lambda x: -x.line.score)
     error, good, bad = ErrorCase(better, worse), better.step.san, worse.step.san
     if worse.sacrifice and error.drop < _COMPENSATED * worse.sacrifice.pawns:
@@ -82,7 +89,7 @@ def sentence_for(first: Candidate, second: Candidate) -> tuple[str, bool]:
 
 def _positional(better: Candidate, worse: Candidate, cause: Cause) -> str:
     purpose, fault = purpose_of(better, worse, cause.danger).text, f"{worse.step.san} {cause.text}"
-    # Omit the cause if it is a missed idea, which would repeat the better move's purpose.
+    # Omit the worse move's fault if it is only a missed chance, which `purpose` already describes.
     is_telling = cause.kind != "position" and cause.moves[0] == worse.step.move
     reasons = [f"it {purpose}"] * bool(purpose) + [fault] * is_telling
     if not reasons:
@@ -91,16 +98,16 @@ def _positional(better: Candidate, worse: Candidate, cause: Cause) -> str:
 
 
 def changes_between(first: list[Statement], second: list[Statement]) -> list[Difference]:
-    """Return the reasons that hold in only one of two positions, the greatest first."""
+    """Return the parts of the score that only one of two positions has, the largest first."""
     changes = [Difference(x.text, x.cp, 0) for x in _unmatched(first, second)]
     changes += [Difference(x.text, 0, x.cp) for x in _unmatched(second, first)]
     return sorted(changes, key=lambda x: -abs(x.first - x.second))[:_MOST_CHANGES]
 
 
 def _unmatched(reasons: list[Statement], others: list[Statement]) -> Iterator[Statement]:
-    """Yield the reasons that have no counterpart among `others`.
+    """Yield the statements in `reasons` that have no counterpart among `others`.
 
-    A reason of the same kind for the same side is a counterpart, even if it names another square.
+    A counterpart has the same kind (such as an outpost) and favours the same side, on any square.
     """
     texts, own_texts = ({x.text for x in both} for both in (others, reasons))
     spare = Counter(

@@ -137,7 +137,7 @@ class Explainer:
         return self.compare(board, *lines)
 
     def _candidate(self, board: chess.Board, line: Variation) -> Candidate:
-        """Return the candidate for a line, reusing the previous one if nothing has changed.
+        """Return a `Candidate` for the line, reusing the previous one if nothing has changed.
 
         A puzzle compares every legal move with the same best line, so the reuse saves most of the
         work.

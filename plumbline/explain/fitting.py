@@ -1,4 +1,4 @@
-"""Compute and store the prices that explanations use.
+"""Compute and store the values ("prices") that explanations give to features and material.
 
 A price is the usual value, in centipawns, of a positional fact (such as an outpost) or of material.
 Prices are found by linear regression on the static scores of sample positions, so they depend on
@@ -44,9 +44,9 @@ SHIPPED = Path(__file__).with_name("prices.json")
 # These are quiet positions from master games, picked by `benchmarks/explanation_sample.py`.
 POSITIONS = Path(__file__).with_name("positions.fen.gz")
 _TERMS_A_FACT, _SWEEPS = 3, 200
-# Ridge regression pulls the price of a rare fact towards a prior, which counts as much as
-# `_PRIOR_POSITIONS` positions. The prior is `_PRIOR_PRICE` times the standard deviation of the
-# scores after the effect of material is removed.
+# Ridge regression pulls the value of a rare positional fact, such as a trapped rook, towards a
+# prior, which counts as much as `_PRIOR_POSITIONS` positions. The prior is `_PRIOR_PRICE` times the
+# standard deviation of the scores after the effect of material is removed.
 _PRIOR_POSITIONS, _PRIOR_PRICE = 20, 0.2
 # A rook or queen is valued by trading it for one of these pieces. See `_losses`.
 _TRADED_FOR = {chess.ROOK: (chess.KNIGHT, chess.BISHOP), chess.QUEEN: (chess.ROOK,)}
@@ -54,7 +54,7 @@ _POSITIONS_FOR_VALUES, _LEAD_FOR_HALF = 300, 2
 
 
 def key_of(weights: WeightSet) -> str:
-    """Return a digest that changes with the weights, and with the definition of any fact."""
+    """Return a digest that changes with the weights, and with any positional fact's definition."""
     meanings = sorted(f"{kind}: {x.meaning}" for kind, x in CATALOGUE.items())
     return hashlib.sha256("\n".join([weights.checksum, *meanings]).encode()).hexdigest()[:24]
 
@@ -126,8 +126,8 @@ def _fact_columns(
 ) -> tuple[Any, Any]:
     """Return two arrays with one row for each position, both from White's point of view.
 
-    The first holds the regression inputs of the facts. The second holds the total of the facts'
-    shares of the ledger's accounts (see `prices.shares`).
+    The first holds the regression inputs of each kind of positional fact, such as an outpost. The
+    second holds the part of the score that `prices.shares` attributes to the position's facts.
     """
     columns = {kind: index for index, kind in enumerate(CATALOGUE)}
     terms, booked = np.zeros((len(boards), len(columns), _TERMS_A_FACT)), np.zeros(len(boards))
@@ -143,13 +143,13 @@ def _fact_columns(
 def _regress(
     material: Any, facts: Any, scores: Any, is_whole: bool
 ) -> tuple[list[float], dict[str, list[float]]]:
-    """Fit the scores by ridge regression, and return the prices of material and of the facts.
+    """Fit the scores by ridge regression, and return the values of material and positional facts.
 
-    `is_whole` is true when fitting `Prices.whole`. No price may then be negative, which is why the
-    solver is coordinate descent.
+    `is_whole` is true when fitting `Prices.whole`. No fact may then have a negative value, which is
+    why the solver is coordinate descent.
     """
     inverse = np.linalg.pinv(material)
-    # Project out the material, so that only the facts' prices are left to solve for.
+    # Project out the material, so that only the coefficients of `facts` are left to solve for.
     left, targets = facts - material @ (inverse @ facts), scores - material @ (inverse @ scores)
     gram = left.T @ left + _PRIOR_POSITIONS * np.eye(facts.shape[1])
     prior = np.tile([0, 0, _PRIOR_PRICE * targets.std() * is_whole], len(CATALOGUE))

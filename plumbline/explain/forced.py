@@ -1,8 +1,8 @@
-"""Check that a win of material is forced.
+"""Check that a gain of material is forced.
 
 A search's line shows the best defence overall, which often gives up more material than it has to.
-So a second search, which counts only material, defends against the winner's first move. The claim
-is then the smaller of the two gains.
+So a second search, which counts only material, defends against the winner's first move. The
+explanation then claims the smaller of the two gains.
 """
 
 import operator
@@ -32,7 +32,10 @@ _PIECE = 3
 def forced_win(
     probes: Probes, play: Play, color: chess.Color, score: int, limits: Limits = THOROUGH
 ) -> Win | None:
-    """Return what `color` wins against any defence. `score` is the line's score for `color`."""
+    """Return the material that `color` wins against any defence.
+
+    `score` is the line's score for `color`.
+    """
     if not (win := win_in(play, color)):
         return None
     first = int(play.boards[0].turn != color)
@@ -56,7 +59,7 @@ def forced_win(
 
 
 def _takes_at_once(win: Win, first: int) -> bool:
-    """Return whether the first move wins the whole claim, and at most a pawn is lost later."""
+    """Return whether one move wins all the claimed material, and at most a pawn is lost later."""
     play, color = win.play, win.play.boards[first].turn
     gain = play.gained(first, color) + move_gain(play.boards[first], play.moves[first])
     return win.pattern.last == first and min(gain, play.net_gain(color) + 1) >= win.claimed
@@ -80,8 +83,8 @@ def _lesser_win(win: Win, trade: Trade) -> Win:
     """Describe the smaller gain that is left against the most stubborn defence.
 
     That defence may be so bad that nobody would choose it. So if it loses only pawns where the line
-    loses a piece, the prize is called "material", which neither overstates nor belittles it. The
-    same word replaces a list of several pieces.
+    loses a piece, the sentence says "wins material", which neither overstates nor understates the
+    gain. The same word replaces a list of several pieces.
     """
     pieces, prize = trade.won.total() - trade.won[chess.PAWN], "material"
     if (trade.won + trade.lost).total() <= _MOST_PIECES:

@@ -21,8 +21,8 @@ from engine.evaluation.weight_layout import STEPS_PER_CENTIPAWN
 KING_SAFETY = {chess.WHITE: 65 + WHITE, chess.BLACK: 65 + BLACK}
 _ACCOUNTS = 67
 
-# These contexts depend only on the material, not on where a piece stands, so their part of each
-# weight is left out of the accounts.
+# A context is a property of the position that multiplies weights. These contexts depend only on the
+# material, not on where a piece stands, so they add nothing to any piece's total.
 _MATERIAL_CONTEXTS = (
     contexts.MATERIAL_LEAD,
     contexts.LARGE_LEAD,
@@ -56,8 +56,9 @@ _PIECES_ON_SQUARES = 6 * 64
 class Ledger(NamedTuple):
     """A static score and its parts, in centipawns for White.
 
-    `scale` is the evaluation's scale factor, which is below 1 in a drawish ending. `accounts` is
-    indexed by square and by `KING_SAFETY`, and is not multiplied by that factor.
+    `scale` is the evaluation's scale factor, which is below 1 in a drawish ending. `accounts` holds
+    each piece's part of the score, by square, and each king's safety, at `KING_SAFETY`. It is not
+    multiplied by the scale factor.
     """
 
     score: int
@@ -66,9 +67,9 @@ class Ledger(NamedTuple):
 
 
 def book(engine: EngineCore, board: chess.Board) -> Ledger:
-    """Return the accounts of a position.
+    """Split a position's static score into a total for each piece and for each king's safety.
 
-    Material has no account: its value is the score minus the sum of the accounts.
+    Material is not included: its value is the score minus the sum of these totals.
     """
     trace: Any = engine.trace(board)
     steps = np.frombuffer(engine.weights.buffer, np.int16)
@@ -94,7 +95,7 @@ def _terms(trace: Any, weights: Any, factors: Any) -> Any:
 
 
 def _pairs(trace: Any, weights: Any, factors: Any) -> Any:
-    """Share each pair's weight equally between its two pieces, decoded as in `terms.pair_in`."""
+    """Give half of each piece pair's weight to each piece. `terms.pair_in` shows the decoding."""
     accounts = np.zeros(_ACCOUNTS)
     for color in (WHITE, BLACK):
         slots = np.frombuffer(trace.pairs[color], np.int32, trace.pair_counts[color])

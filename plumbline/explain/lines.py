@@ -148,8 +148,8 @@ class Play:
         gains = [self.gained(ply, color) for ply in plies]
         kept = [(ply, gains[n], min(gains[n:])) for n, ply in enumerate(plies)]
         kept = [x for x in kept if x[0] <= self.settles(last)]
-        # A gain of two or more counts even if up to two pawns are given back later. It is preferred
-        # to a gain of one pawn, which may be only the first step of the larger gain.
+        # A gain worth two or more pawns counts even if up to two pawns are given back later. It is
+        # preferred to a gain of one pawn, which may be only the first step of the larger gain.
         great = [ply for ply, gain, least in kept if gain >= 2 and least >= max(gain - 2, 1)]
         small = [
             ply

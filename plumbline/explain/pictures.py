@@ -93,7 +93,7 @@ def _tint(placement: int) -> str:
 
 
 def _label(board: chess.Board, square: chess.Square, centipawns: int) -> str:
-    """Draw a piece's worth. A king has no price, so its number shows only how well it is placed."""
+    """Draw a piece's worth. A king has no material value, so its number is only its placement."""
     x = _BORDER + _SQUARE * (chess.square_file(square) + 0.5)
     y = _BORDER + _SQUARE * (8 - chess.square_rank(square))
     sign = "+" * (board.piece_type_at(square) == chess.KING)

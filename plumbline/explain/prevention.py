@@ -14,11 +14,12 @@ from plumbline.explain.material import after, move_gain
 from plumbline.explain.probes import SHORT_SEARCH
 from plumbline.explain.words import spoken
 
-# This is the least weight for taking a piece to a safe square, if the other move chose a bad one.
+# A weight is the importance of a statement about a move. Taking a piece to a safe square has at
+# least this weight, if the move that it is compared with takes that piece to a bad square.
 _SAME_PIECE = 55
-# Merely not allowing a line counts for this share of the danger's weight.
+# Merely not allowing an enemy line counts for this share of that line's weight.
 _AVOIDED = 0.39
-# A defence that only a search can show counts for this share of the danger's weight.
+# A defence that only a search can show counts for this share of the enemy line's weight.
 _UNEXPLAINED = 0.7
 # A line does harm if it lowers the mover's score by `_HARM` centipawns. A reply is ruled out if it
 # would raise that score by `_RULED_OUT`.
@@ -26,7 +27,7 @@ _HARM, _RULED_OUT = 60, 100
 
 
 def prevention(move: Candidate, danger: Danger) -> list[Idea]:
-    """Return how the move deals with the danger, as a list of at most one idea.
+    """Return how the move deals with the opponent's line `danger`, in a list of at most one item.
 
     Stopping the line is a main purpose only if the line was already a threat, or if it hits the
     piece that both moves choose a square for. Otherwise almost any move would avoid it.
@@ -40,7 +41,7 @@ def prevention(move: Candidate, danger: Danger) -> list[Idea]:
     if _is_threat(move, danger):
         return found or _meeting(move, danger)
     if danger.weight >= TACTIC_WEIGHT:
-        # The pattern's squares are left out here, because it arises only after the other move.
+        # The tactic's squares are left out here, because it arises only after the other move.
         found = Parry(step, danger._replace(squares=())).ideas() if found else []
         if not found and (words := _avoiding(move, danger)):
             found = [step.idea(words, 0, PROPHYLAXIS)]
@@ -48,7 +49,7 @@ def prevention(move: Candidate, danger: Danger) -> list[Idea]:
 
 
 def _is_threat(move: Candidate, danger: Danger) -> bool:
-    """Return whether the line would also work if the mover passed."""
+    """Return whether the opponent's line `danger` would also work if the mover passed."""
     other, *moves = danger.moves
     if not other:
         return True
@@ -64,7 +65,7 @@ def _is_threat(move: Candidate, danger: Danger) -> bool:
 
 
 def _meeting(move: Candidate, danger: Danger) -> list[Idea]:
-    """Say that the move meets a threat, although it breaks no link of the line."""
+    """Say that the move meets a threat, when no block, guard or escape explains how."""
     step, (other, reply) = move.step, danger.moves[:2]
     san, weight = spoken(after(move.board, other), [reply]), _UNEXPLAINED * danger.weight
     later = next(step.follow_ups(1), None)
@@ -81,7 +82,7 @@ def _meeting(move: Candidate, danger: Danger) -> list[Idea]:
         )
     words = f"meets {danger.name if danger.is_named else f'the threat of {san}'}"
     if any(step.after.piece_type_at(x) != chess.PAWN for x in new_targets(step)):
-        weight = _AVOIDED * danger.weight  # The counterattack is the main idea.
+        weight = _AVOIDED * danger.weight  # The counterattack matters more.
     elif answer := _answer(move, danger):
         words = f"meets the threat of {san}, which can now be answered by {answer}"
     return [step.idea(words, weight, DEFENCE)]
@@ -95,7 +96,7 @@ def _score_after(move: Candidate, board: chess.Board, reply: chess.Move) -> int:
 
 
 def _avoiding(move: Candidate, danger: Danger) -> str:
-    """Say why a tactic that needs the other move does not work after this one."""
+    """Say why the tactic that refutes another move (`danger`) does not work after `move`."""
     other, reply = danger.moves[:2]
     is_same_square = other.to_square == move.step.target
     if reply.to_square == other.to_square and not is_same_square or move.step.is_check:
@@ -106,7 +107,7 @@ def _avoiding(move: Candidate, danger: Danger) -> str:
 
 
 def _answer(move: Candidate, danger: Danger) -> str:
-    """Return a new and good answer to the first move of the line, such as "...Nxe5", or ""."""
+    """Return a new and good answer to the opponent's move in `danger`, such as "...Nxe5", or ""."""
     board, reply = move.step.after, danger.moves[1]
     if not board.is_legal(reply):
         return ""

@@ -16,9 +16,9 @@ from plumbline.explain.facts.declaration import KINGS
 from plumbline.explain.ledger import KING_SAFETY, Ledger
 from plumbline.explain.material import lead, piece_counts
 
-# In `Prices.usual`, the row for king safety follows the rows for the six types of piece.
+# In `Prices.usual`, the entry for king safety follows those for the six types of piece.
 SAFETY = len(chess.PIECE_TYPES)
-# Each further pawn of a material lead adds less to the score. So the price of material is piecewise
+# Each further pawn of a material lead adds less to the score. So the value of material is piecewise
 # linear, and changes slope at these leads.
 _BENDS = (1, 3, 6, 12)
 
@@ -26,10 +26,11 @@ _BENDS = (1, 3, 6, 12)
 class Prices(NamedTuple):
     """The coefficients of linear fits, in centipawns.
 
-    `usual` predicts the account of each type of piece from `makeup`. `values` holds the cost of
-    losing each type of piece, in the middlegame and in the ending. `material` prices
-    `material_terms`. `whole` prices each kind of fact from `fact_terms`, and `beyond` is the part
-    of that price which is not booked to the fact's own pieces.
+    `usual` predicts, from `makeup`, the positional score of a piece of each type. `values` holds
+    the cost of losing each type of piece, in the middlegame and in the ending. `material`
+    multiplies `material_terms`. `whole` multiplies `fact_terms` to give the usual value of each
+    kind of positional fact, such as an outpost. `beyond` gives the part of that value which is not
+    in the scores of the fact's own pieces.
     """
 
     usual: list[list[float]]
@@ -39,7 +40,7 @@ class Prices(NamedTuple):
     beyond: dict[str, list[float]]
 
     def of(self, fact: Fact, phase: float) -> float:
-        """Return the fact's usual worth to the side that it favours."""
+        """Return a positional fact's usual value in centipawns, for the side that it favours."""
         return weighed(self.whole[fact.definition.kind], fact_terms(fact, phase))
 
     def value(self, piece_type: chess.PieceType, phase: float) -> float:
@@ -55,7 +56,7 @@ def fact_terms(fact: Fact, phase: float) -> tuple[float, ...]:
 
 
 def makeup(board: chess.Board, color: chess.Color) -> list[int]:
-    """Return the inputs that predict an account: a constant, the side to move and piece counts."""
+    """Return the regression inputs for a piece's usual score: 1, the turn and the piece counts."""
     return [1, board.turn == color, *piece_counts(board, color), *piece_counts(board, not color)]
 
 
@@ -69,10 +70,10 @@ def material_terms(board: chess.Board) -> tuple[float, ...]:
 
 
 def departures(board: chess.Board, ledger: Ledger, usual: list[list[float]]) -> Any:
-    """Return each account minus its usual value for that type of piece and this material.
+    """Return how far each piece's score, and each king's safety, is from its usual value.
 
-    Correlated terms share their weight arbitrarily, so an account by itself may have any size and
-    either sign. Only its distance from the usual value has a meaning.
+    The usual value depends on the piece type and the material. Correlated evaluation terms share
+    their weight arbitrarily, so only this difference has a meaning, and not the raw score.
     """
     accounts = ledger.accounts.copy()
     for color, sign in zip(chess.COLORS, (1, -1), strict=True):
@@ -89,9 +90,9 @@ def _accounts_of(fact: Fact) -> list[int]:
 
 
 def shares(facts: list[Fact], accounts: Any) -> list[float]:
-    """Return each fact's share of the accounts of its pieces, for the side that it favours.
+    """Return each positional fact's share of its pieces' scores, for the side that it favours.
 
-    An account is divided equally among the facts that involve it.
+    `accounts` holds the pieces' scores. Each is divided equally among the facts about that piece.
     """
     claims = [_accounts_of(fact) for fact in facts]
     claimants = Counter(account for claim in claims for account in claim)

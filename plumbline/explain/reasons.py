@@ -1,4 +1,4 @@
-"""List the facts of a position as it stands, with numbers that add up to its static score."""
+"""Split a static score into reasons: material, and positional facts such as an outpost."""
 
 from typing import Any
 
@@ -15,11 +15,12 @@ from plumbline.explain.material import Trade, lead
 from plumbline.explain.prices import Prices, departures, fact_terms, material_terms, shares, weighed
 from plumbline.explain.words import side
 
-# A piece's account (see ledger.py) includes many features that belong to no fact. So the account
-# may raise or lower a fact's usual price only by a factor of 3, and the price of material by 2.
+# A positional fact, such as an outpost, has a price, which is its usual value in centipawns. The
+# value shown is adjusted by the evaluation of the pieces involved. That evaluation includes many
+# unrelated features, so the result is kept within a factor of 3 of the price, or 2 for material.
 _FACT_RANGE, _MATERIAL_RANGE = 3, 2
-# For that upper limit, a price counts as at least `_LEAST_PRICE` centipawns. A reason that is worth
-# less than `_LEAST_REASON` is dropped.
+# For that upper limit, a price counts as at least `_LEAST_PRICE` centipawns. A reason (one named
+# part of the score) is dropped if it is worth less than `_LEAST_REASON` centipawns.
 _LEAST_PRICE, _LEAST_REASON = 8, 5
 # The first `_FEWEST_REASONS` are kept even if small, since a level position has only small reasons.
 _FEWEST_REASONS, _MOST_REASONS = 3, 10
@@ -47,7 +48,7 @@ def _sign(fact: Fact) -> int:
 
 
 def _reason_for(fact: Fact, centipawns: float) -> Statement:
-    """Turn a fact into a reason.
+    """Turn a positional fact into a statement with a signed value for White.
 
     `centipawns` is its value for the side that it favours, and a negative value counts as zero.
     """
@@ -64,7 +65,8 @@ def _weighed(
     discount = ledger.score - whole
     named = (x for x in facts if x.definition.role is Role.DRAWISH and _sign(x) * discount > 0)
     drawish = next(named, None)
-    # If no fact names a drawish ending, its scale factor is applied to every number.
+    # The evaluation scales down drawish endings. If the explanation names the ending, that
+    # statement gets the whole reduction. Otherwise, every value is scaled down.
     scale = 1.0 if drawish else ledger.scale
     headlines, others = [], _material(board, prices, whole - accounts.sum(), scale)
     for fact, share in zip(facts, shares(facts, accounts), strict=True):
@@ -108,9 +110,9 @@ def _known_ending(
 def _material(
     board: chess.Board, prices: Prices, found: float | None, scale: float
 ) -> list[Statement]:
-    """Return the reason for the material, or none if both sides have the same pieces.
+    """Return a statement of the material balance, or none if both sides have the same pieces.
 
-    `found` is the score minus all the accounts, which is the evaluation's value of the material.
+    `found` is the evaluation's value of the material: the score minus all its positional parts.
     """
     trade, points = Trade.between(_NO_PIECES, board, chess.WHITE), lead(board, chess.WHITE)
     price = weighed(prices.material, material_terms(board))

@@ -36,7 +36,7 @@ class Settled(NamedTuple):
 
 
 def outcome_of(board: chess.Board, line: Variation) -> tuple[str, str, int] | None:
-    """Return the kind, the sentence and White's score, if the game is over or a mate is forced."""
+    """If the game is over or a mate is forced, return which, a sentence and White's score."""
     score = line.score if board.turn == chess.WHITE else -line.score
     if board.is_checkmate():
         return "checkmate", f"{side(board.turn)} is checkmated.", score
@@ -58,7 +58,7 @@ def disagree(one: int, other: int) -> bool:
 
 
 def settle(probes: Probes, board: chess.Board, line: Variation, threat: Threat | None) -> Settled:
-    """Choose the position along the line that the reasons should describe, and say why."""
+    """Choose the quiet position along the line whose score will be explained, and say why."""
     evaluate = probes.white_score
     play, searched = Play(board, line.moves), line.score * (1 if board.turn else -1)
     ply, sentences = _tactical(probes, play, searched)
@@ -112,14 +112,14 @@ def _disagreement(searched: int, static: int, draw: str | None) -> str:
 def _tactical(probes: Probes, play: Play, searched: int) -> tuple[int, list[str]]:
     """Return the ply at which a forced win of material is complete, and a sentence about it.
 
-    Return (0, []) if there is no win, or if the search's score does not confirm it.
+    Return (0, []) if no material is won, or if the search's score does not confirm it.
     """
     board, static = play.boards[0], probes.white_score(play.boards[0])
     for color in (board.turn, not board.turn):
         sign = 1 if color == chess.WHITE else -1
         if not (win := forced_win(probes, play, color, sign * searched)):
             continue
-        # The reasons are given along the search's own line, even if a defence keeps more material.
+        # The explained position is on the search's line, even if another defence loses less.
         end = win.end if win.play is play else play.wins_by(color) or len(play.moves)
         gap_after = abs(probes.white_score(play.boards[end]) - searched)
         rise = sign * (searched - static)

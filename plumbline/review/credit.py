@@ -32,7 +32,7 @@ class Credit(NamedTuple):
 def credit_for(
     board: chess.Board, best: Variation, reply: Variation, next_best: Callable[[], Variation | None]
 ) -> Credit | None:
-    """Return the credit, if any, for playing the first move of `best`.
+    """Return why the first move of `best` earns a "!", or None if it does not.
 
     `reply` is the search result for the position after that move. `next_best` searches the other
     moves, and is called only if the move could earn credit.

@@ -34,7 +34,8 @@ class Habit(NamedTuple):
 
     kind: str
     label: str
-    # Errors with a findable better move come first. Within each group, the most costly come first.
+    # Errors whose better move is often found at this rating come first. Within each group, the most
+    # costly come first.
     errors: list[Played]
     rating: int  # This is the player's median rating, rounded. All habits in a report share it.
     advice: str = ""
@@ -80,7 +81,7 @@ class Habit(NamedTuple):
 
 
 class ReportTable(NamedTuple):
-    """The player's moves, grouped by phase, colour, opening or pace."""
+    """The player's moves, grouped by game phase, colour, opening or use of the clock."""
 
     title: str
     groups: list[Group]
@@ -172,7 +173,7 @@ def _grouped(
 
 
 def _habits(errors: list[Played], rushed: list[MovePace]) -> list[Habit]:
-    """Group the errors into habits, with the most costly habit first.
+    """Group the errors into categories (habits), with the most costly first.
 
     `rushed` lists the paces (time trouble, fast moves) with a significantly higher error rate. If
     there are any, a clock habit is added. It is ranked above a more costly habit if rushed moves
@@ -204,7 +205,7 @@ def _habits(errors: list[Played], rushed: list[MovePace]) -> list[Habit]:
 def _habit(
     kind: HabitKind, errors: list[Played], rating: int, detail_of: Callable[[Played], str]
 ) -> Habit:
-    """Return a habit whose details are sorted by frequency, with the unnamed cause last."""
+    """Return a category of errors with its subcategories: the commonest first, the unnamed last."""
     groups = _grouped(errors, detail_of)
     groups.sort(key=lambda group: (group.name == _UNNAMED_CAUSE, -len(group.moves), -group.points))
     details = tuple(Habit(x.name, label_of(x.name), x.moves, rating) for x in groups)

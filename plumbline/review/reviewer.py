@@ -48,7 +48,7 @@ class Reviewer:
             error = self._error(board, move, searched, _rating_of(game.headers, mover))
             if error and len(moves) >= 2 and (previous := moves[-2].error):
                 error = error._replace(repeats=_is_same_oversight(previous, error))
-            # A combination is credited once, at its first move.
+            # A combination earns "!" only once, at its first move.
             may_earn_credit = is_best and not any(x.credit for x in moves[-2:-5:-2])
             moves.append(
                 MoveRecord(

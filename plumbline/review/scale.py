@@ -28,7 +28,7 @@ NAGS = {
     Mark.MISTAKE: chess.pgn.NAG_MISTAKE,
     Mark.BLUNDER: chess.pgn.NAG_BLUNDER,
 }
-# A move gets a mark if it loses at least this much expected score, where a win is 1.
+# A move is an error of each grade if it loses at least this much expected score (0 to 1).
 THRESHOLDS = {Mark.BLUNDER: 0.15, Mark.MISTAKE: 0.10, Mark.INACCURACY: 0.05}
 
 

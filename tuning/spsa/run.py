@@ -115,8 +115,7 @@ class Spsa(NamedTuple):
         return {"parameters": parameters, "lag": self._lag(workers)}
 
     def _lag(self, workers: Workers) -> int:
-        """Choose the lag: game pair n uses the results of the pairs up to n - lag, and no later
-        ones.
+        """Choose the lag: game pair n uses only the results of the pairs up to n - lag.
 
         So the order in which games finish does not matter, and `lag` pairs can be played at once.
         """

@@ -15,12 +15,12 @@ __all__ = ["CATALOGUE", "Fact", "all_facts", "facts_of", "has_known_result"]
 
 
 def facts_of(board: chess.Board) -> list[Fact]:
-    """Return the facts that hold, except those that both sides have on mirrored squares."""
+    """Return the positional facts, except those that both sides have on mirrored squares."""
     return _without_mirrored(all_facts(sides_of(board)))
 
 
 def all_facts(sides: tuple[Side, Side]) -> list[Fact]:
-    """Return every fact that holds.
+    """Return every positional fact, such as an outpost, that holds for either side.
 
     Use this to compare two positions. With `facts_of`, a move that only breaks the symmetry would
     seem to create a fact.

@@ -1,4 +1,4 @@
-"""The decorator that declares a fact: its kind, theme, definition and wording, all in one place."""
+"""The decorator that declares a positional fact, such as an outpost, and its wording."""
 
 import enum
 from collections.abc import Callable, Iterable, Sequence
@@ -20,9 +20,9 @@ ASSET, WEAKNESS = 1, -1
 
 
 class Role(enum.Enum):
-    """A role says how a fact's number is found. Only a PRICED fact is dropped when it is small.
+    """How a positional fact gets its centipawns. Only a PRICED fact is dropped when it is small.
 
-    A PRICED fact gets its usual price, corrected by how well its pieces stand. A HEADLINE is priced
+    A PRICED fact gets its usual value, corrected by how well its pieces stand. A HEADLINE is valued
     in the same way and listed first. A DRAWISH fact gets the amount by which the evaluation scales
     down a drawish ending. A KNOWN_RESULT gets all of the score beyond the material.
     """
@@ -34,10 +34,10 @@ class Role(enum.Enum):
 
 
 class Instance(NamedTuple):
-    """One occurrence of a fact.
+    """One occurrence of a positional fact, such as a knight on an outpost on d5.
 
     `squares` hold the pieces that the fact is about, and `others` are further squares to mark.
-    `degree` measures how strongly the fact holds, and multiplies its price. `detail` fills
+    `degree` measures how strongly the fact holds, and multiplies its usual value. `detail` fills
     `{detail}` in the wording.
     """
 
@@ -51,7 +51,7 @@ Finder = Callable[[Side], Iterable[Instance]]
 
 
 class Definition(NamedTuple):
-    """A kind of fact, with templates for its wording.
+    """A kind of positional fact, such as an outpost, with templates for its wording.
 
     `says` states the fact. `makes` describes a move that creates the fact, and `removes` an
     exchange that takes its pieces off the board. `name` is a noun that can follow "gives up". A
@@ -82,7 +82,7 @@ def fact(
     name: str = "",
     role: Role = Role.PRICED,
 ) -> Callable[[Finder], Finder]:
-    """Declare a fact. The function's name is its kind, and the docstring is its definition.
+    """Declare a positional fact. The function's name is its kind, and the docstring defines it.
 
     `says`, `makes`, `removes` and `name` are templates. They may contain `{side}` and
     `{enemy}`; `{pieces}` ("pawns on a2 and c3"); `{it}` ("White's pawns on a2 and c3"); `{piece}`
@@ -101,7 +101,7 @@ def fact(
 
 
 class Fact(NamedTuple):
-    """A fact is one instance of a definition, about one side of a position."""
+    """A positional feature that one side has in one position, such as an outpost on d5."""
 
     definition: Definition
     color: chess.Color

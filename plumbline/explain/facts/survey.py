@@ -1,4 +1,4 @@
-"""Each side's pieces, attacks and pawns. They are computed once, and shared by the facts."""
+"""Each side's pieces, attacks and pawns. They are computed once for each position."""
 
 import functools
 

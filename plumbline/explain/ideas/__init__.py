@@ -46,7 +46,7 @@ _FINDERS: tuple[Callable[[Step], Iterator[Idea]], ...] = (
 
 
 def ideas_of(step: Step) -> list[Idea]:
-    """Return the ideas that can be found without a search and without the positional facts."""
+    """Return what a move achieves, as far as the line alone shows. `effects.py` finds more."""
     return [idea for find in _FINDERS for idea in find(step)] if step.move else []
 
 

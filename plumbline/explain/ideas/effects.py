@@ -1,4 +1,4 @@
-"""Turn the positional facts (see ../facts/) that a move creates or removes into ideas."""
+"""Describe the positional facts, such as an outpost, that a move creates or removes."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -23,8 +23,9 @@ _TOPICS = {
     declaration.SPACE: topics.CENTRE,
     declaration.ENDINGS: topics.ENDING,
 }
-# An idea's weight is the fact's usual price plus `_NAMED`, up to `_HEAVIEST`. The price is at least
-# `_LEAST_PRICE`, and is `_NAMED_ENDING` for a well-known ending.
+# The importance of creating or removing a fact is its price (its usual value in centipawns) plus
+# `_NAMED`, up to `_HEAVIEST`. The price is at least `_LEAST_PRICE`, and is `_NAMED_ENDING` for a
+# well-known ending.
 _LEAST_PRICE, _NAMED, _HEAVIEST, _NAMED_ENDING = 5, 10, 55, 100
 # A fact that a move creates counts only if its pieces survive for this many more plies.
 _PLIES_TO_LAST = 2
@@ -37,7 +38,7 @@ def _topic_of(fact: Fact) -> Topic:
 
 
 def _by_kind(facts: list[Fact]) -> dict[Key, list[Fact]]:
-    """Group the facts that have words for a move, by their kind and their side."""
+    """Group positional facts by kind and side. Skip those with no phrase for creating them."""
     groups = defaultdict(list)
     for fact in facts:
         if fact.definition.makes:
@@ -55,12 +56,12 @@ def _price_of(prices: Prices, facts: list[Fact]) -> float:
 
 
 class Effects:
-    """Compare the facts before a move with those after it and any exchange on its square."""
+    """Compare the positional facts before a move with those after it and any exchange it starts."""
 
     def __init__(self, prices: Prices, step: Step) -> None:
         self._prices, self._step, self._play = prices, step, step.play
         self._end = end = step.play.exchange_ends(step.ply)
-        # If the line delays a recapture, the facts before that recapture are temporary.
+        # If the line delays a recapture, the position before that recapture is temporary.
         is_open = step.is_capture and exchange_on(step.play.boards[end], step.target) > 0
         # If a quiet move starts an exchange that wins or loses material, that is what matters.
         change = step.play.gained(end, step.color) - step.play.gained(step.ply, step.color)
@@ -91,7 +92,7 @@ class Effects:
         return Idea(words, weight, _topic_of(fact), fact.squares, shown, self._end)
 
     def _traced(self, facts: list[Fact]) -> set[chess.Square | None]:
-        """Return where the facts' pieces stand after the move. A captured piece gives None."""
+        """Return where the pieces named in `facts` stand after the move, or None if captured."""
         squares = (square for fact in facts for square in fact.instance.squares)
         return {self._play.square_at(x, self._step.ply, self._end) for x in squares}
 
@@ -106,17 +107,17 @@ class Effects:
                 yield self._idea(fact, words, gain, self._end)
 
     def _lasts(self, fact: Fact) -> bool:
-        """Return whether none of the fact's pieces is taken in the next few plies."""
+        """Return whether all the pieces that `fact` is about survive the next few plies."""
         last = min(self._end + _PLIES_TO_LAST, len(self._play.moves))
         return all(
             self._play.square_at(x, self._end, last) is not None for x in fact.instance.squares
         )
 
     def _news(self, facts: list[Fact], earlier: list[Fact]) -> Fact | None:
-        """Return a fact that is new or that the moved piece has strengthened, or else None."""
+        """Return the positional fact that the move has created or strengthened, or else None."""
         definition = facts[0].definition
         if definition.kind in _KINDS_OF_PASSER:
-            # A passed pawn changes its kind as it advances, and is not new each time.
+            # A passer may become protected or blockaded, but that does not make it a new one.
             earlier = [x for x in self._play.facts(self._step.ply) if x.definition.theme == PASSERS]
         known = self._traced(earlier)
         fact = max(facts, key=lambda x: (len({*x.instance.squares} - known), self._is_moved(x)))
@@ -133,7 +134,7 @@ class Effects:
         return self._step.target in fact.instance.squares
 
     def _making(self, fact: Fact) -> str:
-        """Return the phrase for a move that creates this fact.
+        """Return the phrase for a move that creates this positional fact, such as an outpost.
 
         Return "" if the phrase is about one of the mover's pieces, but a different piece moved.
         """
@@ -149,7 +150,7 @@ class Effects:
                 yield self._idea(fact, words, _price_of(self._prices, [fact]), self._step.ply)
 
     def _ending(self, fact: Fact) -> str:
-        """Return the phrase template for a move that removes this fact.
+        """Return the phrase template for a move that removes this positional fact.
 
         Return "" if the fact disappears only as a side effect, as when an exchange starts the
         endgame.

@@ -120,7 +120,7 @@ def reroute(step: Step) -> Iterator[Idea]:
 
 
 def _hunt(step: Step, later: Step) -> tuple[str, int]:
-    """Return the phrase and weight for a piece that attacks an enemy piece in order to trade it."""
+    """Return a phrase and its importance, for a piece that attacks another in order to trade."""
     prey = step.play.square_at(later.target, later.ply, step.ply + 1)
     if prey is None or not (is_even_trade(later) and step.new_attacks >> prey & 1):
         return "", 0
@@ -130,7 +130,7 @@ def _hunt(step: Step, later: Step) -> tuple[str, int]:
 
 
 def _destination(step: Step, later: Step) -> tuple[str, int]:
-    """Return the phrase and weight for a piece that goes on to a better square with `later`."""
+    """Return a phrase and its importance, for a piece that reaches a better square by `later`."""
     if later.is_taken or later.origin in later.us.stakes and later.advance < 0:
         return "", 0
     is_minor = step.piece in (chess.KNIGHT, chess.BISHOP)

@@ -86,7 +86,7 @@ def _position(
         "remark": said.remark,
         "tactics": [[sentences.index(x.text), squares_text(x.squares)] for x in said.tactics],
         "reasons": [[sentences.index(x.text), squares_text(x.squares), x.cp] for x in reasons],
-        # These moves lead to the quiet position that the reasons describe.
+        # These moves lead to the quiet position whose score is explained.
         "settling": line_text(board, said.line) if reasons else "",
     }
 
