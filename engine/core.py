@@ -279,7 +279,7 @@ class EngineCore:
         return SelfPlayGame(moves, scores, result, played.nodes, played.sampler)
 
     def look_ahead(self, board: chess.Board, scores: Array[MoveScores]) -> tuple[int, int]:
-        """Fill `scores` for a null move and each legal move, for the model of human move choice.
+        """Fill `scores` for a null move and each legal move, to predict a person's move.
 
         Return the number of legal moves and the number of nodes searched.
         """

@@ -29,10 +29,10 @@ class Feature(NamedTuple):
     slot: int
     color: chess.Color
     square: chess.Square | None
-    partner: chess.Square | None  # If this is a piece pair, `partner` is the second piece's square.
+    partner: chess.Square | None  # In a feature of two pieces, this is the second's square.
     times: int
-    # The weight is a sum over the contexts, such as the game phase. These are the parts of that
-    # sum, each already multiplied by the scale factor for drawish endings.
+    # The weight is a sum with one part for each context (a multiplier such as the game phase). Each
+    # part here is already multiplied by its context and by the scale factor for drawish endings.
     parts: list[float]
 
     @property
@@ -46,11 +46,11 @@ class Feature(NamedTuple):
 
 
 class Itemised(NamedTuple):
-    """A static score with the features and contexts that produced it."""
+    """A static score, with the features that produced it and the multipliers of their weights."""
 
     score: int  # This is in centipawns for White, rounded as in the search.
     stage: int
-    # These are each side's context values, in the order of `IN_STAGE[stage]`.
+    # These are each side's multipliers, such as the game phase, in the order of `IN_STAGE[stage]`.
     contexts: dict[chess.Color, list[float]]
     scale: float  # This scale factor is below 1 in a drawish ending.
     features: list[Feature]

@@ -16,7 +16,11 @@ _UNBOUNDED = 10**15
 
 
 class Option(NamedTuple):
-    """`load` opens whatever a new value names, and `apply` hands the result to the engine."""
+    """The declaration of a UCI option.
+
+    `load` opens the file or folder that a new value names, and `apply` gives the result to the
+    engine.
+    """
 
     name: str
     kind: str
@@ -26,7 +30,7 @@ class Option(NamedTuple):
     choices: tuple[str, ...] = ()
     load: Callable[[Any, Any], Any] | None = None
     apply: Callable[[Any, Any], None] | None = None
-    # Setting the same value again loads it again, unless this says that nothing has changed.
+    # Setting the same path again reloads it, unless `is_current` says that its files are unchanged.
     is_current: Callable[[Any], bool] = lambda loaded: False
 
     @classmethod

@@ -21,7 +21,7 @@ from uci.declaration import Option
 
 
 class Host(Protocol):
-    """Whoever sets the options: the UCI loop, or the referee of a match."""
+    """Receives warnings and the log file's name. It is the UCI loop or a match's referee."""
 
     def remark(self, text: str) -> None: ...
 

@@ -139,8 +139,8 @@ class Session:
     def explain(self) -> None:
         board, weights = self._position(), self._setup.weights()
         self._await_build(despite_quit=True)
-        # The narrator runs one task at a time, and may still be explaining the last search. So this
-        # task is queued on its thread.
+        # The narrator, which writes the explanations, runs one task at a time and may still be
+        # explaining the last search. So this task is queued on its thread.
         self._narrator_thread.start(
             lambda: self._channel.send(*self._narrator(weights, board, None, False))
         ).result()

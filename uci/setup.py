@@ -1,6 +1,7 @@
 """The options' values, and the engine that they are applied to once its code is compiled.
 
-Plumbline plays through `Setup` both over UCI and in process, so it is the same player in both.
+Plumbline plays through `Setup` both over UCI and when it is called from Python, so it is the same
+player in both.
 """
 
 from typing import Any
@@ -21,7 +22,7 @@ from uci.parsing import whole_number
 
 
 class StrictHost:
-    """The host of an engine in process. A problem that UCI mode only reports is an error here."""
+    """Receives the warnings of an engine that is called directly, not by UCI, and raises them."""
 
     def remark(self, text: str) -> None:
         raise PlumblineError(text)
@@ -35,7 +36,7 @@ class Setup:
     def __init__(self, host: Host) -> None:
         self._host = host
         self.values = default_values()
-        self._loaded: dict[str, Any] = {}  # what the values name: weights, a book, tablebases
+        self._loaded: dict[str, Any] = {}  # This holds the loaded weights, book and tablebases.
         self._engine: EngineCore | None = None
         self._chooser: Chooser | None = None
 

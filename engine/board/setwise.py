@@ -1,4 +1,4 @@
-"""Counts the replies to eight moves at once, with one move in each lane of a vector.
+"""Counts the replies to eight moves at once, with one move in each lane of a SIMD vector.
 
 Vector code cannot branch or look up a table cheaply, so this file uses only shifts and masks, one
 direction at a time. No two pieces can reach the same square in the same direction, so the
@@ -132,7 +132,8 @@ def _king_area(king: Bitboard) -> Bitboard:
 def _add_ray_attacks(child: _Child, enemy_sliders: Bitboard, step: int) -> Bitboard:
     """Add the enemy sliders' attacks and checks in one direction to `child`.
 
-    Return the contested squares in that direction (see `_Child.contested`).
+    Return the squares in that direction that hold a pinned piece or can block a check (see
+    `_Child.contested`).
     """
     attacked = _slide(enemy_sliders, child.empty, step)
     seen_by_king = _slide(child.king, child.empty, -step)
@@ -271,7 +272,7 @@ def _count_in_lanes(
     pos: Position, rights: _CastlingRights, color: Color, legal: MoveList, first: int
 ) -> tuple[int, UInt64]:
     total, skipped, size = 0, EMPTY, min(legal.count - first, BATCH_SIZE)
-    # The loop runs over whole vectors, and ignores the lanes past the end of the list.
+    # The loop runs over whole SIMD vectors, and ignores the lanes past the end of the list.
     for index in range(size + VECTOR_LANES - 1 & -VECTOR_LANES):
         move = legal.moves[first + index]
         is_listed, is_special = index < size, _is_special(pos, color, move)

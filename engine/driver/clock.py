@@ -51,7 +51,8 @@ class Budget:
         captured = _ALL_PIECES - max(params.clock_fewest_pieces, min(piece_count, _ALL_PIECES))
         # Expecting fewer moves uses up the clock sooner, which is safe only if the game can go on
         # with the increment alone. `safety` falls from 1 towards 0 as the increment becomes small
-        # compared with the remaining time, and scales down the reduction.
+        # compared with the remaining time, and it multiplies the amount by which the estimate is
+        # lowered.
         reserve = max(limits.increment - limits.overhead, 0.0) * params.clock_living_increments
         safety = reserve / left if reserve < left else 1.0
         shrinkage = params.clock_horizon_shrinkage / UNIT * safety * captured / _ALL_PIECES

@@ -92,6 +92,6 @@ class MateProof:
         line = self._prover.line
         moves = [decode(line.moves[ply], self._chess960) for ply in range(line.length)]
         score, bound = (mate_in(plies), LOWER) if plies % 2 else (mated_in(plies), UPPER)
-        # If a limit stopped the tracing before the end of the line, the score is only a bound.
+        # If a limit was reached before the whole mating line was found, the score is only a bound.
         bound = EXACT if len(moves) == plies else bound
         return Variation(moves, score, plies, plies, bound) if moves else None

@@ -49,7 +49,7 @@ class RootRanking:
 
     @property
     def is_sure_to_win(self) -> bool:
-        """Whether always playing a move of rank 0 is certain to win."""
+        """Whether always playing a best-ranked move is certain to win."""
         winning = [result for result in self._results.values() if result.sign > 0]
         return bool(winning) and all(x.plies is not None for x in winning)
 

@@ -53,7 +53,7 @@ class SearchRun:
         self._chess960, self._ranking, self._proof = chess960, ranking, proof
         self._budget = budget
         self._lines: list[Variation] = []
-        self._finished = False  # The leader has stopped searching.
+        self._finished = False  # The main search thread has stopped.
         self._helpers_finished = len(workers) == 1
         self._satisfied = False  # The search has used its soft time limit, or needs no more time.
         self._interrupted = False  # The last report is out of date, so another must be sent.
@@ -139,7 +139,7 @@ class SearchRun:
         )
 
     def _lead(self) -> None:
-        """Run the leader's iterative deepening, and report each depth."""
+        """Run the main thread's iterative deepening, and report each depth."""
         while (outcome := advance(self._leader)) != STOPPED:
             if outcome == DEPTH_DONE:
                 if not self._is_too_soon_to_report():

@@ -1,4 +1,4 @@
-"""The axes of the terms' tables, with a label for each index."""
+"""The axes (dimensions) of the evaluation's weight tables, with a label for each index."""
 
 import math
 from collections.abc import Callable
@@ -8,27 +8,28 @@ import chess
 
 
 class Axis(NamedTuple):
-    """One dimension of a term's table. `label` describes an index in words."""
+    """One dimension of a table of weights. `label` describes an index in words."""
 
     size: int
     label: Callable[[int], str]
-    # If this is set, it is the value at index 0, and values outside the axis are clamped.
+    # If this is set, index 0 stands for this value, and a value outside the axis is clamped to the
+    # nearer end.
     lowest: int | None = None
     is_count: bool = False  # If true, the fitter expects adjacent indices to have similar weights.
 
 
 def words(*labels: str) -> Axis:
-    """Return an axis with one index for each label."""
+    """Return a table dimension with one index for each label."""
     return Axis(len(labels), labels.__getitem__)
 
 
 def up_to(most: int, pattern: str) -> Axis:
-    """Return an axis for a count from 0 to `most`. Larger counts use the last index."""
+    """Return a table dimension for a count from 0 to `most`. Larger counts are clamped."""
     return Axis(most + 1, pattern.format, lowest=0, is_count=True)
 
 
 def either_way(most: int, what: str) -> Axis:
-    """Return an axis for a difference from `-most` to `most`."""
+    """Return a table dimension for a difference from `-most` to `most`."""
     return Axis(2 * most + 1, lambda step: f"{step - most:+} {what}" if step != most else "", -most)
 
 
@@ -56,9 +57,9 @@ def piece_on_square(step: int) -> str:
 
 
 def split_own_pair(step: int) -> tuple[int, int]:
-    """Decode an index of the `own_pair` term into its two pieces, the lower number first.
+    """Decode an index of the table `own_pair`, which has a cell for any two pieces of one side.
 
-    Each piece is returned as `64 * piece_type + square`.
+    Each piece is returned as `64 * piece_type + square`, and the lower number comes first.
     """
     high = (1 + math.isqrt(1 + 8 * step)) // 2
     return step - math.comb(high, 2), high
@@ -69,7 +70,11 @@ def two_pieces(step: int) -> str:
 
 
 def pawn_rank(which: str, ranks: int) -> Axis:
-    """Return an axis for a pawn's rank, on which index 0 means that there is no such pawn."""
+    """Return a table dimension that is indexed by a pawn's rank.
+
+    `which` names the pawn in the labels, such as "inner pawn". No pawn can stand on the first rank,
+    so index 0 means that the pawn is missing.
+    """
     return Axis(ranks, lambda rank: f"{which} on rank {rank + 1}" if rank else f"no {which}")
 
 

@@ -52,7 +52,8 @@ class PawnEntry(Record):
 @record
 class MaterialEntry(Record):
     sums: Sums
-    contexts: Array[Vector] = array(2)  # The contexts that depend on piece placement are zero here.
+    # Only the contexts (multipliers of the weights) that depend on material are set here.
+    contexts: Array[Vector] = array(2)
 
 
 @record
@@ -73,7 +74,7 @@ def empty_cache(cache: EvaluationCache) -> None:
 
 @inline
 def pawns_and_kings_key(pos: Position, stage: int) -> Key:
-    """Hash the pawns, both kings and the game stage, which selects the weights."""
+    """Hash the pawns, both kings and the game stage. Each game stage has its own weights."""
     white_king = PIECE_KEYS[make_piece(WHITE, KING)][king_square(pos, WHITE)]
     black_king = PIECE_KEYS[make_piece(BLACK, KING)][king_square(pos, BLACK)]
     return pos.pawn_key ^ white_king ^ black_king ^ uint64(stage)

@@ -5,8 +5,8 @@ context is measured from one side's point of view, and `WHOLE` stands for 1.0. A
 are near zero in a typical position, so the middlegame and endgame weights give a feature's typical
 value.
 
-Each stage of the game has its own selection of contexts and its own weights. A position is in
-exactly one stage, so more stages cost memory but no time.
+Each stage of the game, such as a rook ending, has its own selection of contexts and its own
+weights. A position is in exactly one stage, so more stages cost memory but no time.
 """
 
 from typing import NamedTuple
@@ -14,18 +14,19 @@ from typing import NamedTuple
 from engine.native import Array, UInt8, table
 
 WHOLE = 96
-# A boolean context is higher by this amount when it is true than when it is false.
+# A yes-or-no context, such as having the move, is this much higher when it is true.
 YES = WHOLE // 2
-# This is the length of a weight vector. Each context that a stage uses has one lane (element).
+# A feature's weights form a SIMD vector with this many lanes (elements), one for each context.
 LANES = 32
 # The last lane holds no context. It is used to detect overflow, as `weight_layout` explains.
 GUARD_LANE = LANES - 1
-# There are very many piece pairs. To save memory, a pair has the same weights in all stages, and
-# has weights only for this many contexts. They are the first contexts, which all stages share.
+# The piece-pair terms have a cell for any two pieces on any two squares. To save memory, such a
+# cell has weights only for this many contexts, and the same weights in all game stages. These
+# contexts are declared first, and every stage uses them.
 PAIR_LANES = 8
 
-# The endings come last. A light ending has no rook or queen, a rook ending has only rooks, and a
-# heavy ending has a queen, or rooks with minor pieces.
+# These are the game stages, with the endings last. A light ending has no rook or queen, a rook
+# ending has only rooks, and a heavy ending has a queen, or rooks with minor pieces.
 STAGES = ("early", "middle", "heavy_ending", "light_ending", "rook_ending")
 EARLY, MIDDLE, HEAVY, LIGHT, ROOKS = range(STAGE_COUNT := len(STAGES))
 
@@ -40,7 +41,10 @@ CONTEXTS: list[Context] = []
 
 
 def _context(name: str, meaning: str, *stages: int) -> int:
-    """Declare a context for the given stages, or for all if none is given. Return its index."""
+    """Declare a context (a multiplier of the weights), and return its index in `CONTEXTS`.
+
+    The context is used in the given game stages, or in all of them if none is given.
+    """
     CONTEXTS.append(Context(name, meaning, stages or tuple(range(STAGE_COUNT))))
     return len(CONTEXTS) - 1
 
@@ -112,13 +116,14 @@ CHECKS = _context("checks", "having more safe checks", MIDDLE)
 UPPER_HAND = _context("upper_hand", "leading in material, squares and attack", MIDDLE, HEAVY, ROOKS)
 INITIATIVE = _context("initiative", "the side to move having the upper hand", EARLY)
 
-# This lists the contexts of each stage, in the order of their lanes.
+# `IN_STAGE[stage]` lists the contexts (multipliers of the weights) that one game stage uses. A
+# context's index in that list is also its lane (element) in the stage's SIMD vectors of weights.
 IN_STAGE = [[x for x in CONTEXTS if stage in x.stages] for stage in range(STAGE_COUNT)]
 assert all(len(x) <= GUARD_LANE and x[:PAIR_LANES] == CONTEXTS[:PAIR_LANES] for x in IN_STAGE)
 
 
 def lane_of(stage: int, context: int) -> int:
-    """Return the context's lane in this stage, or `GUARD_LANE` if the stage does not use it."""
+    """Return the context's SIMD lane in this game stage, or `GUARD_LANE` if it is unused."""
     wanted = CONTEXTS[context]
     return IN_STAGE[stage].index(wanted) if stage in wanted.stages else GUARD_LANE
 

@@ -1,4 +1,7 @@
-"""The classes that declare terms. Slots are numbered in the order of declaration."""
+"""The classes that declare evaluation terms, which are named tables of weights.
+
+A slot is the number of one cell. The cells of all tables are numbered in the order of declaration.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -7,7 +10,11 @@ from engine.native import Grid
 
 
 class Term(Grid):
-    """A named table of weights. `TERM[i, j]` returns the slot number of one cell."""
+    """A named table of weights.
+
+    The cells of all tables are numbered consecutively. `TERM[i, j]` returns one cell's number,
+    which is called its slot.
+    """
 
     def __init__(
         self, first: int, family: str, name: str, meaning: str, axes: Sequence[Axis]
@@ -18,7 +25,7 @@ class Term(Grid):
         self.fixed: Callable[[int], int] | None = None
 
     def describe(self, slot: int) -> str:
-        """Return a description of one slot, such as `knight, 5 squares`."""
+        """Return a description of the cell that has this number, such as `knight, 5 squares`."""
         offset, labels = slot - self.first, []
         for axis in reversed(self.axes):
             offset, step = divmod(offset, axis.size)
@@ -26,7 +33,8 @@ class Term(Grid):
         return ", ".join(label for label in reversed(labels) if label)
 
 
-# Piece pairs number their slots separately, because a pair has weights for fewer contexts.
+# The piece-pair terms (any two pieces on their squares) number their cells separately, because each
+# of those cells holds fewer weights.
 TERMS: list[Term] = []
 PAIR_TERMS: list[Term] = []
 
@@ -46,7 +54,7 @@ class Family:
         return self._terms[-1]
 
     def single(self, name: str, meaning: str) -> int:
-        """Declare a term that has one slot, and return that slot."""
+        """Declare a term whose table has only one cell, and return that cell's number."""
         return self.table(name, meaning).first
 
     def fixed(self, name: str, meaning: str, axis: Axis, weight: Callable[[int], int]) -> Term:

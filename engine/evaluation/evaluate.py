@@ -1,4 +1,8 @@
-"""The search's static evaluation: sums the weights, multiplies by the contexts, and scales."""
+"""The search's static evaluation.
+
+It sums the weights of the position's features, multiplies the sums by the contexts (numbers such as
+the game phase), and scales the result down in drawish endings.
+"""
 
 from engine.board.pieces import BLACK, WHITE
 from engine.board.position import Position
@@ -51,7 +55,11 @@ MAX_EVALUATION = 20000
 
 @record
 class Subtotal(Record):
-    """An evaluation without the piece pairs, which the search updates incrementally."""
+    """The sum of all evaluation terms except the piece-pair terms.
+
+    The piece-pair terms have a weight for any two pieces on their squares. They are added later,
+    because the search updates their sum incrementally.
+    """
 
     contexts: Array[Vector] = array(2)
     total: int  # This is from White's point of view.
@@ -60,7 +68,10 @@ class Subtotal(Record):
 
 @inline
 def _weighted_sum(contexts: Array[Vector], sums: Array[Vector]) -> int:
-    """Return the dot product of White's contexts and sums, minus the same for Black."""
+    """Multiply each side's summed weights by its contexts, and return White's minus Black's.
+
+    A context is a number such as the game phase, and each context has a sum of its own.
+    """
     white: int = dot_lanes(contexts[WHITE].lanes, sums[WHITE].lanes)
     black: int = dot_lanes(contexts[BLACK].lanes, sums[BLACK].lanes)
     return white - black
@@ -75,10 +86,10 @@ def _weighted_pairs(contexts: Array[Vector], pairs: PairSums) -> int:
 
 @outline
 def _sum_from_trace(pos: Position, weights: Weights) -> int:
-    """Sum the features one at a time in wide integers.
+    """List the position's features, and sum their weights one at a time in wide integers.
 
-    This slow path is used for weights in `PLAIN` mode, and for positions in which a 16-bit sum
-    might have overflowed.
+    This slow path is used for a textbook evaluation (`PLAIN` mode), and for positions in which a
+    16-bit sum might have overflowed.
     """
     trace, total = local(Trace), 0
     trace_features(pos, trace, weights.mode)
@@ -116,7 +127,8 @@ def _sum_known_ending(subtotal: Subtotal, pos: Position, weights: Weights) -> No
     start_counting(state, pos)
     count_ending(state, pos)
     subtotal.total, subtotal.scale = _finish_sum(state, pos, weights), FULL_SCALE
-    clear(subtotal.contexts)  # Zero contexts make the piece pairs contribute nothing.
+    # The piece-pair terms are multiplied by `contexts`, so zeros turn those terms off.
+    clear(subtotal.contexts)
 
 
 @outline
@@ -136,7 +148,7 @@ def _sum_retired_pieces(sums: Sums, pos: Position, weights: Weights) -> None:
 def sum_features(
     subtotal: Subtotal, pos: Position, weights: Weights, cache: EvaluationCache
 ) -> None:
-    """Evaluate everything except the piece pairs, using the pawn and material caches."""
+    """Sum all terms except the piece-pair terms, using the pawn and material caches."""
     if weights.mode == PLAIN:
         subtotal.total, subtotal.scale = _sum_from_trace(pos, weights), FULL_SCALE
         clear(subtotal.contexts)
@@ -164,7 +176,7 @@ def sum_features(
 
 @inline
 def score_with_pairs(subtotal: Subtotal, pos: Position, pairs: PairSums) -> int:
-    """Return the score in centipawns for the side to move, given this position's pair sums."""
+    """Add the piece-pair terms to `subtotal`, and return centipawns for the side to move."""
     return _centipawns(
         pos, subtotal.total + _weighted_pairs(subtotal.contexts, pairs), subtotal.scale
     )

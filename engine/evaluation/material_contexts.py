@@ -1,4 +1,4 @@
-"""The values of the contexts that depend only on material and the side to move.
+"""The contexts (multipliers of the weights) that depend only on material and the side to move.
 
 These values are cached, so they may depend only on what `cache.material_key` encodes. The constants
 here need no tuning: they only set the unit of the fitted weights, and make each context about zero
@@ -31,21 +31,21 @@ def clamp_to(most: int, number: int) -> int:
 
 @inline
 def _boolean(fact: bool) -> int:
-    """Return the value of a boolean context that is centred on zero."""
+    """Convert a yes-or-no fact to a multiplier of the weights, centred on zero."""
     return YES // 2 if fact else -YES // 2
 
 
 @inline
 def _piece_count(pos: Position, color: Color, piece_type: PieceType) -> int:
-    """Return the context for a number of knights, bishops or rooks. It is zero for one piece."""
+    """Convert a number of knights, bishops or rooks to a multiplier that is 0 for one piece."""
     return 30 * (min(popcount(pieces(pos, color, piece_type)), 3) - 1)
 
 
 @inline
 def read_phase(state: EvalState, pos: Position, us: Color) -> None:
-    """Set the middlegame and endgame contexts, and set all other contexts to zero.
+    """Set the multipliers of the middlegame and endgame weights, and zero all other contexts.
 
-    A known ending uses only these two contexts.
+    A known ending, such as a mate against a bare king, uses only these two multipliers.
     """
     clear(state.contexts[us])
     values = state.contexts[us].lanes

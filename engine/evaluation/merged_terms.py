@@ -1,8 +1,9 @@
 """Merged tables, which hold the summed weights of features that are always counted together.
 
-This is only an optimisation: the search fetches one row of weights instead of several. The rows are
-computed when the weights are loaded. A trace records the separate features, so the fitter and
-`explain` never see a merged table. Each function below lists the slots that make up one row.
+This is only an optimisation: the search fetches one row (a vector of weights) instead of several.
+The rows are computed when the weights are loaded. The fitter and `explain` get a list of the
+separate features, so they never see a merged table. Each function below lists the slots (cells of
+the ordinary tables) that are summed into one row.
 """
 
 import functools
@@ -23,9 +24,10 @@ _TABLES: list["MergedTable"] = []
 
 
 class MergedTable(Grid):
-    """A table of merged rows. The row numbers continue after the last ordinary slot.
+    """A table in which each entry, called a row, is the sum of several features' weights.
 
-    `parts` takes the coordinates of a row and returns the slots whose weights the row sums.
+    `parts` takes the coordinates of a row, and returns the numbers of the table cells that the row
+    sums. The rows are numbered after the last cell of the ordinary tables.
     """
 
     def __init__(self, axes: Sequence[Axis], parts: Parts) -> None:
@@ -46,7 +48,7 @@ def _steps(count: int) -> Axis:
 
 
 def _pawn_features(is_doubled: int, path: int, support: int, square: int) -> list[int]:
-    """Return the slots for one pawn: its square, its support and what lies ahead of it."""
+    """Return the table cells for one pawn: its square, its support and what lies ahead of it."""
     rank, file_pair, opposed = rank_of(square), edge_distance(file_of(square)), path >= OPPOSED
     neighbours = (support != ISOLATED) + (support >= SUPPORTED) + (support > SUPPORTED)
     structure = terms.PAWN_STANDING[square, neighbours, (path != FREE) + opposed]
@@ -63,7 +65,7 @@ def _pawn_features(is_doubled: int, path: int, support: int, square: int) -> lis
 
 
 def _king_file(is_kings: int, file_pair: int, own: int, enemy: int) -> list[int]:
-    """Return the shelter and storm slots for one file near the king, given its pawns' ranks."""
+    """Return the shelter and storm cells for one file near the king, given its pawns' ranks."""
     resistance = (own > 0) + (own > 0 and enemy == own + 1)
     return [terms.SHELTER[is_kings, file_pair, own], terms.STORM[resistance, file_pair, enemy]]
 
@@ -81,7 +83,7 @@ OWN_PAWN_AHEAD, ENEMY_PAWN_AHEAD, HOLE, OUTPOST = range(4)
 def _piece_features(
     has_queen: int, kind: int, hits: int, has_special: int, cover: int
 ) -> list[int]:
-    """Return the slots for a piece's attack on the king zone, its file and its outpost.
+    """Return the table cells for a piece's attack on the king zone, its file and its outpost.
 
     If `has_special` is set, add the term that only this piece type has. The queen has none.
     """
@@ -105,7 +107,7 @@ def _king_attack(has_queen: int, attackers: int, weak: int, pressure: int) -> li
 
 
 def _flights(has_check: int, pattern: int) -> list[int]:
-    """Return the slots for the number and the pattern of the enemy king's flight squares."""
+    """Return the table cells for the number and the pattern of the enemy king's flight squares."""
     return [terms.KING_FLIGHTS[has_check, pattern.bit_count()], terms.KING_RING[2, pattern]]
 
 
@@ -117,8 +119,8 @@ PAWN_FEATURES = MergedTable(
     [_WHETHER, PAWN_PATH, SUPPORT, terms.PAWN_STANDING.axes[0]], _pawn_features
 )
 KING_FILE = MergedTable([*terms.SHELTER.axes, terms.STORM.axes[-1]], _king_file)
-# The next two tables are read for every piece. Their axes cover every possible count, so the index
-# needs no clamping.
+# The next two tables are read for every piece. Their dimensions cover every possible count, so the
+# index needs no clamping.
 SQUARE_AND_MOBILITY = MergedTable([*terms.SAFE_MOBILITY.axes[:2], _steps(8)], _square_and_mobility)
 PIECE_FEATURES = MergedTable(
     [*terms.ZONE_ATTACK.axes[:2], _steps(10), _WHETHER, _steps(16)], _piece_features
@@ -136,13 +138,14 @@ ROW_COUNT = _TABLES[-1].first + _TABLES[-1].size
 
 @functools.cache
 def _lists_of_parts() -> list[list[int]]:
-    """Return a list for each merged row: the number of its slots, the slots, and padding."""
+    """For each merged entry, list how many table cells it sums, their numbers, and padding."""
     rows = [x.parts(*index) for x in _TABLES for index in itertools.product(*map(range, x.shape))]
     assert max(map(len, rows)) == MOST_PARTS
     return [[len(slots), *slots, *[0] * MOST_PARTS] for slots in rows]
 
 
-# `PARTS[row - SLOT_COUNT]` holds the number of slots in a merged row, followed by those slots.
+# `PARTS[row - SLOT_COUNT]` holds how many table cells are summed into the merged entry `row`, and
+# then the numbers of those cells.
 PARTS: Array[Array[UInt16]] = table(
     UInt16,
     (ROW_COUNT - terms.SLOT_COUNT, 1 + MOST_PARTS),

@@ -1,4 +1,4 @@
-"""Each side's view of the board, which lets both colours and both wings share their weights."""
+"""Flips and mirrors the board for each side, so that both colours and wings share their weights."""
 
 from engine.board.attacks import KING_ATTACKS
 from engine.board.bitboards import Bitboard, Square, file_of, relative_square
@@ -24,7 +24,7 @@ def on_opposite_wings(state: EvalState) -> bool:
 
 
 def _pattern_in_view(view: int, block: int) -> int:
-    """Convert a 3x3 block of bits to an index of `axes.PATTERN`.
+    """Convert a 3x3 block of bits to an 8-bit pattern of the squares around its centre.
 
     The block has its top rank in the lowest bits. Bit 1 of `view` is set for Black, and bit 0 is
     set if the files are mirrored.

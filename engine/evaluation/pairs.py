@@ -1,8 +1,9 @@
 """Piece pairs: a weight for every combination of two pieces on their squares.
 
-Each side counts, in its own view of the board, the pairs among its pieces and the pairs of one of
-its pieces with an enemy piece. A position has hundreds of pairs, so the search updates their sum
-incrementally: a move changes only the pairs of the pieces that it moves or captures.
+Each side counts the pairs among its pieces, and the pairs of one of its pieces with an enemy piece.
+It uses its own view of the board, in which its back rank is rank 1 and its king is on files e to h.
+A position has hundreds of pairs, so the search updates their sum incrementally: a move changes only
+the pairs of the pieces that it moves or captures.
 """
 
 from engine.board.bitboards import Square, bit, squares
@@ -52,14 +53,14 @@ _STRIDE = 2
 
 @record
 class PairSums(Record):
-    """Each side's sum of pair weights. A 32-bit sum cannot overflow, even on a full board."""
+    """Each side's sum of piece-pair weights. The 32 bits cannot overflow, even on a full board."""
 
     by_color: Array[Array[Int32]] = array(2, PAIR_LANES)
 
 
 @record
 class Pairs(Record):
-    """A position's sums of pair weights, and its piece list, with White's pieces first.
+    """A position's sums of piece-pair weights, and its piece list, with White's pieces first.
 
     The list holds each piece's place, which is `64 * piece_type + square`. A captured piece's entry
     becomes `NO_PLACE` instead of being removed. The loops over the list therefore have the same
@@ -77,10 +78,10 @@ class Pairs(Record):
 
 @record
 class _Change(Record):
-    """The change that one piece makes to the sums.
+    """The change that one piece makes to both sides' sums of piece-pair weights.
 
-    `own` and `enemy[0]` go to the piece's side, and `enemy[1]` goes to the opponent. The sum of two
-    rows of 8-bit weights always fits in these 16-bit lanes.
+    `own` and `enemy[0]` go to the piece's side, and `enemy[1]` goes to the opponent. The pair
+    weights have 8 bits, so even the change from moving a piece always fits in 16 bits.
     """
 
     own: Array[Int16] = array(PAIR_LANES)
@@ -115,7 +116,7 @@ def _count_piece(pairs: Pairs, row: PairRow, us: Color, sign: int) -> None:
 
 @inline
 def _lift_piece(pairs: Pairs, weights: Weights, index: int) -> PairRow:
-    """Remove a piece from the list, and return its row of weights."""
+    """Remove a piece from the list, and return the weights of all pairs that it can be in."""
     place, pairs.places[index] = pairs.places[index], NO_PLACE
     return weights.pairs[place]
 
@@ -180,7 +181,8 @@ def follow_move(
 ) -> None:
     """Update `pairs` from the position `before` a move to the position `after` it."""
     us, origin, target = before.side, origin_of(move), target_of(move)
-    # When the king crosses the middle of the board, its side's view flips and every pair changes.
+    # A side's squares are mirrored to keep its king on files e to h. So every pair changes when the
+    # king crosses the middle of the board.
     if view_of(us, king_square(after, us)) != pairs.view[us]:
         recount_pairs(pairs, weights, after)
         return
@@ -226,7 +228,7 @@ def prefetch_pairs(pairs: Pairs, weights: Weights, before: Position, move: Move)
 
 @inline
 def trace_pairs(trace: Trace, pos: Position, us: Color) -> None:
-    """Record in `trace` the slot of every pair that `us` counts."""
+    """Record in `trace` every pair of pieces that includes one of ours, by its table index."""
     slots, count = trace.pairs[us], 0
     view, later = view_of(us, king_square(pos, us)), pos.by_color[us]
     for square in squares(pos.by_color[us]):

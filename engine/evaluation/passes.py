@@ -1,4 +1,4 @@
-"""The passes of an evaluation, which call the families of terms in the right order.
+"""The passes of an evaluation, which count each group of terms in the right order.
 
 `evaluate` runs these passes during a search, and caches the results of some. `trace_features` runs
 the same passes to list the features for the fitter and for `explain`.
@@ -49,7 +49,7 @@ def _find_king(state: EvalState, pos: Position, us: Color) -> None:
 
 @inline
 def start_counting(state: EvalState, pos: Position) -> None:
-    """Clear the sums, and note each king's square and each side's view of the board."""
+    """Clear the sums, and note each king's square and how the board is flipped for its side."""
     # There is one call for each colour, so that the colour is a constant in the inlined code.
     clear(state.sums)
     state.passed_pawns = 0
@@ -59,7 +59,7 @@ def start_counting(state: EvalState, pos: Position) -> None:
 
 @inline
 def use_weights(state: EvalState, weights: Weights, pos: Position, deferred: DeferredRows) -> None:
-    """Set up `state` to add the weights of this position's game stage, without tracing."""
+    """Set up `state` to sum the weights of this position's game stage, not to list features."""
     state.deferred = deferred
     clear(state.deferred_count)
     state.stage, state.tracing = game_stage(pos), False
@@ -87,7 +87,10 @@ def count_pawns_and_kings(state: EvalState, pos: Position, with_retired: bool) -
 
 @inline
 def count_all_material(state: EvalState, pos: Position) -> None:
-    """Count the terms and set the contexts that depend only on material. The search caches both."""
+    """Compute the terms and the contexts that depend only on material.
+
+    A context is a multiplier of the weights, such as the game phase. The search caches the results.
+    """
     for color in range(2):
         count_material(state, pos, color)
         read_material_contexts(state, pos, color)
@@ -129,7 +132,7 @@ def count_passers_and_contexts(state: EvalState, pos: Position) -> None:
 
 @inline
 def count_ending(state: EvalState, pos: Position) -> None:
-    """Count a known ending. This pass replaces all the others."""
+    """Count the terms of a known ending, such as KRK. This pass replaces all the others."""
     count_known_ending(state, pos)
     read_phase(state, pos, WHITE)
     read_phase(state, pos, BLACK)
@@ -137,7 +140,10 @@ def count_ending(state: EvalState, pos: Position) -> None:
 
 @exported
 def trace_features(pos: Position, trace: Trace, mode: Mode) -> None:
-    """Record the position's features, contexts, stage and scale factor in `trace`."""
+    """List the position's features in `trace`, for the fitter or for `explain`.
+
+    Also record the game stage, the contexts (multipliers of the weights) and the scale factor.
+    """
     state = local(EvalState)
     state.tracing, state.trace = True, trace
     trace.length = trace.pair_counts[WHITE] = trace.pair_counts[BLACK] = 0

@@ -1,4 +1,4 @@
-"""The values of the contexts that depend on where the pieces stand.
+"""The contexts (multipliers of the weights) that depend on where the pieces stand.
 
 The constants here need no tuning: they only set the unit of the fitted weights, and make each
 context about zero in a typical position. Every value is bounded, so that no product with a weight
@@ -28,7 +28,7 @@ def _squared(rank: int) -> int:
 
 @inline
 def _shield(state: EvalState, pos: Position, us: Color) -> int:
-    """Return the context for the number of own pawns next to the king."""
+    """Convert the number of own pawns next to the king to a multiplier that is 0 for one pawn."""
     return 24 * (popcount(state.attacks_by[us][KING] & pieces(pos, us, PAWN)) - 1)
 
 
@@ -86,8 +86,8 @@ def _control(state: EvalState, us: Color) -> int:
 def _upper_hand(values: Vector, state: EvalState, pos: Position, us: Color) -> int:
     """Estimate who stands better from material, attacked squares, king attack and passed pawns.
 
-    The unit is one attacked square, and a pawn is worth twelve. The formula is fixed, because a
-    context that depended on the weights would make the evaluation nonlinear.
+    The unit is one attacked square, and a pawn is worth twelve. The result multiplies the weights,
+    so the formula must not use any weight itself, or the evaluation would be nonlinear.
     """
     them = opponent(us)
     own, enemy = best_passer_rank(state, pos, us), best_passer_rank(state, pos, them)
@@ -129,8 +129,11 @@ def _read_stage(stage: int, state: EvalState, pos: Position) -> None:
 
 @inline
 def read_positional_contexts(state: EvalState, pos: Position) -> None:
-    """Set both sides' positional contexts. The attack maps and passed pawns must be ready."""
-    # Each branch passes a constant stage, so its code computes only the contexts of that stage.
+    """Set both sides' contexts (multipliers of the weights) that depend on piece placement.
+
+    The attack maps and passed pawns must be ready.
+    """
+    # Each branch passes a constant game stage, so it computes only what that stage uses.
     if state.stage == EARLY:
         _read_stage(EARLY, state, pos)
     elif state.stage == MIDDLE:

@@ -1,8 +1,8 @@
 """The working state of one evaluation, and the functions that add a feature to it.
 
 The search, tuning and `explain` all count features through these functions. `tracing` is a constant
-wherever they are inlined, so the search's code only adds weights, and the code for a trace only
-records features.
+wherever they are inlined, so the search's code only adds weights, and the other code only lists the
+features in a `Trace`.
 """
 
 from engine.board.bitboards import NO_SQUARE, Bitboard, Square, squares
@@ -24,17 +24,17 @@ from engine.native import (
     record,
 )
 
-# Deferred rows are added in groups of this size. The loop then has only a few possible lengths, so
-# the processor predicts its end more often.
+# Prefetched weight vectors are added in groups of this size. The loop then has only a few possible
+# lengths, so the processor predicts its end more often.
 _STRIDE = 8
 assert BLANK_ROW < 1 << 16
 
 
 @record
 class DeferredRows(Record):
-    """The indices of weight rows that have been prefetched and are still to be added.
+    """The indices of weight vectors that have been prefetched and are still to be added.
 
-    The capacity allows six rows for each piece, and twelve more for the side as a whole.
+    The capacity allows six vectors for each piece, and twelve more for the side as a whole.
     """
 
     by_color: Array[Array[UInt16]] = array(2, 6 * 64 + 12 + _STRIDE)
@@ -42,7 +42,7 @@ class DeferredRows(Record):
 
 @record
 class EvalState(Record):
-    """Each side's sum of weights so far, and the attack maps and counts that the families share.
+    """Each side's sum of weights so far, and the attack maps and counts that several terms use.
 
     The first index of each array is a colour.
     """
@@ -56,7 +56,8 @@ class EvalState(Record):
     tracing: bool
     trace: Ref[Trace]
     king: Array[Square] = array(2)
-    # XOR with this mask converts a square to the side's view. See `view_of`.
+    # XOR with this mask flips a square so that the side's back rank is rank 1 and its king is on
+    # files e to h.
     view: Array[int] = array(2)
     king_zone: Array[Bitboard] = array(2)
     attacks_by: Array[Array[Bitboard]] = array(2, 6)
@@ -66,7 +67,7 @@ class EvalState(Record):
     # `OUTPOST`.
     pawn_maps: Array[Array[Bitboard]] = array(2, 4)
     zone_attackers: Array[int] = array(2)  # This many pieces attack the enemy king zone.
-    zone_hits: Array[int] = array(2)  # Those pieces have this many attacks on the zone's squares.
+    zone_hits: Array[int] = array(2)  # The side's pieces have this many attacks on that zone.
     pressure: Array[int] = array(2)  # This is the total strength of the attack on the enemy king.
     safe_checks: Array[int] = array(2)
     wins_a_piece: Array[int] = array(2)  # This is 1 if the side threatens to win a piece.
@@ -97,7 +98,7 @@ def add_feature(state: EvalState, color: Color, square: Square, slot: int) -> No
 def defer_feature(state: EvalState, color: Color, square: Square, slot: int) -> None:
     """Count a feature like `add_feature`, but prefetch its weights now and add them later.
 
-    Use this for a large table, whose rows are unlikely to be in the processor's cache.
+    Use this for a large table, whose weights are unlikely to be in the processor's cache.
     """
     if state.tracing:
         record_feature(state.trace, color, square, slot, 1)
@@ -109,7 +110,7 @@ def defer_feature(state: EvalState, color: Color, square: Square, slot: int) -> 
 
 @inline
 def add_deferred_rows(state: EvalState, color: Color) -> None:
-    """Add the deferred rows to the sum, after padding their list with rows of zeros."""
+    """Add the weights that `defer_feature` postponed, after padding their list with zeros."""
     rows, count = state.deferred.by_color[color], state.deferred_count[color]
     for step in range(_STRIDE):
         rows[count + step] = BLANK_ROW
@@ -120,7 +121,7 @@ def add_deferred_rows(state: EvalState, color: Color) -> None:
 
 @inline
 def add_merged(state: EvalState, color: Color, square: Square, row: int) -> None:
-    """Count all the features that one row of a merged table combines (see `merged_terms`).
+    """Count several features at once, by an entry of `merged_terms` that holds their sum.
 
     `square` is the square of the piece that the features belong to, or `NO_SQUARE`.
     """
@@ -134,7 +135,7 @@ def add_merged(state: EvalState, color: Color, square: Square, row: int) -> None
 
 @inline
 def defer_merged(state: EvalState, color: Color, square: Square, row: int) -> None:
-    """Count a merged row like `add_merged`, but prefetch its weights now and add them later."""
+    """Count features like `add_merged`, but prefetch their weights now and add them later."""
     if state.tracing:
         add_merged(state, color, square, row)
     else:
@@ -159,7 +160,7 @@ def add_for_side(state: EvalState, color: Color, slot: int, count: int) -> None:
 
 @inline
 def set_context(values: Vector, stage: int, context: int, value: int) -> None:
-    """Store a context's value in its lane, unless this game stage does not use the context.
+    """Store one context (a multiplier of the weights), unless this game stage does not use it.
 
     If `stage` is a compile-time constant, the compiler removes the calculation of an unused value.
     """

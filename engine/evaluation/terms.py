@@ -1,4 +1,4 @@
-"""The declaration of every term: its name in the weights file, its meaning and its shape.
+"""Declares every evaluation term: its name in the weights file, its meaning and its table's shape.
 
 Squares are seen from the side that owns the feature, and mirrored so that its king is on files e to
 h. Stored weights refer to terms by name, so a released name and shape must not change.
@@ -352,7 +352,8 @@ WINNING_PAWN = _endings.fixed(
     "winning_pawn", "king and pawn beat king", axes.RANK, lambda rank: 400 + 40 * rank
 )
 
-# The piece pairs have replaced these terms. They are counted only if the weights file has them.
+# The piece-pair terms below have replaced these terms. They are counted only if the weights file
+# has them.
 RETIRED = (
     OPPOSITE_WINGS,
     NEAR_OWN_KING,
@@ -379,7 +380,10 @@ SLOT_COUNT, PAIR_SLOT_COUNT = slot_count(TERMS), slot_count(PAIR_TERMS)
 
 
 def pair_in(slot: int) -> tuple[Term, tuple[int, int]]:
-    """Return the term of a pair slot and its two pieces, each as `64 * piece_type + square`."""
+    """Decode a cell number of the piece-pair tables into its table and its two pieces.
+
+    Each piece is returned as `64 * piece_type + square`.
+    """
     if slot < ENEMY_PAIR.first:
         return OWN_PAIR, axes.split_own_pair(slot)
     return ENEMY_PAIR, divmod(slot - ENEMY_PAIR.first, axes.PIECE_ON_SQUARE.size)

@@ -16,9 +16,10 @@ from engine.native import (
 
 # This scale factor leaves a score unchanged. Drawish endings have a smaller factor.
 FULL_SCALE = 64
-# A piece produces fewer than 30 entries, so this is twice what a board of 64 pieces needs.
+# A piece has fewer than 30 features, so this is twice what a board of 64 pieces needs.
 MAX_TRACE = 4096
-# A side cannot have more piece pairs than there are pairs of squares.
+# The evaluation has weights for any two pieces. A side cannot count more such pairs than there are
+# pairs of squares.
 MAX_PAIRS = 64 * 63 // 2
 
 
@@ -32,12 +33,16 @@ class TraceEntry(Record):
 
 @record
 class Trace(Record):
-    """All the features of one position, with the contexts and scale factor that multiply them."""
+    """A list of everything that the evaluation counts in one position.
+
+    The features' weights are multiplied by `contexts`, which are numbers such as the game phase,
+    and by `scale`, the factor for drawish endings.
+    """
 
     contexts: Array[Vector] = array(2)
     stage: int
     scale: int
-    length: int  # If this exceeds MAX_TRACE, entries were lost and the trace must not be used.
+    length: int  # If this exceeds MAX_TRACE, features were lost and the list must not be used.
     entries: Array[TraceEntry] = array(MAX_TRACE + 1)
     view: Array[int] = array(2)
     pair_counts: Array[int] = array(2)
@@ -46,7 +51,7 @@ class Trace(Record):
 
 @inline
 def record_feature(trace: Trace, color: Color, square: Square, slot: int, count: int) -> None:
-    """Append a feature to the trace, unless its count is zero."""
+    """Append a feature to the list in `trace`, unless its count is zero."""
     entry = trace.entries[min(trace.length, MAX_TRACE)]
     entry.slot, entry.count, entry.color, entry.square = slot, count, color, square
     trace.length += count != 0

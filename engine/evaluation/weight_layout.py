@@ -1,9 +1,9 @@
 """The memory layout in which the search reads the weights, and the code that builds it.
 
-A feature has one 16-bit weight for each context. These are the lanes of a vector, which one SIMD
-instruction adds to the running sum. A 16-bit sum could overflow, so the last lane (`GUARD_LANE`)
-holds an upper bound on the magnitude of the other lanes. If the sum of these bounds is small
-enough, no other lane has overflowed.
+A feature has one 16-bit weight for each context (a multiplier such as the game phase). These
+weights are the lanes (elements) of a vector, which one SIMD instruction adds to the running sum. A
+16-bit sum could overflow, so the last lane (`GUARD_LANE`) holds an upper bound on the magnitude of
+the other lanes. If the sum of these bounds is small enough, no other lane has overflowed.
 """
 
 from engine.board.pieces import KING
@@ -27,16 +27,17 @@ from engine.native import (
 # centipawns.
 STEPS_PER_CENTIPAWN = 2
 MAX_WEIGHT = 10000
-# The piece pairs are limited mostly by memory traffic, so the search stores each pair weight in one
-# byte.
+# The speed of the piece-pair terms is limited mostly by memory traffic, so the search stores each
+# of their weights in one byte.
 MAX_PAIR_WEIGHT = 127 / STEPS_PER_CENTIPAWN
-# The guard lane counts in units of this many steps. With this unit, the guard value of the largest
-# allowed weight still fits in 16 bits when the feature is counted 64 times.
+# The last SIMD lane of a weight vector guards against overflow. It holds the size of the largest
+# weight, divided by this number. With this unit, the value for the largest allowed weight still
+# fits in 16 bits when the feature is counted 64 times.
 _GUARD_STEP = 40
 SAFE_GUARD_SUM = ((1 << 15) - 1) // _GUARD_STEP
 assert 64 * STEPS_PER_CENTIPAWN * MAX_WEIGHT // _GUARD_STEP < 1 << 15
 
-# This row is all zeros. It pads the lists of deferred rows.
+# The weight vector with this index is all zeros. It pads the lists in `state.DeferredRows`.
 BLANK_ROW = merged_terms.ROW_COUNT
 
 # A place is a piece type on a square, numbered `64 * piece_type + square`.
@@ -48,15 +49,15 @@ _OTHER_SIDE, _OTHER_WING = 56, 7
 
 # The mode says how the features must be counted for a given set of weights. WITH_RETIRED also
 # counts the terms in `terms.RETIRED`. PLAIN is a textbook evaluation that another engine can copy:
-# it has no piece pairs, no known endings and no drawish scaling, and the files are not mirrored
-# according to the king's position.
+# it has no piece-pair terms, no known endings and no drawish scaling, and the files are not
+# mirrored according to the king's position.
 Mode = int
 STANDARD, WITH_RETIRED, PLAIN = range(3)
 
 
 @record
 class Vector(Record):
-    """A vector with one 16-bit number for each context.
+    """A SIMD vector with one 16-bit number for each context, such as middlegame or endgame.
 
     It holds a feature's weights, a sum of weights, or the values of the contexts.
     """
@@ -71,15 +72,16 @@ class PairVector(Record):
 
 @record
 class PairRow(Record):
-    """The weights of all pairs that include one piece, indexed by the other piece's place.
+    """The weights for one piece on one square, paired with any other piece on any square.
 
-    That place is oriented as the other piece's own side sees the board.
+    The index is `64 * piece_type + square` of the other piece, with the square oriented as that
+    piece's own side sees the board.
     """
 
     own: Array[Array[Int8]] = array(_ROW_LENGTH, PAIR_LANES)
-    # The first index is 1 if the kings are on opposite wings, in which case the two sides' views
-    # are mirror images. Each entry has two vectors: the weights for this piece's side, and those
-    # for the enemy.
+    # The first index is 1 if the kings are on opposite wings, in which case the board is mirrored
+    # for only one of the sides. Each entry has two vectors: the weights for this piece's side, and
+    # those for the enemy.
     enemy: Array[Array[Array[Array[Int8]]]] = array(2, _ROW_LENGTH, 2, PAIR_LANES)
 
 
@@ -93,13 +95,14 @@ class StoredWeights(Record):
 
 @record
 class StageWeights(Record):
-    # The rows are the slots, then the merged rows, and finally BLANK_ROW.
+    # The cells of the ordinary tables come first, then the sums in `merged_terms`, then BLANK_ROW.
     features: Array[Vector] = array(BLANK_ROW + 1)
 
 
 @record
 class Weights(Record):
-    # Each pair is stored under both of its pieces, so a move reads only the moved piece's rows.
+    # The weights of a pair of pieces are stored under both pieces, so a move reads only the
+    # `PairRow`s of the moved piece.
     pairs: Array[PairRow] = array(PLACES)
     stages: Array[StageWeights] = array(STAGE_COUNT)
     mode: Mode
@@ -107,7 +110,10 @@ class Weights(Record):
 
 @inline
 def own_pair_slot(first: int, second: int) -> int:
-    """Return the slot for two pieces of one side. The places must differ, and may be swapped."""
+    """Return the table cell for two different pieces of one side, given in either order.
+
+    Each piece is given as `64 * piece_type + square`.
+    """
     low, high = min(first, second), max(first, second)
     return terms.OWN_PAIR[(high * (high - 1) >> 1) + low]
 
@@ -119,7 +125,7 @@ def enemy_pair_slot(own: int, enemy: int) -> int:
 
 @inline
 def _lay_out_pairs(weights: Weights, stored: StoredWeights, first: int) -> None:
-    """Fill the row of pair weights for a piece at the place `first`."""
+    """Fill the piece-pair weights of the piece `first`, which is `64 * piece_type + square`."""
     clear(row := weights.pairs[first])
     for second in range(PLACES):
         if second != first:
@@ -132,7 +138,7 @@ def _lay_out_pairs(weights: Weights, stored: StoredWeights, first: int) -> None:
 
 @inline
 def _lay_out_feature(vector: Vector, stored: Vector) -> None:
-    """Copy a feature's weights, and put the bound on their magnitude in the guard lane."""
+    """Copy a feature's weights, and put a bound on their magnitude in the last SIMD lane."""
     vector.lanes, largest = stored.lanes, 0
     for lane in range(GUARD_LANE):
         largest = max(largest, abs(stored.lanes[lane]))
@@ -141,9 +147,10 @@ def _lay_out_feature(vector: Vector, stored: Vector) -> None:
 
 @inline
 def _lay_out_merged_rows(features: Array[Vector]) -> None:
-    """Fill each merged row with the sum of its parts.
+    """Fill each entry of `merged_terms` with the summed weights of the features that it merges.
 
-    The guard lanes are summed too, so an overflow here is detected when the row is used.
+    The bounds in `GUARD_LANE` are summed too, so an overflow here is detected when the entry is
+    used.
     """
     for row in range(terms.SLOT_COUNT, merged_terms.ROW_COUNT):
         parts = merged_terms.PARTS[row - terms.SLOT_COUNT]

@@ -1,4 +1,4 @@
-"""Bitboards for regions of the board that several families of terms use."""
+"""Bitboards for regions of the board that several evaluation terms use."""
 
 import chess
 

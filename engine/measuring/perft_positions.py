@@ -7,8 +7,9 @@ import chess
 
 from engine.measuring.perft_counter import PerftCounter
 
-# There is one node limit for each round. In a round, each position is counted to the greatest depth
-# at which its estimated count is within the limit.
+# The positions are tested in rounds of growing depth, with one node limit for each round. In a
+# round, each position is counted to the greatest depth at which its estimated count is within the
+# limit.
 _ROUND_NODES = (2500, 20_000, 150_000, 1_000_000, 8_000_000)
 _MIN_DEPTH = 2
 

@@ -1,4 +1,4 @@
-"""Makes a program ready to call, on a background thread.
+"""Loads or compiles the machine code of a `Program`, on a background thread.
 
 The machine code comes from the installed package if it is there, or else from the cache. If
 neither has it, a child process compiles it.

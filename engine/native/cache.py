@@ -1,4 +1,4 @@
-"""Keeps compiled code on disk. Each build is one checksummed file, written atomically."""
+"""Keeps compiled code on disk. Each object file has a checksum, and is written atomically."""
 
 import contextlib
 import zlib

@@ -45,7 +45,7 @@ def compile_program(program: Program, slot: CacheSlot) -> bytes:
 
 
 def compile_levels(program: Program, levels: Sequence[Target], folder: Path) -> None:
-    """Write a build for each processor level into `folder`, optimising the builds in parallel."""
+    """Write machine code for each instruction set, such as AVX2, into `folder`, in parallel."""
     from engine.native.backend.linking import link_for, reachable
     from engine.native.backend.optimising import optimised_object
 
@@ -64,7 +64,7 @@ def _marker(program: Program) -> Callable[[str, Any], None]:
 
 
 def _refuse_unhashed_code(program: Program, kernels: list[Kernel], tables: list[Table]) -> None:
-    """Refuse a kernel or a table that is defined outside the program's folders.
+    """Refuse a compiled function or a table that is defined outside the program's folders.
 
     Only those folders are hashed into a build's name, so a change elsewhere would go unnoticed.
     """

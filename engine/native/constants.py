@@ -44,9 +44,9 @@ def table(element: Any, shape: tuple[int, ...], entry: Callable[..., int]) -> An
 class Grid:
     """Maps coordinates to consecutive numbers: `grid[i, j]` is `first` plus the row-major offset.
 
-    `clamps` has an entry for each axis. If the entry is a number, it is the axis's lowest
-    coordinate, and a coordinate outside the axis is clamped to the nearest end. If it is `None`,
-    the axis starts at 0 and is not clamped.
+    `clamps` has an entry for each axis (dimension). If the entry is a number, it is the axis's
+    lowest coordinate, and a coordinate outside the axis is clamped to the nearest end. If it is
+    `None`, the axis starts at 0 and is not clamped.
     """
 
     def __init__(self, first: int, shape: tuple[int, ...], clamps: tuple[int | None, ...]) -> None:

@@ -1,4 +1,4 @@
-"""Loads machine code with llvmlite, without numba, and binds the exported kernels to it."""
+"""Loads machine code with llvmlite, without numba, and binds the `@exported` functions to it."""
 
 import ctypes
 from collections.abc import Callable
@@ -24,7 +24,7 @@ def require_executable_memory() -> None:
 
 
 def load(code: bytes, exports: list[Kernel], target: Target) -> None:
-    """Load an object file, and make the exported kernels call its functions."""
+    """Load an object file, and make the `@exported` Python functions call its machine code."""
     # With `use_lmm`, llvmlite's memory manager puts the code and the tables in one block of memory,
     # so the code can reach the tables with 32-bit offsets.
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.machine(), use_lmm=True)
@@ -55,7 +55,7 @@ def _ctype(annotation: Any) -> Any:
 
 
 def _raising_overruns(function: Callable[..., Any], overrun: ctypes.c_char_p) -> Callable[..., Any]:
-    """Wrap a function of the checked build, so that a bad index raises `IndexError`."""
+    """Wrap a function that has bounds checks, so that a bad index raises `IndexError`."""
 
     def call(*args: Any) -> Any:
         result = function(*args)

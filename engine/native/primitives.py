@@ -74,7 +74,7 @@ def gather_bits(bits: UInt64, mask: UInt64) -> UInt64:
 
 
 def scatter_bits(bits: UInt64, mask: UInt64) -> UInt64:
-    """Spread the low bits out to the places of the bits in `mask` (x86's PDEP)."""
+    """Spread the low bits out to the positions of the set bits in `mask` (x86's PDEP)."""
     return sum((bits >> place & 1) << index for place, index in enumerate(set_bits(mask)))
 
 

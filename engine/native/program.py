@@ -1,4 +1,4 @@
-"""A program is a set of exported kernels that are compiled, cached and loaded together."""
+"""A program is a set of `@exported` functions that are compiled, cached and loaded together."""
 
 import functools
 import hashlib
@@ -19,8 +19,8 @@ SOURCE_ROOT = Path(__file__).resolve().parents[2]
 class Program(NamedTuple):
     """Describes what is compiled together.
 
-    `module` is the module that holds this object as `PROGRAM`. It must import every exported
-    kernel of its package. `folders` are the folders or files under `SOURCE_ROOT` whose source can
+    `module` is the module that holds this object as `PROGRAM`. It must import every `@exported`
+    function of its package. `folders` are the folders or files under `SOURCE_ROOT` whose source can
     end up in the machine code. `profile` is an optional branch profile (see `backend.branches`).
     """
 

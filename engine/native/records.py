@@ -23,7 +23,7 @@ CACHE_LINE = 64
 
 
 class Record(ctypes.Structure):
-    """The base class of records. Assigning a record to a field or an element copies it."""
+    """The base class of records (C structs). Assigning one to a field or an element copies it."""
 
 
 class Array(Protocol[T]):

@@ -14,7 +14,7 @@ import llvmlite.binding as llvm
 
 from engine.errors import PlumblineError
 
-# When a checked build indexes out of bounds, it stores the function's name in this variable.
+# When code with bounds checks finds a bad index, it stores the function's name in this variable.
 OVERRUN_SYMBOL = "plumbline.overrun"
 
 # This is the architecture that the running Python was built for. Under emulation it differs from
@@ -37,7 +37,7 @@ class Target(NamedTuple):
 
     @staticmethod
     def from_environment() -> "Target":
-        """Return the target that `PLUMBLINE_CPU` names, or else this processor's highest level."""
+        """Return the target that `PLUMBLINE_CPU` names, or else the best for this processor."""
         name = os.environ.get("PLUMBLINE_CPU")
         target = _named(name) if name else _best_level()
         return target._replace(checked=os.environ.get("PLUMBLINE_CHECKED") == "1")
@@ -69,8 +69,8 @@ class Target(NamedTuple):
 _V2 = ("cx16", "popcnt", "sahf", "sse3", "sse4.1", "sse4.2", "ssse3")
 _V3 = (*_V2, "avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe", "xsave")
 _V4 = (*_V3, "avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl")
-# Intel's AVX-512 processors before Ice Lake lack these features, so they get the `bmi2` level. That
-# level suits them, because they lower their clock speed when they run AVX-512 code.
+# Intel's AVX-512 processors before Ice Lake lack these features, so they get the code for `bmi2`.
+# That suits them, because they lower their clock speed when they run AVX-512 code.
 _ICE_LAKE = (*_V4, "avx512bitalg", "avx512vbmi", "avx512vbmi2", "avx512vnni", "avx512vpopcntdq")
 _X86_LEVELS = (
     Target("portable", "x86-64"),
@@ -80,7 +80,7 @@ _X86_LEVELS = (
     Target("avx512", "x86-64-v4", (*_ICE_LAKE, "gfni"), has_fast_gather=True),
 )
 _ONLY_LEVEL = Target("portable", "apple-m1" if SYSTEM == "darwin-aarch64" else "generic")
-LEVELS = _X86_LEVELS if IS_X86 else (_ONLY_LEVEL,)  # The lowest level comes first.
+LEVELS = _X86_LEVELS if IS_X86 else (_ONLY_LEVEL,)  # The oldest instruction set comes first.
 
 
 @functools.cache
@@ -99,7 +99,7 @@ def _best_level() -> Target:
 
 
 def _named(name: str) -> Target:
-    """Return the target for the name of a level, for `native`, or for LLVM's name of a CPU."""
+    """Return the target for a name from `LEVELS`, for `native`, or for LLVM's name of a CPU."""
     if name == "native":
         # A virtual machine may lack features that its processor's name implies, so every missing
         # feature is turned off by name.

@@ -19,9 +19,9 @@ def _flat(lanes: Any) -> Any:
 
 
 def add_lanes(total: Array[Any], values: Array[Any], times: float) -> None:
-    """Add `values * times` to `total`, lane by lane.
+    """Add `values * times` to `total`, element by element.
 
-    If `total` holds integers, each product is truncated. An array of rows is treated as flat.
+    If `total` holds integers, each product is truncated. A 2D array is treated as flat.
     """
     total, values = _flat(total), _flat(values)
     for lane, (old, value) in enumerate(zip(total, values, strict=False)):

@@ -21,7 +21,8 @@ from engine.notation.san import DASHES
 T = TypeVar("T")
 
 # This matches the fields of a FEN at the start of a line, and skips stray dashes between them. A
-# move counter must be a whole word, so that the 1 of a result such as 1-0 is not taken for one.
+# move counter must be a whole word, so that the 1 of a result such as 1-0 is not taken for a
+# counter.
 _POSITION = re.compile(
     r"""["']?(?P<placement>(?:[1-8pnbrqk]{1,8}/){7}[1-8pnbrqk]{1,8})\s+(?P<turn>[wb])\b
     (?:\s+-(?=\s+[kq]{1,4}\s))?
@@ -53,7 +54,8 @@ _RANK_STARTS = frozenset("12345678nbrqkNBRQK")
 _SEPARATORS = ",;\t|"
 _POSITION_COLUMNS = ("fen", "epd", "position")
 _MOST_NAMED = 5
-# The variant of a file is judged from its first rows. A few of them must show Chess960.
+# A file is detected as Chess960 only if at least `_ENOUGH_CHESS960_ROWS` of its first
+# `_JUDGED_ROWS` positions have castling rights that standard chess does not allow.
 _JUDGED_ROWS, _ENOUGH_CHESS960_ROWS = 50, 3
 
 
@@ -200,8 +202,8 @@ class PositionRows:
     def _are_chess960(self, rows: list[str]) -> bool:
         """Return whether most castling rights in these rows are possible only in Chess960.
 
-        Published Chess960 books write `KQkq`. One such row could be a standard position with lost
-        rights, but a file that is full of them cannot.
+        Published Chess960 books write `KQkq`. One such row could be a standard position whose
+        rights are out of date, but a file that is full of them must be Chess960.
         """
         unusual = standard = 0
         for row in rows:

@@ -13,7 +13,11 @@ _START = chess.BaseBoard()
 
 
 class AmbiguousCastling(PlumblineError):
-    """A FEN is either from Chess960, or from standard chess with castling rights that were lost."""
+    """An error for a FEN whose castling rights do not show whether it is Chess960.
+
+    The rights are written as `KQkq`, but a king or rook is not on its standard square. The FEN
+    could be a Chess960 position, or a standard position whose rights are out of date.
+    """
 
 
 def looks_like_fen(text: str) -> bool:

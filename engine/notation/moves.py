@@ -24,7 +24,7 @@ def push_moves(board: chess.Board, moves: Iterable[str]) -> None:
 
 
 def read_move(board: chess.Board, text: str) -> chess.Move:
-    """Parse a move in SAN or UCI notation. Its number and signs such as x, + and ! are optional.
+    """Parse a move in SAN or UCI notation. A move number and the signs x, + and ! are optional.
 
     Letter case is respected where possible, so `bxc3` is a pawn's move if a pawn can make it.
     """

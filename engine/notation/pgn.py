@@ -74,7 +74,7 @@ def read_passage(passage: Passage, number: int, alphabet: san.Alphabet | None) -
 def read_passages(
     lines: Iterator[str], path: Path, skipped: Skipped, pieces: str | None = None
 ) -> Iterator[PassageReading]:
-    """Yield every passage of the text, with each game parsed. Faults are noted in `skipped`."""
+    """Yield each parsed game, and any text between games. Faults are noted in `skipped`."""
     alphabet, number, found = san.alphabet_named(pieces) if pieces else None, 0, False
     for passage in passages(lines, path):
         number += passage.is_game
@@ -137,7 +137,7 @@ def _games_after_random_lines(
             seen += 1
     found = {}
     for start, window in windows:
-        # The first and last passages in the window may be incomplete, so they are left out.
+        # The first and last games in these lines may be incomplete, so they are left out.
         whole = itertools.pairwise(itertools.islice(passages(iter(window), path), 1, None))
         if game := next((passage for passage, _ in whole if passage.is_game), None):
             found[start + game.line] = game

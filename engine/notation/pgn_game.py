@@ -204,7 +204,7 @@ class _Builder:
         )
 
     def _keep_rest(self, node: chess.pgn.GameNode, fault: PgnFault) -> None:
-        """Keep the text from the move that was just read up to the result, as a comment."""
+        """Make a comment of the text from the illegal move that was just read up to the result."""
         first = self._at - 1 - (self._tokens[self._at - 2].kind is Kind.NUMBER)
         results = (at for at, x in enumerate(self._tokens) if x.kind is Kind.RESULT and at > first)
         self._at = max(results, default=len(self._tokens))

@@ -41,7 +41,7 @@ class Passage(NamedTuple):
     text: str
     line: int
     is_game: bool
-    # These are the passage's tokens. For a game in PGN's export format this is None, and `tokens`
+    # These are the tokens of `text`. For a game in PGN's export format this is None, and `tokens`
     # computes them on demand.
     scanned: list[Token] | None = None
 
@@ -86,7 +86,7 @@ def _holds_run(tokens: list[Token], *kinds: Kind) -> bool:
 
 
 def passages(lines: Iterator[str], path: Path) -> Iterator[Passage]:
-    """Yield all of the text lazily, as passages. No moves are parsed."""
+    """Split the text lazily into games and the prose between them. No moves are parsed."""
     splitter, tokens, ahead = _Splitter(), iter(Scanner(lines, path)), collections.deque[Token]()
     while token := ahead.popleft() if ahead else next(tokens, None):
         if splitter.continues_game(token):
@@ -105,7 +105,7 @@ def passages(lines: Iterator[str], path: Path) -> Iterator[Passage]:
 
 
 class _Splitter:
-    """Collects the tokens of the current passage, and decides where it ends."""
+    """Collects the tokens of the current passage (a game, or prose), and decides where it ends."""
 
     def __init__(self) -> None:
         self._begin([])
@@ -132,7 +132,7 @@ class _Splitter:
         )
 
     def add(self, token: Token) -> None:
-        """Append a token, and update what is known about the passage."""
+        """Append a token, and update what is known about the current game or prose."""
         kind = token.kind
         if kind is Kind.TAG:
             name, value = tag_of(token)
@@ -176,7 +176,7 @@ class _Splitter:
         return is_last and not (self._depth or self._has_result)
 
     def ended_by(self, token: Token, ahead: Iterable[Token]) -> list[Passage]:
-        """Return the passages that end before `token`, if any. `ahead` holds the next tokens."""
+        """Return any game or prose that ends before `token`. `ahead` holds the next tokens."""
         end = len(self.tokens)
         if token.kind is Kind.FENCE:
             return self.cut(end) if self._is_game else []
@@ -230,7 +230,7 @@ class _Splitter:
         return None
 
     def cut(self, at: int, is_game: bool = False) -> list[Passage]:
-        """Return the tokens before `at` as passages, and begin a new passage with the rest."""
+        """Return the tokens before `at` as a game, prose or both, and keep the other tokens."""
         tokens = self.tokens[:at]
         prose = 0 if not self._is_game else at if self._has_result else _start_of_prose(tokens)
         self._begin(self.tokens[at:], is_game)

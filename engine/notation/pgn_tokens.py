@@ -86,7 +86,7 @@ _TOKEN = re.compile(
 )
 # This matches a whole game in the PGN export format, which nearly all programs write. The game
 # becomes a single token, which is split further only if its moves are needed. A second `1.` may
-# begin another game, so text that has one does not match and is scanned token by token.
+# begin another game, so text with a second `1.` does not match and is scanned token by token.
 _PLAIN_GAME = re.compile(
     r"""(?P<tags>(?:\[[A-Za-z0-9]++\ "[^"\\\n]*+"\]\ *+\n)++)
     (?:\s*+\{[^{}]*+\})*+\s*+(?:1\.(?![.…]))?+
@@ -206,8 +206,8 @@ class Scanner:
     def __init__(self, lines: Iterator[str], path: Path) -> None:
         self._lines, self._path = lines, path
         self._text, self._at, self._line = "\n", 0, 0
-        # If a token starts before this index, the window also holds the whole line after the
-        # token's line, so the token can be matched without reading more.
+        # If a token starts before this index, `_text` also holds the whole line after the token's
+        # line, so the token can be matched without reading more.
         self._sure = 0
 
     def __iter__(self) -> Iterator[Token]:
@@ -249,7 +249,7 @@ class Scanner:
         return game if len(names) == len(set(names)) else None
 
     def _read_more(self) -> bool:
-        """Add more lines to the window. Return false at the end of the text."""
+        """Add more lines to the buffer `_text`. Return false at the end of the text."""
         batch, size = [], 0
         for line in self._lines:
             batch.append(line)
@@ -265,7 +265,7 @@ class Scanner:
         return bool(batch)
 
     def _irregular_comment(self) -> tuple[Kind, str]:
-        """Scan a comment that extends past the window, contains a `{`, or is never closed.
+        """Scan a comment that extends past the buffered text, contains a `{`, or is never closed.
 
         Return its kind, and its text after the opening brace.
         """

@@ -62,7 +62,7 @@ def _wrapped(text: str) -> Iterator[str]:
 
 
 def passage_text(passage: Passage) -> str:
-    """Return a passage's original text in a form that other PGN readers will not misread.
+    """Return the original text of a game or of prose, in a form that PGN readers do not misread.
 
     Prose becomes `;` comment lines, and an unclosed comment is closed.
     """

@@ -84,7 +84,7 @@ _ALPHABETS = list(dict.fromkeys(Alphabet(tuple(x.split())) for x in LANGUAGES.va
 
 
 def alphabet_named(name: str) -> Alphabet:
-    """Return the alphabet for a language code such as `de`, or for five letters such as `KDTLS`."""
+    """Return the piece letters for a language code such as `de`, or for a string like `KDTLS`."""
     letters = LANGUAGES.get(name.lower(), "").split() or list(name.upper())
     if len(letters) != 5 or len(set(letters)) != 5 or not all(map(str.isalpha, letters)):
         raise PlumblineError(
@@ -148,7 +148,7 @@ def route_of(word: str) -> Route | None:
 
 
 def obvious_move(board: chess.Board, route: Route) -> chess.Move | None:
-    """Return the move if exactly one piece can follow the route, and that move is legal.
+    """Return the move if exactly one piece fits the parsed SAN `route`, and can legally move.
 
     This is several times as fast as `parse_san`, and handles nearly every move of a game. It
     returns None for en passant, for errors, and when only a pin decides which piece moves.
@@ -174,7 +174,7 @@ def obvious_move(board: chess.Board, route: Route) -> chess.Move | None:
 
 
 def move_spelt(board: chess.Board, spelling: Spelling, alphabet: Alphabet) -> chess.Move:
-    """Return the legal move that a spelling means.
+    """Return the legal move that the written move `spelling` means.
 
     Otherwise raise `ValueError`, whose message is meant to follow the move's text.
     """
@@ -198,7 +198,7 @@ def move_spelt(board: chess.Board, spelling: Spelling, alphabet: Alphabet) -> ch
 
 @functools.lru_cache(maxsize=1 << 14)
 def _readings(spelling: Spelling, alphabet: Alphabet) -> list[str]:
-    """Return each English SAN that a spelling could mean.
+    """Return each English SAN that a written move could mean.
 
     If letter case is ignored, `bxc3` may be a pawn move or a bishop move.
     """

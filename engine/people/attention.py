@@ -47,7 +47,7 @@ def _add_recent_squares(choice: Choice, move: Candidate) -> None:
 
 @inline
 def _turns_available(choice: Choice, move: Candidate) -> int:
-    """Count the consecutive earlier turns in which this move, with this victim, was possible."""
+    """Count the consecutive earlier turns in which this move or capture was already possible."""
     pos, recent = position_of(choice), choice.recent
     piece, turns = pos.piece_on[move.origin], 0
     while turns < recent.count // 2:

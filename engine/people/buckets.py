@@ -1,4 +1,4 @@
-"""Functions that turn a score or a pair of squares into an index of a feature's table."""
+"""Functions that turn a score or a pair of squares into an index of a table of weights."""
 
 from engine.board.bitboards import Square, file_of, relative_rank
 from engine.board.pieces import Color

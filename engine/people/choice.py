@@ -14,15 +14,17 @@ from engine.people.move_scores import MoveScores
 from engine.people.recent import RecentMoves
 
 MAX_GROUPS = 64 + MAX_MOVES
-# Even on a full board, a group has fewer contextual cells than this, and fewer plain cells.
+# Even on a full board, one group of features (a piece's or a move's) has fewer entries than this in
+# each of the lists `Choice.contextual` and `Choice.plain`.
 _MOST_IN_GROUP = 384
-# The moves are compared with each other by these three of the look-ahead's scores.
+# The moves are compared with each other by three scores: the static evaluation, the score after
+# captures, and the score after a shallow search for tactics.
 STATIC, CAPTURES, TACTICS = range(SCORE_KINDS := 3)
 
 
 @record
 class Lanes(Record):
-    """A vector with one number for each of `features.CONTEXTS`."""
+    """A SIMD vector with one number for each of `features.CONTEXTS`, such as the rating."""
 
     values: Array[Float32] = array(LANES)
 
@@ -31,7 +33,8 @@ class Lanes(Record):
 class Cells(Record):
     """The indices of the weights that apply. Each is a cell of some feature's table.
 
-    The cells of group `n` are those from `starts[n]` up to `starts[n + 1]`.
+    Each movable piece and each move has a group of cells. The cells of group `n` are those from
+    `starts[n]` up to `starts[n + 1]`.
     """
 
     count: int
@@ -41,7 +44,7 @@ class Cells(Record):
 
 @record
 class ScoreSummary(Record):
-    """The scores of the look-ahead, arranged so that moves can be compared.
+    """The scores from a shallow search of each move, arranged so that moves can be compared.
 
     `best_material` and the two arrays that are indexed by square use the scores after tactics.
     `present` is the static evaluation before any move, and `material` is the lead in material.
@@ -60,9 +63,11 @@ class ScoreSummary(Record):
 
 @record
 class PastMove(Record):
-    """One of the last few moves of the game. Its fields have the same meanings as in `Candidate`.
+    """One of the last few moves of the game.
 
-    Both sets of attacks are empty if the piece has left its target square since.
+    `mover` is the piece type, and `kind` is 1 for a capture, plus 2 for a check. The bitboards hold
+    the piece's attacks from its origin and from its target. Both are empty if the piece is no
+    longer on the target square.
     """
 
     origin: Square
@@ -75,11 +80,11 @@ class PastMove(Record):
 
 @record
 class Choice(Record):
-    """The working memory for one prediction.
+    """The working memory for predicting a person's move in one position.
 
-    The move is chosen in the first position of `recent`, and `maps` belong to that position.
-    `earlier_maps` belong to the position one ply before it, and `last_turn_maps` to the position
-    two plies before. `patterns.find_patterns` fills the two arrays of keys.
+    The move is chosen in the first position of `recent`, and `maps` hold the attacks in that
+    position. `earlier_maps` belong to the position one ply before it, and `last_turn_maps` to the
+    position two plies before. `patterns.find_patterns` fills the two arrays of keys.
     """
 
     contexts: Lanes
@@ -103,9 +108,9 @@ class Choice(Record):
 class Candidate(Record):
     """One move, with the facts that several of its features need.
 
-    `maps` belong to the position after the move. For castling, `target` is where the king lands.
-    `mover` and `victim` are piece types. `kind` is 1 for a capture, plus 2 for a check. The last
-    three fields are 0 or 1 and not booleans, because they index the features' tables.
+    `maps` hold the attacks after the move. For castling, `target` is where the king lands. `mover`
+    and `victim` are piece types. `kind` is 1 for a capture, plus 2 for a check. The last three
+    fields are 0 or 1 and not booleans, because they index the features' tables.
     """
 
     after: Position
@@ -134,7 +139,10 @@ def position_of(choice: Choice) -> Position:
 
 @inline
 def add(choice: Choice, cell: int) -> None:
-    """Add a cell of a contextual feature to the current group."""
+    """Count a feature of the piece or move that is being described.
+
+    The feature's weight depends on `choice.contexts`, such as the rating and the game phase.
+    """
     choice.contextual.cells[choice.contextual.count] = cell
     choice.contextual.count += 1
 

@@ -1,4 +1,4 @@
-"""Lists the legal moves of a position, computes the contexts, and collects each move's features."""
+"""Lists the legal moves of a position, and collects the features that predict a person's choice."""
 
 from engine.board.bitboards import EMPTY, bit, rank_mask, squares
 from engine.board.exchange import see_ge
@@ -31,7 +31,10 @@ _EVEN_EXCHANGE = 2
 
 @outline
 def _read_contexts(choice: Choice, elo: int) -> None:
-    """Compute the contexts in the order of `features.CONTEXTS`, each scaled to about -1 to 1."""
+    """Compute the contexts, which are multipliers of the weights, such as the player's rating.
+
+    They are in the order of `features.CONTEXTS`, and each is scaled to about -1 to 1.
+    """
     pos, scores, lanes = position_of(choice), choice.scores, choice.contexts.values
     rating = (max(LOWEST_RATING, min(elo, HIGHEST_RATING)) - _MIDDLE_RATING) / _RATING_UNIT
     phase, lead = game_phase(pos) / MAX_PHASE, advantage(scores.best[TACTICS])
@@ -100,7 +103,7 @@ def _survey(choice: Choice, scores: Array[MoveScores], elo: int) -> None:
 
 @outline
 def describe(choice: Choice, scores: Array[MoveScores], elo: int) -> None:
-    """Collect the features. `choice.recent` must be set, and `scores` must match its position."""
+    """Collect every move's features. `choice.recent` and `scores` must describe the position."""
     _survey(choice, scores, elo)
     choice.group_count = choice.contextual.count = choice.plain.count = 0
     origins, candidate = EMPTY, local(Candidate)

@@ -2,11 +2,12 @@
 
 A move selects one cell of a table, or several, or none, and its score is the sum of those cells.
 
-Squares are seen from the side to move. An index beyond the end of an axis is clamped to the end.
-In the descriptions, the *mover* is the piece that moves, and a piece's *age* is the number of its
-side's moves since it last moved. A *past* move is one of the last four plies.
+Squares are seen from the side to move. An index beyond the end of a table's dimension is clamped to
+the end. In the descriptions, the *mover* is the piece that moves, and a piece's *age* is the number
+of its side's moves since it last moved. A *past* move is one of the last four plies.
 
-A contextual feature has a weight for each context in `CONTEXTS`. A plain one has a single weight,
+A *context* is a number, such as the player's rating, that multiplies a weight. A *contextual*
+feature's cell has a weight for each of `CONTEXTS`. A *plain* feature's cell has a single weight,
 which suits a table whose cells occur too rarely to fit more.
 """
 
@@ -41,7 +42,8 @@ class Feature(Grid):
 
 CONTEXTUAL: list[Feature] = []
 PLAIN: list[Feature] = []
-HASHED: list[Feature] = []  # These are the plain features whose cell is chosen by a hash.
+# These features have one weight in each cell, and a hash chooses the cell.
+HASHED: list[Feature] = []
 
 
 def _cell_count(features: list[Feature]) -> int:
@@ -63,14 +65,14 @@ def _hashed(name: str, meaning: str, cells: int) -> Feature:
     return HASHED[-1]
 
 
-# These are the lengths of the axes that many features share.
+# These are the lengths of the table dimensions that many features share.
 _TYPE, _TYPE_OR_NONE, _PIECE = 6, 7, 12
 _SQUARE, _OFFSET, _NEARBY, _FLAG = 64, 15 * 15, 5 * 5, 2
 _DANGER = 7  # `attack_maps.danger_of` gives these values.
 _EXCHANGE = 5  # The static exchange loses a piece or a pawn, is even, or wins a pawn or a piece.
 _KIND = 4  # A move is quiet, a capture, a check, or a capture with check.
 _AGE = 8  # `recent.moves_since_arrival` gives these values.
-# The functions in `buckets` give the values on these axes.
+# The functions in `buckets` give the indices for these dimensions.
 _LOSS, _COARSE_LOSS, _RANK = 32, 10, 16
 _MATERIAL, _SIGNED_MATERIAL = 7, 13
 _BEARING = 9  # `calculation._bearing_on` gives these values.
@@ -250,8 +252,8 @@ CHASEABLE = _contextual(
     "chaseable", "Whether a pawn can attack the origin and the target: next move, later or never",
     _TYPE, 3, 3, _FLAG)
 
-# These features come from the scores of the look-ahead. A first axis of length 3 chooses between
-# the static score, the score after captures and the score after tactics.
+# These features come from a shallow search of each move (`lookahead`). A first dimension of length
+# 3 chooses between the static score, the score after captures and the score after tactics.
 LOSS = _contextual("loss", "Centipawns lost against the best move", 3, _LOSS, _KIND)
 CHANCES_LOST = _contextual("chances_lost", "Winning chances lost against the best move", 3, _LOSS)
 RANK = _contextual("rank", "The move's place in the order of scores", 3, _RANK, _FLAG)
@@ -283,7 +285,7 @@ RIVALS_IN_MATERIAL = _contextual(
 RIVALS_IN_THREAT = _contextual(
     "rivals_in_threat", "How many good moves threaten the same square", 8, _KIND, _COARSE_LOSS)
 
-# These features come from the material that the look-ahead wins or loses.
+# These features come from the material that a shallow search of the move wins or loses.
 MATERIAL = _contextual(
     "material", "The material won by captures, and by tactics",
     _SIGNED_MATERIAL, _SIGNED_MATERIAL, _KIND)

@@ -1,4 +1,4 @@
-"""The features of how good a move looks, from the scores of the look-ahead."""
+"""The features of how good a move looks, from a shallow search of every move."""
 
 from engine.board.bitboards import DISTANCE
 from engine.board.moves import NO_MOVE, origin_of, target_of
@@ -22,7 +22,8 @@ from engine.people.choice import (
 from engine.people.move_scores import PASS, MoveScores
 from engine.search.scores import INFINITE, MATE, is_mate
 
-# Another move counts as a good rival unless it is worse than the move by this many centipawns.
+# `add_rivals` counts another move as good unless it scores at least this many centipawns less than
+# the move that is being described.
 _GOOD_MARGIN = 80
 # `advantage` returns one half for a lead of this many centipawns.
 _HALF_ADVANTAGE = 400
@@ -74,7 +75,7 @@ def _add_comparison(choice: Choice, move: Candidate, index: int, kind: int) -> N
 def add_rivals(choice: Choice, move: Candidate, own: MoveScores, scores: Array[MoveScores]) -> None:
     """Count the good moves that resemble this one, because similar moves share their probability.
 
-    Each count includes the move itself, except for that of the better moves.
+    Each count except `better` includes the move itself.
     """
     better = same_kind = same_threat = same_target = same_piece = as_sound = 0
     for index in range(choice.moves.count):

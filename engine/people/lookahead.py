@@ -46,7 +46,7 @@ _DELTA_MARGIN = 150
 _HOPELESS_MARGIN = 120
 # These two limits bound the time that a board crowded with queens can take.
 _MOST_PLIES, _MOST_NODES_A_MOVE = 12, 400
-# This limit keeps the material of such a board below the mate scores.
+# This limit keeps a lead in material below the mate scores, however many queens there are.
 _MOST_MATERIAL = 10_000
 
 

@@ -1,4 +1,4 @@
-"""What the look-ahead finds out about one move."""
+"""What the shallow search in `lookahead` finds out about one move."""
 
 from engine.native import Int16, Record, UInt16, record
 

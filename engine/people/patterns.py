@@ -1,7 +1,7 @@
 """The features of familiar patterns: the moves that people play in a structure that they know.
 
-There are far too many patterns to give each a cell, so a hash of the pattern and the move chooses
-the cell (feature hashing).
+There are far too many patterns to give each its own weight, so a hash of the pattern and the move
+chooses the weight (feature hashing).
 """
 
 from engine.board.attacks import KING_ATTACKS

@@ -1,1 +1,1 @@
-"""Choosing a move other than by a plain search: from a book, at a level, or as a swindle."""
+"""Choosing a move from a book, at a limited strength, or as a swindle that invites a mistake."""

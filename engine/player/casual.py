@@ -1,4 +1,4 @@
-"""A game against a person: the board, the level, takebacks and the PGN record."""
+"""A game against a person: the board, the engine's rating, takebacks and the PGN record."""
 
 import datetime
 import random
@@ -26,7 +26,7 @@ def _side(color: chess.Color) -> str:
 
 
 class GameSetup(NamedTuple):
-    """The state of a game: its moves so far, the person's colour and the engine's level."""
+    """The state of a game: its moves so far, the person's colour and the engine's rating."""
 
     board: chess.Board
     person: chess.Color
@@ -57,7 +57,7 @@ class CasualGame:
         self._advice: dict[tuple[chess.Move, ...], Variation] = {}  # The key is the moves so far.
 
     def ending(self) -> tuple[str, str] | None:
-        """Return the result and a sentence on how it came about, or None if the game goes on."""
+        """Return the result and its cause, such as "White resigns", or None if the game goes on."""
         if self._has_resigned:
             return RESULT_TAGS[loss_for(self.person)], f"{_side(self.person)} resigns"
         if not (ending := ending_of(self.board)):

@@ -1,4 +1,4 @@
-"""Choosing a move as a player: from a book, at a level, as a swindle, or by a plain search."""
+"""Choosing a move as a player: from a book, at a given rating, as a swindle, or by full search."""
 
 import random
 from typing import NamedTuple
@@ -27,13 +27,13 @@ class Style(NamedTuple):
 
 
 def _is_analysis(limits: Limits, style: Style) -> bool:
-    """A client asks for a mate, or for a search without a limit, only when it is analysing."""
+    """Test for analysis: the client says so, or asks for a mate or for an unlimited search."""
     has_limit = limits.is_timed or bool(limits.depth or limits.nodes)
     return style.analysing or bool(limits.mate) or not has_limit
 
 
 def _allows_book(limits: Limits) -> bool:
-    """Allow a book move if one line is wanted, and there is a clock or only a move time.
+    """Allow a book move if MultiPV is 1, and there is a clock or only a move time.
 
     A client that gives a depth, a node count or root moves without a clock wants that search to be
     done, and a book move would skip it.
@@ -49,7 +49,7 @@ class Chooser:
     def choose(
         self, board: chess.Board, limits: Limits, style: Style, control: Control, listener: Listener
     ) -> Report:
-        """Analysis is always a plain search at full strength."""
+        """Choose a move in the given style. Analysis is always a normal search at full strength."""
         if _is_analysis(limits, style) or not any(board.generate_legal_moves()):
             return self._engine.search(board, limits, control, listener)
         if _allows_book(limits) and (move := self._book_move(board, limits, style, listener)):

@@ -28,7 +28,7 @@ def usual_seconds(clock: float, increment: float, moves_to_go: int | None = None
 def difficulty(
     board: chess.Board, move: chess.Move, prediction: Prediction
 ) -> tuple[float, float, float]:
-    """Return how uncertain the choice is, how early the game is, and if the move recaptures."""
+    """Return how uncertain the choice is, how early the game is, and 1 for a recapture."""
     entropy = -sum(p * math.log(p) for p in prediction.probabilities.values() if p > 0)
     is_early = board.occupied.bit_count() >= _OPENING_PIECES  # A FEN's move number may be wrong.
     opening = max(1 - board.ply() / _OPENING_PLIES, 0) if is_early else 0
@@ -40,7 +40,7 @@ def difficulty(
 def thinking_seconds(
     board: chess.Board, move: chess.Move, prediction: Prediction, limits: Limits, rng: random.Random
 ) -> float:
-    """Return how long a person would take. Without a clock or a time for the move, that is 0."""
+    """Return how long a person would take. The result is 0 if the search has no time limit."""
     uncertainty, opening, recaptures = difficulty(board, move, prediction)
     mean = (
         _CONSTANT

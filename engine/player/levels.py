@@ -1,9 +1,10 @@
 """Playing at a rating.
 
-A level draws its move from the model of how people of that rating choose. The strongest levels,
-and any level that is slow to finish a won game, then check the move with a search. The more the
-move loses, the likelier it is to be rejected, and another is drawn (rejection sampling). Nothing
-here depends on the clock, so a level is as strong on a slow machine as on a fast one.
+A level (a setting of playing strength) picks a move at random, with the probabilities that people
+of that rating would give it. The strongest levels, and any level that is slow to finish a won game,
+then check the move with a search. The more the move loses, the likelier it is to be rejected, and
+another is drawn (rejection sampling). Nothing here depends on the clock, so a level is as strong on
+a slow machine as on a fast one.
 """
 
 import itertools
@@ -20,7 +21,8 @@ from engine.player.prediction import Prediction
 
 MIN_ELO, MAX_ELO = 600, 3200
 FULL_SKILL, _TOP_SKILL_ELO = 20, 3000
-# After this many rejected moves, the search's own move is played.
+# After this many randomly chosen moves have been rejected as too bad, the search's own move is
+# played.
 _MOST_DRAWS = 3
 # A side that leads by this many centipawns is expected to win.
 _WINNING_SCORE = 300
@@ -30,8 +32,9 @@ _MANOEUVRING_PLIES = 10
 # Against only a king and pawns, the count of plies without progress begins at this number, so the
 # winning side checks every move with a search.
 _HEAD_START = 3
-# After `Level.patience` plies without progress, a winning level checks its moves with these nodes
-# and this strictness. It is more lenient before that, and stricter afterwards.
+# When a won game has made no progress for `Level.patience` plies, each move is checked by a search
+# of this many nodes, and `Level.strictness` is raised by this amount. Both numbers are lower before
+# that point, and higher after it.
 _FINISHING_NODES, _FINISHING_STRICTNESS = 3000, 10
 # Delaying a mate by one ply counts as a loss of this many centipawns.
 _PLY_OF_MATE = 25
@@ -82,9 +85,10 @@ def _idle_plies(board: chess.Board, score: int) -> int:
 
 
 def _finishing(level: Level, idle_plies: int) -> Level:
-    """Return a stricter level. The longer a won game has made no progress, the stricter it is.
+    """Return settings that reject more bad moves as a won game goes longer without progress.
 
-    The model judges one move at a time and has no plan, whereas people know the basic mates.
+    The model of human moves judges one move at a time and has no plan, whereas people know the
+    basic mates.
     """
     urgency = idle_plies / level.patience
     return level._replace(
@@ -141,7 +145,7 @@ class LevelPlayer:
     def _progressing_line(
         self, level: Level, weights: dict[chess.Move, float], limits: Limits
     ) -> Variation:
-        """Prefer a move that repeats no position, unless the chosen one of those loses the win."""
+        """Choose among the moves that repeat no position. If that loses the win, allow any move."""
         board = self._board.copy(stack=self._board.halfmove_clock)
         fresh = {move: weight for move, weight in weights.items() if not _repeats(board, move)}
         if 0 < len(fresh) < len(weights):

@@ -31,7 +31,9 @@ class Span(NamedTuple):
     """Where a feature's weights lie when `MoveWeights` is read as one array of numbers."""
 
     first: int
-    shape: tuple[int, ...]  # The last axis of a contextual feature is that of the contexts.
+    # A feature in `CONTEXTUAL` has an extra last dimension, with one weight for each multiplier in
+    # `CONTEXTS`, such as the rating.
+    shape: tuple[int, ...]
 
 
 _FIRST_PLAIN = MoveWeights.plain.offset // ctypes.sizeof(ctypes.c_float)  # type: ignore[attr-defined]
@@ -47,7 +49,10 @@ class Table(NamedTuple):
 
 
 class PeopleModel:
-    """A feature that `tables` lacks weighs zero. `origin` says how the model was made."""
+    """The weights and opening statistics that predict a person's move.
+
+    A feature that is missing from `tables` has zero weights. `origin` says how the model was made.
+    """
 
     def __init__(
         self, tables: Mapping[str, Table], openings: OpeningStatistics, origin: Mapping[str, Any]

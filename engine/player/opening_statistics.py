@@ -24,7 +24,7 @@ key_of = chess.polyglot.zobrist_hash
 
 
 class OpeningStatistics:
-    """`packed` holds the entries in the order of their keys."""
+    """Counts of the moves played in opening positions. `packed` holds them, sorted by key."""
 
     def __init__(self, packed: bytes = b"") -> None:
         if len(packed) % _ENTRY.size:
@@ -33,7 +33,7 @@ class OpeningStatistics:
 
     @classmethod
     def from_counts(cls, counts: Mapping[tuple[int, Move], Sequence[int]]) -> "OpeningStatistics":
-        """`counts` gives the games in each band, by a position's key and a move."""
+        """`counts` maps a position's key and a move to the number of games in each rating band."""
         return cls(b"".join(_ENTRY.pack(*entry, *counts[entry]) for entry in sorted(counts)))
 
     def games_by_move(self, board: chess.Board, elo: int) -> dict[Move, float]:

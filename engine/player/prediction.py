@@ -16,13 +16,13 @@ from engine.people.recent import RECENT_PLIES
 from engine.people.softmax import Probabilities
 from engine.player.model import PeopleModel, shipped_model
 
-# In a position that the opening statistics cover, the linear model has the weight of this many
-# games.
+# In the opening, the model's prediction is mixed with counts of the moves that people have played
+# in the position. The prediction weighs as much as this many games.
 _MODEL_GAMES = 12
 
 
 class Prediction(NamedTuple):
-    """The probability of each legal move, and the best score and nodes of the look-ahead."""
+    """The probability of each legal move, and a shallow search's best score and node count."""
 
     probabilities: dict[chess.Move, float]
     score: int = 0

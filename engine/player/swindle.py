@@ -25,19 +25,20 @@ from engine.search.scores import is_decisive
 
 LOST_SCORE, DRAWN_SCORE = -200, 8
 DEFAULT_RATING = 1800
-# A swindle may add this fraction to the time or the nodes that a move would usually take.
+# The search for a swindle (a move that invites a mistake) may add this fraction to the time or the
+# nodes that a move would usually take.
 EXTRA_SHARE = 0.4
-# If the look-ahead already shows that the position is lost, the usual search gets only this share
-# of its time or nodes, and the swindle gets the rest. A longer search would only refine the
-# defence against perfect play.
+# If the shallow search for predicting moves already shows that the position is lost, the usual
+# search gets only this share of its time or nodes, and the search for a swindle gets the rest. A
+# longer search would only refine the defence against perfect play.
 _SHORT_SHARE = 0.1
 # With fewer nodes or seconds for the move, the swindle's many small searches would be too shallow.
 _LEAST_NODES, _LEAST_SECONDS = 2000, 0.02
 # A swindle plans to use no more than this share of the time up to the hard limit.
 _SAFE_SHARE = 0.8
-# Of the swindle's nodes, this share finds the candidates, and the rest searches the replies.
+# This share of the swindle's nodes finds the candidate moves, and the rest searches the replies.
 _CANDIDATE_SHARE = 0.3
-# In a drawn position, this share makes sure that the chosen move still draws.
+# In a drawn position, this share of the nodes is used to check that the chosen move still draws.
 _DRAW_CHECK_SHARE = 0.35
 _CANDIDATES, _REPLIES = 5, 4
 # A reply that is less likely than this is not searched.
@@ -45,7 +46,8 @@ _LEAST_PROBABILITY = 0.05
 # In a lost position a candidate may be worse than the best defence by this share of the deficit.
 _STAKE = 0.25
 # Each piece that the swindler keeps adds a bonus to the score. The unit is one typical error of the
-# opponent. These values and the scale are rounded from a logistic fit to games from lost positions.
+# opponent. These values and `_LOGISTIC_SCALE` are rounded from a logistic fit to games from lost
+# positions.
 _PRACTICAL_VALUES = {
     chess.PAWN: 1.0,
     chess.KNIGHT: 1.5,
@@ -54,10 +56,11 @@ _PRACTICAL_VALUES = {
     chess.QUEEN: 3.0,
 }
 _LOGISTIC_SCALE = 250
-# A typical error is this many centipawns up to this rating, and halves with each further step.
+# An opponent rated up to `_ERRING_RATING` typically errs by `_MOST_ERROR` centipawns. The error
+# halves with every `_RATING_STEP` points above that rating.
 _MOST_ERROR, _ERRING_RATING, _RATING_STEP = 60, 2000, 300
-# A level position is still worth playing normally. It counts as dead drawn only if it has this few
-# pieces, or has gone this many plies without a capture or a pawn move.
+# An equal position is still worth playing normally. It counts as dead drawn only if it has at most
+# `_DEAD_PIECES` pieces, or has gone `_DEAD_HALFMOVES` plies without a capture or a pawn move.
 _DEAD_PIECES, _DEAD_HALFMOVES = 12, 16
 
 
@@ -75,7 +78,7 @@ class _Outcome(State):
 
 
 class _ChanceNode(_Outcome):
-    """The position after a candidate move, with each likely reply's probability and points."""
+    """The position after a candidate move, with each likely reply's probability and result."""
 
     def __init__(self, replies: Sequence[tuple[float, float]]) -> None:
         total = sum(odds for odds, _ in replies)
@@ -92,12 +95,15 @@ def is_hopeless(board: chess.Board, best: Variation) -> bool:
 
 
 def _is_lost(line: Variation) -> bool:
-    """A forced mate does not count as lost here, because the longest defence is then best."""
+    """Test for a losing score that is not a forced mate or a tablebase loss.
+
+    Against a forced mate, the longest defence is better than a swindle.
+    """
     return line.score <= LOST_SCORE and not is_decisive(line.score)
 
 
 class Swindler:
-    """Chooses one move against an opponent of this rating, whom `model` predicts."""
+    """Chooses a move that invites a mistake. `model` predicts the replies at this rating."""
 
     def __init__(
         self, engine: EngineCore, model: PeopleModel | None, rating: int, control: Control

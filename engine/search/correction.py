@@ -49,7 +49,7 @@ def _continuation_entry(earlier: Node, last: Node) -> Array[Int16]:
 
 @inline
 def _correction_entry(worker: Worker, node: Node, part: int) -> Array[Int16]:
-    """Return the corrections for one partial key of the node, indexed by the side to move."""
+    """Return the corrections for one part of the position, such as its pawns, by side to move."""
     return worker.shared.corrections[part][slot_of(node.partial_keys, part)]
 
 
@@ -78,7 +78,8 @@ def _total_correction(worker: Worker, node: Node) -> Score:
     total += params.piece_correction * _sum_corrections(worker, node, WHITE_PIECES, 2)
     total += params.minor_correction * _sum_corrections(worker, node, MINORS, 1)
     total += params.major_correction * _sum_corrections(worker, node, MAJORS, 1)
-    # With few pieces, most regions are empty, so the regions' keys do not distinguish positions.
+    # With few pieces, most 4x4 regions of the board are empty, so their hash keys do not
+    # distinguish positions.
     if popcount(occupied_squares(node.pos)) >= params.region_correction_pieces:
         total += params.region_correction * _sum_corrections(
             worker, node, FIRST_REGION, REGION_COUNT
@@ -90,7 +91,7 @@ def _total_correction(worker: Worker, node: Node) -> Score:
 
 @inline
 def _adjusted(worker: Worker, node: Node, raw: Score) -> Score:
-    """Apply fifty-move damping, the corrections and the scaling of standard draws."""
+    """Apply fifty-move damping, the corrections and the scaling of known drawn endings."""
     # Against a bare king, progress towards mate shows only as small changes in a large score. The
     # adjustments depend on the path to the node and would hide those changes.
     if has_bare_king(node.pos):

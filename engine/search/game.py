@@ -1,4 +1,4 @@
-"""The entry points that set up a worker: for a new game, a new root position or a new search."""
+"""The entry points that set up a search thread for a new game, root position or search."""
 
 from engine.board.draws import is_draw
 from engine.board.movegen import list_legal_moves
@@ -24,7 +24,7 @@ _GRACE_NODES = 4096
 
 @exported
 def attach(worker: Worker, shared: Shared) -> None:
-    """Link a new, zeroed worker to the shared state, and link the nodes of its stack."""
+    """Link a thread's new, zeroed `Worker` to the shared state, and link its stack of nodes."""
     worker.shared = shared
     before = worker.before_root
     before.parent, before.evaluation = before, NO_SCORE

@@ -65,8 +65,8 @@ class MovePicker(Record):
     tt_move: Move
     killer: Move
     skip_quiets: bool
-    first: int  # This is the index in `listed` of the current stage's first move.
-    next_key: int  # This is the sort key of the best remaining move in the current stage.
+    first: int  # This is the index in `listed` of the first capture or quiet move to pick from.
+    next_key: int  # This is the sort key of the best listed move not yet returned.
     index: int  # This is the index in `listed` of the move that was returned last.
     bad_count: int
     next_bad: int
@@ -97,7 +97,7 @@ def _set_next(worker: Worker, node: Node, picker: MovePicker, key: int) -> None:
 
 @inline
 def _take_best(worker: Worker, node: Node, picker: MovePicker) -> Move:
-    """Return the best remaining move of this stage, or `NO_MOVE`.
+    """Return the best remaining move of the kind being tried (noisy or quiet), or `NO_MOVE`.
 
     Selecting one move at a time is faster than sorting, because most nodes try only a few moves.
     """
@@ -117,7 +117,7 @@ def _take_best(worker: Worker, node: Node, picker: MovePicker) -> Move:
 
 @inline
 def _finish_list(worker: Worker, node: Node, picker: MovePicker, best: int) -> None:
-    """Finish scoring a stage's moves. `best` is the highest of their sort keys.
+    """Finish scoring the noisy or the quiet moves. `best` is the highest of their sort keys.
 
     The keys are padded with `_NO_KEY`, because `gap_below` reads a whole `BLOCK` at a time.
     """

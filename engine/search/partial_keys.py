@@ -2,7 +2,7 @@
 
 The parts are the pawns, each side's other pieces, the minor pieces, the major pieces, and nine
 regions of the board. A part's key is the sum of a random number for each piece in it. The keys are
-the lanes of one vector, so a move updates all of them with three vector additions.
+the lanes of one SIMD vector, so a move updates all of them with three vector additions.
 """
 
 from engine.board.bitboards import file_of, rank_of, squares
@@ -37,7 +37,10 @@ class PartialKeys(Record):
 
 
 def is_in_part(piece: int, square: int, part: int) -> bool:
-    """Test whether a piece on a square belongs to a part. Kings count as both minor and major."""
+    """Test whether a piece counts in one partial hash key, such as that of the pawns.
+
+    Kings count as both minor and major pieces.
+    """
     if piece == NO_PIECE or part >= PART_COUNT:
         return False
     if part >= FIRST_REGION:

@@ -57,7 +57,7 @@ def _index_of(worker: Worker, move: Move) -> int:
 
 @inline
 def _set_best_move(worker: Worker, index: int, score: Score) -> None:
-    """Make a root move the best of the current line.
+    """Make a root move the best of the current MultiPV line.
 
     Its score is marked as a lower bound until all root moves have been searched.
     """

@@ -66,7 +66,8 @@ class Node(Record):
     pos: Position
     pairs: Pairs
     partial_keys: PartialKeys
-    pairs_key: Key  # This is the key of the position for which `pairs` was last updated.
+    # This is the key of the position that the evaluation's piece-pair sums, `pairs`, describe.
+    pairs_key: Key
     parent: Ref["Node"]
     child: Ref["Node"]
     ply: int
@@ -178,10 +179,10 @@ class Probing(Record):
 class Shared(Record):
     """The state that all threads of one engine share."""
 
-    # These are the correction histories. The indices are the kind of partial key, the key and the
-    # side to move. Threads update them without locks, since a lost update does little harm. The
-    # array fills whole cache lines, so writes to it do not invalidate the cache lines of the fields
-    # that follow.
+    # These are the correction histories. The indices are a part of the position (such as its
+    # pawns), that part's hash key, and the side to move. Threads update them without locks, since a
+    # lost update does little harm. The array fills whole cache lines, so writes to it do not
+    # invalidate the cache lines of the fields that follow.
     corrections: Array[Array[Array[Int16]]] = array(PART_COUNT, SLOT_COUNT, 2)
     weights: Weights  # This field starts on a cache line, so no weight vector spans two lines.
     stop: AtomicFlag
@@ -192,7 +193,7 @@ class Shared(Record):
 class Worker(Record):
     """All the state of one search thread."""
 
-    # The first three fields fill whole cache lines, which keeps their rows aligned.
+    # The first three fields fill whole cache lines, which keeps the arrays in them aligned.
     histories: Histories
     evaluation_cache: EvaluationCache
     stack: Array[Node] = array(MAX_PLY + 2)

@@ -1,4 +1,8 @@
-"""The static evaluation of a node, with a lazy incremental update of the piece pairs."""
+"""The static evaluation of a node.
+
+The piece-pair terms, which have a weight for any two pieces on their squares, are updated
+incrementally, and only when a node is evaluated.
+"""
 
 from engine.evaluation.evaluate import Subtotal, score_with_pairs, sum_features
 from engine.evaluation.pairs import follow_move, prefetch_pairs, recount_pairs
@@ -9,7 +13,7 @@ from engine.search.state import NULL_MOVE, Node, Worker
 
 @outline
 def _sum_pairs(worker: Worker, node: Node) -> None:
-    """Update the node's piece pair sums incrementally from its parent's sums.
+    """Update the node's sums of the piece-pair terms incrementally from its parent's sums.
 
     If the parent's sums are out of date, they are updated first, recursively.
     """
@@ -27,7 +31,7 @@ def _sum_pairs(worker: Worker, node: Node) -> None:
 
 @inline
 def _prefetch_pairs(worker: Worker, node: Node) -> None:
-    """Prefetch the pair weights of every move that `_sum_pairs` will apply."""
+    """Prefetch the piece-pair weights of every move that `_sum_pairs` will apply."""
     later = node
     while later.ply > 0:
         earlier = later.parent
@@ -42,8 +46,8 @@ def _prefetch_pairs(worker: Worker, node: Node) -> None:
 def static_evaluation(worker: Worker, node: Node) -> Score:
     """Return the raw static evaluation for the side to move.
 
-    The pair weights are rarely in the processor's cache, so they are prefetched first and arrive
-    while the other features are summed.
+    The weights for any two pieces on their squares are rarely in the processor's cache, so they are
+    prefetched first and arrive while the other features are summed.
     """
     weights, subtotal = worker.shared.weights, local(Subtotal)
     _prefetch_pairs(worker, node)

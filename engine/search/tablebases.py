@@ -74,7 +74,7 @@ def _probe(worker: Worker, node: Node, visit: Visit) -> Score:
 
 @inline
 def probe_tablebases(worker: Worker, node: Node, visit: Visit) -> Score:
-    """Return a score that ends the visit, or `NO_SCORE`. This may also set a bound in `visit`."""
+    """Return a score to cut off with, or `NO_SCORE`. This may also set a bound in `visit`."""
     return _probe(worker, node, visit) if _has_few_enough_pieces(worker, node) else NO_SCORE
 
 

@@ -47,7 +47,7 @@ def probe_tt(worker: Worker, node: Node, visit: Visit) -> None:
 
 @inline
 def tt_cutoff(worker: Worker, node: Node, visit: Visit) -> bool:
-    """Test whether the TT score is deep enough, and has the right bound, to end this visit.
+    """Test whether the TT score is deep enough, and has the right bound, for a cutoff.
 
     PV nodes never cut off, so the reported PV is always complete.
     """
@@ -113,8 +113,8 @@ def prepare_node(worker: Worker, node: Node, visit: Visit) -> None:
     if not node.pos.checkers and node.excluded == NO_MOVE:
         learn_from_evaluation(worker, node)
         if visit.tt.evaluation == NO_SCORE:
-            # Store the evaluation now, because pruning may end the visit before there is a score to
-            # store.
+            # Store the evaluation now, because pruning may cut this node off before there is a
+            # score to store.
             store_tt(worker, node, visit, 0, NO_SCORE, NO_BOUND)
 
 
@@ -182,7 +182,7 @@ def store_tt(
 
 @inline
 def record_result(worker: Worker, node: Node, visit: Visit) -> None:
-    """Store the result of a finished visit in the history tables and the TT."""
+    """Store the result of a node's search in the history tables and the TT."""
     bound = EXACT if visit.best_move != NO_MOVE else UPPER
     if visit.best_score >= visit.beta:
         bound = LOWER

@@ -98,7 +98,7 @@ def _pair_of(stream: Stream, symbol: int) -> tuple[int, int]:
 
 @inline
 def _value_in(stream: Stream, symbol: int, place: int) -> int:
-    """Descend the symbol's tree of pairs, and return the value at the offset `place`."""
+    """Expand a symbol, which may stand for two others, and return its value at offset `place`."""
     for _ in range(MAX_SYMBOL_VALUES):
         left, right = _pair_of(stream, symbol)
         if stream.extra_values[symbol] == 0:

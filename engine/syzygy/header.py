@@ -31,7 +31,8 @@ from engine.syzygy.layout import (
 
 _MAGIC = {WDL: b"\x71\xe8\x23\x5d", DTZ: b"\xd7\x66\x0c\xa5"}
 _HAS_TWO_SIDES, _HAS_PAWNS = 1, 2  # These are flags in the file's header.
-_IS_CONSTANT = 0x80  # This flag of a part says that all of its positions have the same value.
+# This flag of a subtable (`Part`) says that all of its positions have the same value.
+_IS_CONSTANT = 0x80
 _MOST_BITS = 32  # This is the largest accepted log2 of a block size or of a sparse index span.
 _BLOCK_ALIGNMENT = 64
 # These are the numbers of placements of two kings, and of three different pieces, up to symmetry.
@@ -97,8 +98,8 @@ def read_parts(contents: mmap, address: int, kind: int, material: Material) -> A
     parts: Any = (Part * (files * sides))()
     sizes = []
     for file in range(files):
-        # Each byte holds two numbers: the low four bits are for the part with White to move, and
-        # the high four bits are for the part with Black to move.
+        # Each byte holds two numbers: the low four bits are for the subtable with White to move,
+        # and the high four bits are for the subtable with Black to move.
         both = cursor.read(f"{max(material.sides_with_pawns, 1) + len(material.pieces)}B")
         for side in range(sides):
             numbers = [byte >> 4 * side & 15 for byte in both]
@@ -120,7 +121,7 @@ def pieces_of(numbering: Numbering) -> list[Piece]:
 
 
 def _read_numbering(numbering: Numbering, numbers: list[int], material: Material, file: int) -> int:
-    """Fill in `numbering`, and return the number of indices in the part.
+    """Fill in `numbering`, and return the number of indices in its subtable.
 
     An index is a mixed-radix number with one digit for each group of pieces (see `indexing`).
     `numbers` starts with the digit position of the leading group. If both sides have pawns, the
@@ -165,7 +166,10 @@ def _group_sizes(pieces: list[Piece]) -> list[int]:
 
 
 def _check_same_pieces(orders: list[list[Piece]]) -> None:
-    """Check that all parts have the same pieces, in any order, and the same leading pawns."""
+    """Check that all subtables list the same pieces, in any order.
+
+    If the first piece is a pawn, it must be a pawn of the same colour in every subtable.
+    """
     first = orders[0]
     for pieces in orders:
         has_same_leader = type_of(first[0]) != PAWN or pieces[0] == first[0]
@@ -219,7 +223,7 @@ def _read_value_maps(cursor: _Cursor, parts: Sequence[Part]) -> None:
 
 
 def _find_tables(cursor: _Cursor, streams: list[Stream]) -> None:
-    """Find the address of each part's sparse index, block lengths and compressed blocks."""
+    """Find the address of each subtable's sparse index, block lengths and compressed blocks."""
     for stream in streams:
         stream.sparse_index = cursor.skip(6 * stream.sparse_count)
     for stream in streams:

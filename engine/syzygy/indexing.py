@@ -67,10 +67,10 @@ def _pawn_precedence(square: Square) -> int:
 
 
 def _placements_before(followers: int, leader: Square) -> int:
-    """Count the placements of the leading group of pawns that are numbered before `leader`.
+    """Count the placements of the table's first group of pawns that come before `leader`.
 
-    In these placements, the leading pawn is further back on the same file. `followers` is the
-    number of other pawns in the group.
+    The leading pawn is the pawn with the highest `_pawn_precedence`. In these placements, it is
+    further back on the same file. `followers` is the number of other pawns in the group.
     """
     behind = range(8 + file_of(leader), leader, 8)
     return sum(math.comb(_pawn_precedence(square), followers) for square in behind)
@@ -120,7 +120,11 @@ def _combination(chosen: Bitboard, taken: Bitboard) -> int:
 def _later_digits(
     numbering: Numbering, pos: Position, swapped: bool, view: int, taken: Bitboard
 ) -> int:
-    """Return the part of the index that comes from the groups after the leading one."""
+    """Return what all groups of pieces except the first add to the position's table index.
+
+    A group is the pieces of one type and colour, and its squares give one digit of the mixed-radix
+    index. `view` holds the board's reflections, and `taken` the squares of the first group.
+    """
     index, place = 0, numbering.group_size[0]
     while place < numbering.piece_count:
         piece = numbering.pieces[place]

@@ -53,7 +53,7 @@ class Numbering(Record):
 
 @record
 class Stream(Record):
-    """A part's compressed values, in order of index, in blocks of a fixed number of bytes."""
+    """A subtable's compressed values, in order of index, in blocks of a fixed number of bytes."""
 
     constant: int  # If there are no blocks, every position has this value.
     block_count: int
@@ -105,7 +105,8 @@ class TableFile(Record):
     material: UInt64  # This is the material key, with the colours as they are in the file.
     is_symmetric: bool  # If both sides have the same pieces, only White to move is stored.
     side_count: int
-    # The parts are ordered by the leading pawn's file, then by side to move.
+    # The subtables are ordered by the file (a to d) of the leading pawn (see `indexing`), then by
+    # side to move.
     parts: Ref[Array[Part]]
 
 

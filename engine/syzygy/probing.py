@@ -46,7 +46,7 @@ def file_for(directory: Directory, material: UInt64, kind: int) -> TableFile:
 
 @compiled
 def locate(file: TableFile, pos: Position) -> tuple[int, int, int]:
-    """Return the position's part number, its side to move and its index within the part.
+    """Return the number of the position's subtable, its side to move and its index there.
 
     The side to move is swapped if the file stores this ending with the colours swapped.
     """

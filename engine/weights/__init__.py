@@ -45,7 +45,7 @@ def _read(path: Path) -> WeightSet:
 
 
 def save_weights(weights: WeightSet, path: Path) -> None:
-    """Write the packed form if the name has the suffix `.weights`, and otherwise the text form."""
+    """Write the binary form if the name has the suffix `.weights`, and otherwise JSON."""
     weights = WeightSet(weights.buffer, shareable(weights.origin), weights.is_plain)
     is_packed = PACKED_SUFFIX in (suffix.lower() for suffix in path.suffixes)
     replace_file(path, packed.pack(weights) if is_packed else text.to_text(weights).encode())

@@ -10,7 +10,8 @@ from engine.weights.sets import BUFFER_BYTES, REGIONS, Region, WeightSet, region
 from engine.weights.text import PLAIN_VERSION, VERSION, is_plain
 
 MAGIC = b"PLUMBLINE WEIGHTS\0"
-_HEADER = struct.Struct(f"<{len(MAGIC)}sBII")  # the magic, version, CRC-32 and index length
+# The header holds the magic, version, CRC-32 and index length.
+_HEADER = struct.Struct(f"<{len(MAGIC)}sBII")
 _CHECKED_FROM = _HEADER.size - 4
 _MOST_STEPS = MAX_WEIGHT * STEPS_PER_CENTIPAWN
 # A weight with one of these high bytes is within the limit, whatever its low byte is.
@@ -38,8 +39,8 @@ def unpack(contents: bytes) -> WeightSet:
         raise ValueError("it is damaged or cut short")
     try:
         listing = json.loads(contents[_HEADER.size : _HEADER.size + length])
-        # Allow twice the size of this release's buffer, since another release may pad its rows
-        # more.
+        # Allow twice the size of this release's buffer, since another release may pad its weight
+        # vectors more.
         tables = zlib.decompressobj().decompress(
             contents[_HEADER.size + length :], 2 * BUFFER_BYTES
         )

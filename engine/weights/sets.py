@@ -25,7 +25,8 @@ from engine.evaluation.weight_layout import (
 
 BUFFER_BYTES = ctypes.sizeof(StoredWeights)
 PHASES = ("middlegame", "endgame")
-# A plain evaluation (from `tune --terms`) omits pair terms, retired terms and known endings.
+# `tune --terms` fits a "plain" evaluation, which is a textbook one that another engine can copy. It
+# omits the piece-pair terms, the terms of old releases and the known endings.
 NOT_PLAIN = (*PAIR_TERMS, *terms.RETIRED, *(term for term in TERMS if term.fixed))
 _HIGH_BYTE_IF_NARROW = bytes(128) + b"\xff" * 128
 _SHARED = tuple(context.name for context in CONTEXTS[:PAIR_LANES])
@@ -37,11 +38,15 @@ _BY_STAGE = tuple(
 
 
 class Region(NamedTuple):
-    """A term's part of the buffer: a row for each slot, and a lane for each context."""
+    """The part of the buffer that holds one term's table of weights.
+
+    Each cell of the table has a row of weights, with one weight for each context. A context is a
+    multiplier such as the middlegame share.
+    """
 
     term: Term
     start: int
-    contexts: tuple[str, ...]  # This names the context of each lane, or "" for an unused lane.
+    contexts: tuple[str, ...]  # This names the context of each weight in a row, or "" if unused.
 
     @property
     def width(self) -> int:
@@ -60,8 +65,8 @@ class Region(NamedTuple):
     def columns(self, context: str) -> list[slice]:
         """Return the buffer slices that hold this term's weights for a context.
 
-        A name of the form `stage/context` selects one stage. A context name alone selects all
-        stages.
+        A name such as `rook_ending/to_move` selects the context in one game stage. A name such as
+        `to_move` selects it in all stages.
         """
         names = {context, *(f"{stage}/{context}" for stage in STAGES)} - {""}
         lanes = [lane for lane, name in enumerate(self.contexts) if name in names]
@@ -119,7 +124,8 @@ class WeightSet:
     def digest(self) -> str:
         """A hash of the non-zero tables, which stored runs use to identify their weights.
 
-        It stays the same when a release adds terms or contexts, but takes about 0.1 s to compute.
+        It stays the same when a release adds tables that these weights do not use, but takes about
+        0.1 s to compute.
         """
         digest = hashlib.sha256(b"plain" if self.is_plain else b"")
         for name, context, steps in sorted(self.columns()):
@@ -142,18 +148,22 @@ class WeightSet:
         return memoryview(self.buffer).cast("h")
 
     def column(self, name: str, context: str) -> "array.array[int]":
-        """Return a term's weights for a context. If `context` has no stage, use the first stage."""
+        """Return a term's table of weights for one context, such as `middlegame`.
+
+        The name may include a game stage, as in `early/middlegame`. Otherwise the first stage is
+        used.
+        """
         return array.array("h", self.steps[REGIONS[name].columns(context)[0]].tobytes())
 
     def columns(self) -> Iterator[tuple[str, str, "array.array[int]"]]:
-        """Yield the term, the context and the weights of each table that is not all zero."""
+        """Yield the term's name, the context (such as `endgame`) and each non-zero table."""
         for name in REGIONS:
             for context in self._distinct_contexts(name):
                 if any(steps := self.column(name, context)):
                     yield name, context, steps
 
     def _distinct_contexts(self, name: str) -> list[str]:
-        """List a term's contexts as `stage/context` names.
+        """List the names of a term's tables, such as `early/to_move`: a game stage and a context.
 
         A context that has the same weights in all stages is listed once, without a stage.
         """
@@ -171,9 +181,9 @@ def from_centipawns(
     origin: dict[str, Any],
     is_plain: bool = False,
 ) -> WeightSet:
-    """Build weights from (term, context, table) entries. All other weights are zero."""
+    """Build weights from entries such as `("tempo", "endgame", [10])`. All others are zero."""
     buffer = bytearray(BUFFER_BYTES)
-    # Tables for one stage are applied last, so that they override tables for all stages.
+    # Tables for one game stage are applied last, so that they override tables for all stages.
     for name, context, centipawns in sorted(columns, key=lambda column: "/" in column[1]):
         region, numbers = region_of(name), list(centipawns)
         if not all(abs(number) <= MAX_WEIGHT for number in numbers):

@@ -1,4 +1,7 @@
-"""The JSON form of a weights file. Version 1 has only two contexts, and whole centipawns."""
+"""The JSON form of a weights file.
+
+Version 1 has only middlegame and endgame weights, in whole centipawns.
+"""
 
 import itertools
 import json
@@ -9,8 +12,8 @@ from engine.evaluation.weight_layout import STEPS_PER_CENTIPAWN
 from engine.weights.sets import PHASES, REGIONS, WeightSet, from_centipawns, region_of
 
 FORMAT, VERSION = "plumbline-weights", 2
-# Only plain weights are written as version 3, so that an older release refuses them instead of
-# misreading them.
+# Only "plain" weights (the textbook evaluation of `tune --terms`) are written as version 3, so that
+# an older release refuses them instead of misreading them.
 PLAIN_VERSION = 3
 _WIDEST_ROW = 40
 
@@ -49,7 +52,7 @@ def _columns(tables: dict[str, Any], version: int) -> Iterator[tuple[str, str, l
 
 
 def _check_has_effect(name: str, context: str, table: dict[str, Any]) -> None:
-    """Refuse a table that applies to all stages if every stage overrides it with its own table."""
+    """Refuse a table for all game stages if every stage overrides it with its own table."""
     staged = [x for x in REGIONS[name].contexts if x.endswith(f"/{context}")]
     if staged and all(x in table for x in staged):
         raise ValueError(
@@ -59,14 +62,16 @@ def _check_has_effect(name: str, context: str, table: dict[str, Any]) -> None:
 
 
 def to_text(weights: WeightSet) -> str:
-    """Return the text form. A context whose weights are zero in every stage is left out."""
-    # Plain weights are few and meant to be read, so their columns are aligned.
+    """Return the JSON form. A table that is zero in every game stage is left out."""
+    # The weights of a textbook ("plain") evaluation are few and meant to be read, so their columns
+    # are aligned.
     tables, digits = [], 5 if weights.is_plain else 0
     for name, columns in itertools.groupby(weights.columns(), lambda column: column[0]):
         used = [context for _, context, _ in columns]
         staged = {context.partition("/")[2] for context in used} - {""}
-        # If one stage of a context is written, the other stages are written too, even if they are
-        # zero. `_check_has_effect` can then detect an added all-stage table for that context.
+        # If a table such as `early/to_move` is written, the other game stages' `to_move` tables are
+        # written too, even if they are zero. `_check_has_effect` can then detect that a user has
+        # added a `to_move` table for all stages.
         used += [x for x in REGIONS[name].contexts if x.partition("/")[2] in staged]
         blocks = (
             f'      "{context}": [\n{_rows(name, weights.column(name, context), digits)}\n      ]'

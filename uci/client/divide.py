@@ -69,7 +69,8 @@ def _count_field(trial: list[str]) -> int:
 def total_pattern(trial: list[str]) -> re.Pattern[str] | None:
     """Return a pattern for the line on which the program prints a total.
 
-    Return `None` unless the last line of the answer to the trial holds the expected total.
+    `trial` is the program's output for perft 2 of the start position. Return `None` unless its last
+    line holds the expected total.
     """
     if _moves_with_numbers(trial[-1:]):
         return None
@@ -84,7 +85,7 @@ def total_pattern(trial: list[str]) -> re.Pattern[str] | None:
 
 
 def dialect_of(command: str, trial: list[str]) -> Dialect | None:
-    """Learn the output format from the answer to the trial. Return `None` if it has no count."""
+    """Learn the format from the output of a trial perft. Return `None` if it has no count."""
     total = total_pattern(trial) if trial else None
     if total is None and totals(USUAL_TOTAL, trial):
         total = USUAL_TOTAL

@@ -114,7 +114,8 @@ class PerftEngine:
         self.reads_moves = True
         self.dialect: Dialect | None = None
         self._is_last_line: Callable[[str], object] = lambda line: False
-        # Standard error is hidden during the trial, since a script would print a usage message.
+        # Standard error is hidden while perft commands are tried, since a script would print a
+        # usage message.
         self._start(muted=True)
 
     def _start(self, muted: bool) -> None:

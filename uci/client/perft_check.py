@@ -17,8 +17,8 @@ from uci.client.process import Fault
 # This opens a progress display with a title and a total, and yields a function that advances it.
 Progress = Callable[[str, float], AbstractContextManager[Callable[[float, str], None]]]
 
-# Each round takes several times as long as the previous round, so the test stops after a round that
-# takes longer than this.
+# Each round of deeper perfts takes several times as long as the previous round, so the test stops
+# after a round that takes longer than this.
 _SLOW_ROUND_SECONDS = 2.5
 # This simple position tests whether a program uses the position that it is sent. Its number of
 # legal moves differs from that of the start position, and changes after the move.

@@ -45,7 +45,8 @@ class Transcript:
     def commands(self) -> list[str]:
         """Return the commands that were sent.
 
-        If old commands were dropped to save memory, only `uci` and `setoption` remain of those.
+        If old commands were dropped to save memory, the `uci` and `setoption` commands among them
+        are still included.
         """
         return [*self._setup.values(), *self._commands]
 

@@ -1,1 +1,1 @@
-"""The code that counts the features of a position, with one file for each family of terms."""
+"""Counts a position's features. Each file has one group of terms, such as king safety."""

@@ -192,7 +192,7 @@ def _count_type(state: EvalState, pos: Position, us: Color, piece_type: PieceTyp
         state.attacks[us] |= attacks
         mobility = popcount(attacks & useful_squares(state, pos, us))
         # The table covers every possible mobility, so the index needs no clamping. Adding it to the
-        # slot number avoids the clamp that `MOBILITY[kind, mobility]` would apply.
+        # number of the table's cell avoids the clamp that `MOBILITY[kind, mobility]` would apply.
         add_feature(state, us, square, terms.MOBILITY[kind, 0] + mobility)
         _count_safe_moves(state, pos, us, piece_type, square, attacks)
         _count_piece_features(state, pos, us, piece_type, square, attacks)

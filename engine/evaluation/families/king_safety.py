@@ -36,7 +36,7 @@ from engine.native import inline, popcount
 
 @inline
 def count_king_square(state: EvalState, us: Color) -> None:
-    """Count the king's piece-square term. Other pieces get theirs through merged tables."""
+    """Count the king's piece-square term. For other pieces it is part of `merged_terms`."""
     king = state.king[us]
     add_feature(state, us, king, terms.PIECE_SQUARE[KING, king ^ state.view[us]])
 

@@ -10,8 +10,8 @@ from engine.native import inline, popcount
 
 MAX_PHASE = 24
 MINOR_POINTS = 3
-# The middle stage starts when the phase falls to `_MIDDLE_FROM`, and the ending stages start when
-# it falls to `_ENDING_FROM`.
+# The game stage, which selects the weights, becomes `MIDDLE` when the phase falls to
+# `_MIDDLE_FROM`. It becomes one of the endings when the phase falls to `_ENDING_FROM`.
 _MIDDLE_FROM, _ENDING_FROM = 16, 6
 
 
@@ -25,7 +25,7 @@ def game_phase(pos: Position) -> int:
 
 @inline
 def game_stage(pos: Position) -> int:
-    """Return the stage of the game, as an index into `contexts.STAGES`."""
+    """Return the game stage, such as a rook ending, as an index into `contexts.STAGES`."""
     if (phase := game_phase(pos)) > _ENDING_FROM:
         return EARLY if phase > _MIDDLE_FROM else MIDDLE
     if not straight_sliders(pos):

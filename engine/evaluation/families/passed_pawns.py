@@ -95,8 +95,8 @@ def _count_path(state: EvalState, pos: Position, us: Color, square: Square) -> N
 def _count_piece_places(state: EvalState, pos: Position, us: Color, pawn: Square) -> None:
     """Count where each piece stands relative to a passed pawn.
 
-    The piece pair terms (see `pairs`) cannot express this, because they do not distinguish passed
-    pawns from other pawns.
+    The terms for any two pieces on their squares (see `pairs`) cannot express this, because they do
+    not distinguish passed pawns from other pawns.
     """
     rank = relative_rank(us, pawn)
     for at in squares(non_pawn_pieces(pos, WHITE) | non_pawn_pieces(pos, BLACK)):

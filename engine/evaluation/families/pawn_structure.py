@@ -24,7 +24,7 @@ _LAST_RANK = uint64(RANK_1 << 56)
 
 
 def _files_in_view(is_mirrored: int, files: int) -> int:
-    """Reverse an 8-bit set of files if the side's view is mirrored."""
+    """Reverse an 8-bit set of files if the board is mirrored to put our king on files e to h."""
     return int(f"{files:08b}"[::-1], 2) if is_mirrored else files
 
 
@@ -87,7 +87,8 @@ def _shield_rank(state: EvalState, pos: Position, us: Color, file: int) -> int:
 def _count_shield(state: EvalState, pos: Position, us: Color) -> None:
     """Count the pawn shield in front of our king.
 
-    The files are always mirrored to put the king on files e to h, even in `PLAIN` mode.
+    The files are mirrored to put the king on files e to h. This is done even for a textbook
+    evaluation (`PLAIN` mode), which mirrors no other term.
     """
     king_file = file_of(state.king[us] ^ view_of(us, state.king[us]))
     file = min(king_file, 6)

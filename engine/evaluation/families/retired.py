@@ -1,4 +1,4 @@
-"""The retired terms, which the piece pairs have replaced.
+"""The terms that were replaced by the weights for any two pieces on their squares (`pairs`).
 
 These terms are counted only for an old weights file that still has weights for them.
 """
@@ -48,7 +48,7 @@ def _count_place(
 
 @inline
 def count_retired_pawns_and_king(state: EvalState, pos: Position, us: Color) -> None:
-    """Count the retired terms of pawns and kings. Their sum goes into the pawn cache."""
+    """Count the pawn and king terms that only old weights files use. Their sum is cached."""
     for square in squares(pos.by_color[us] & ~non_pawn_pieces(pos, us)):
         _count_place(state, pos, us, type_of(pos.piece_on[square]), square)
 

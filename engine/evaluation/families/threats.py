@@ -48,7 +48,7 @@ def _count_attacked(state: EvalState, pos: Position, us: Color, to_move: bool) -
     _map_attackers_and_defenders(contest, state, us)
     for square in squares(pos.by_color[them] & ~pos.by_type[KING] & state.attacks[us]):
         victim, bits = type_of(pos.piece_on[square]), bits_at(contest, square)
-        # `bits` is the combined index of the term's last two axes: attackers and defence.
+        # `bits` indexes the table's last two dimensions at once: attackers and defence.
         defer_feature(state, us, square, terms.THREAT[to_move, victim, 0, 0] + bits)
         defer_feature(state, us, square, terms.TARGET[victim, square ^ state.view[them], bits & 3])
     by_cheaper = state.attacks_by[us][PAWN] | _minor_attacks(state, us) & straight_sliders(pos)

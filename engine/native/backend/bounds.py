@@ -1,4 +1,4 @@
-"""Index checks, present only in the checked build that the tests use."""
+"""Array bounds checks, which are compiled in only for the tests (`PLUMBLINE_CHECKED=1`)."""
 
 from llvmlite import ir
 from numba.core import cgutils

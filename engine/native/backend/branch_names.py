@@ -1,4 +1,4 @@
-"""Names each branch of a kernel after the expression that it tests.
+"""Names each branch of a compiled function after the expression that it tests.
 
 The branch profile is keyed by these names. They come from the syntax tree, so they do not depend
 on comments, on layout, or on the bytecode that a given version of Python generates.

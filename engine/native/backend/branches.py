@@ -12,7 +12,8 @@ from llvmlite import ir
 from engine.native.backend.branch_names import branch_names
 from engine.native.kernels import Kernel
 
-# A profile maps a kernel's symbol and a branch's name to how often its test is true and false.
+# A profile maps a compiled function's symbol and a branch's name to how often its test is true and
+# false.
 Profile = Mapping[str, Mapping[str, list[int]]]
 
 
@@ -32,6 +33,6 @@ def apply_profile(profile: Profile, symbol: str, branches: list[Branch]) -> None
 
 
 def stale_kernels(profile: Profile, kernels: Iterable[Kernel]) -> list[str]:
-    """Return the kernels in the profile that no longer exist, or whose branches have changed."""
+    """Return the functions in the profile that no longer exist, or whose branches have changed."""
     names = {kernel.symbol: set(branch_names(kernel)) for kernel in kernels}
     return [symbol for symbol, branches in profile.items() if names.get(symbol) != set(branches)]

@@ -1,4 +1,4 @@
-"""Calls between kernels, and from them to Python.
+"""Calls between kernels (compiled functions), and from them to Python.
 
 A call is typed from the callee's annotations and emitted as a call to its symbol. Each kernel is
 therefore compiled exactly once and on its own, in any order, and recursion needs no special case.
@@ -36,7 +36,7 @@ def signature_of(kernel: Kernel) -> Signature:
 
 
 def declare(context: Any, module: ir.Module, kernel: Kernel) -> ir.Function:
-    """Declare the kernel's symbol as a plain function, without numba's status codes."""
+    """Declare the kernel's symbol as a C-style function, without numba's status codes."""
     signature = signature_of(kernel)
     returns_nothing = signature.return_type == types.none
     result = ir.VoidType() if returns_nothing else context.get_value_type(signature.return_type)

@@ -60,7 +60,7 @@ def call_intrinsic(builder: Any, name: str, result: ir.Type, *args: ir.Value) ->
 
 
 def splat(builder: Any, value: Any, count: int) -> ir.Value:
-    """Return a vector with `value` in each of its lanes."""
+    """Return a SIMD vector with `value` in each of its lanes."""
     blank = ir.VectorType(value.type, count)(ir.Undefined)
     first = builder.insert_element(blank, value, I32(0))
     return builder.shuffle_vector(first, blank, ir.VectorType(I32, count)([0] * count))

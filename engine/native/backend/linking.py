@@ -1,4 +1,4 @@
-"""Finds the code and tables that the exported kernels use, and links them into one object file."""
+"""Finds the code and tables that the exported functions use, and links them into an object file."""
 
 import types
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,7 +19,7 @@ from engine.native.target import OVERRUN_SYMBOL, Target
 def build_object(
     exports: list[Kernel], target: Target, report: Callable[[float], None], mark: Marker
 ) -> bytes:
-    """Compile for one target, calling `report` with the share of the work that is done."""
+    """Compile for one kind of processor. `report` receives the share of the work that is done."""
     progress = CompileProgress(report)
     (bitcode,) = link_for(exports, [target], progress.lowered, mark)
     with progress.optimising():
@@ -32,13 +32,13 @@ def link_for(
     progress: Callable[[float], None],
     mark: Marker,
 ) -> list[bytes]:
-    """Return the whole program's bitcode for each target. All must share one architecture."""
+    """Return the whole program's bitcode for each target processor, all of one architecture."""
     kernels, tables = reachable(exports)
     machine = targets[0].machine()
     common = llvm.parse_assembly(_data_module(tables))
     common.triple, common.data_layout = machine.triple, str(machine.target_data)
     linked: set[str] = set()
-    particular = []  # These kernels must be lowered separately for each target.
+    particular = []  # These functions need different LLVM IR for each target processor.
     for done, kernel in enumerate(kernels):
         progress(done / len(kernels))
         with lowering_for(targets[0]) as use:
@@ -58,7 +58,7 @@ def link_for(
 
 
 def reachable(exports: Iterable[Kernel]) -> tuple[list[Kernel], list[Table]]:
-    """Return every kernel and table that the exported kernels use, directly or not."""
+    """Return every compiled function and constant table that `exports` use, directly or not."""
     found: list[Kernel | Table] = list(exports)
     for item in found:
         if isinstance(item, Kernel):

@@ -1,4 +1,4 @@
-"""Lowers one kernel to LLVM IR.
+"""Lowers (translates) one kernel, which is a function marked for compilation, to LLVM IR.
 
 This file drives numba's compiler passes, so it is the likeliest to break when numba is upgraded.
 """
@@ -66,7 +66,7 @@ class _Lowering(typed_passes.NativeLowering):
 
 
 class _LeanCompiler(compiler.CompilerBase):
-    """numba's pipeline without the passes for features that kernels do not use."""
+    """numba's pipeline without the passes for features that our compiled code does not use."""
 
     def define_pipelines(self) -> list[PassManager]:
         manager = PassManager("plumbline")

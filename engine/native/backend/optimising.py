@@ -1,4 +1,4 @@
-"""Optimises a linked module, and emits its object file for one target."""
+"""Optimises a linked module, and emits its object file for one kind of processor."""
 
 import llvmlite.binding as llvm
 

@@ -1,8 +1,8 @@
 """Estimates how much of a compile is done.
 
-A compile has two stages. First numba lowers the kernels one at a time, so progress is measured by
-counting kernels. LLVM then optimises the whole program in one call, so progress is estimated from
-the processor time used.
+A compile has two stages. First numba lowers the functions to LLVM IR one at a time, so progress is
+measured by counting functions. LLVM then optimises the whole program in one call, so progress is
+estimated from the processor time used.
 """
 
 import contextlib
@@ -10,7 +10,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 
-# Lowering takes about this share of the engine's compile, on slow and fast processors alike.
+# Generating the LLVM IR takes about this share of the engine's compile, on slow and fast processors
+# alike.
 _LOWERING_SHARE = 0.55
 _MOST_BEFORE_THE_END = 0.99
 _TICK_SECONDS = 0.25

@@ -1,4 +1,4 @@
-"""The target that a kernel is being lowered for.
+"""The target processor for which a kernel (a compiled function) is being lowered.
 
 Lowering (translating to LLVM IR) takes most of the compile time. For most kernels the IR is the
 same on every target, so they are lowered only once. A kernel is lowered again for each target only
@@ -23,7 +23,7 @@ _use: ContextVar[TargetUse] = ContextVar("target")
 
 
 def current_target() -> Target:
-    """Return the target. Call this while emitting instructions, and never cache the result."""
+    """Return the target processor. Call this while emitting code, and never cache the result."""
     use = _use.get()
     use.was_asked_for = True
     return use.target

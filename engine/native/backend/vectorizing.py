@@ -1,4 +1,4 @@
-"""Asks LLVM to vectorise the loop of a `@vectorized` kernel. No other loop is vectorised."""
+"""Asks LLVM to vectorise the loop of a `@vectorized` function. No other loop is vectorised."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from engine.native.primitives import VECTOR_LANES
 
 def request_vectorization(function: ir.Function) -> None:
     target = current_target()
-    # A bounds check is a branch, so the loops of a checked build cannot be vectorised.
+    # A bounds check is a branch, so a loop that has bounds checks cannot be vectorised.
     if target.checked or not target.has_wide_vectors:
         return
     add = function.module.add_metadata

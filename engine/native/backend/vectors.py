@@ -17,7 +17,7 @@ _FLOAT = ir.FloatType()
 
 
 def _lanes(place: ArrayPlace) -> tuple[Any, int]:
-    """Return how each lane is stored, and the number of lanes in all the rows together."""
+    """Return an array's element type and its number of elements. A 2D array is flattened."""
     lane, count = place.layout
     return (lane.element, count * lane.length) if isinstance(lane, ArrayOf) else (lane, count)
 
@@ -47,7 +47,7 @@ def _store(builder: Any, place: ArrayPlace, address: Any, vector: Any) -> None:
 
 
 def _convert(builder: Any, vector: Any, element: ir.Type) -> ir.Value:
-    """Convert each lane to another width of integer, or between integer and float."""
+    """Convert each SIMD lane to another width of integer, or between integer and float."""
     kind = ir.VectorType(element, vector.type.count)
     if vector.type == kind:
         return vector
@@ -75,7 +75,7 @@ def _operands(builder: Any, call: Any, args: Any) -> tuple[ir.Value, ir.Value]:
 
 
 def _sum_lanes(builder: Any, vector: Any) -> ir.Value:
-    """Sum the float lanes by repeatedly adding the two halves of the vector.
+    """Sum the elements of a SIMD vector of floats by repeatedly adding its two halves.
 
     This fixed order of additions gives the same rounding on every processor.
     """
