@@ -59,7 +59,7 @@ def forced_win(
 
 
 def _takes_at_once(win: Win, first: int) -> bool:
-    """Return whether one move wins all the claimed material, and at most a pawn is lost later."""
+    """Return whether the first move wins the claimed material, and at most a pawn is lost later."""
     play, color = win.play, win.play.boards[first].turn
     gain = play.gained(first, color) + move_gain(play.boards[first], play.moves[first])
     return win.pattern.last == first and min(gain, play.net_gain(color) + 1) >= win.claimed

@@ -36,7 +36,7 @@ class Settled(NamedTuple):
 
 
 def outcome_of(board: chess.Board, line: Variation) -> tuple[str, str, int] | None:
-    """If the game is over or a mate is forced, return which, a sentence and White's score."""
+    """If the game is over or a mate is forced, return the outcome, a sentence and White's score."""
     score = line.score if board.turn == chess.WHITE else -line.score
     if board.is_checkmate():
         return "checkmate", f"{side(board.turn)} is checkmated.", score
