@@ -23,12 +23,13 @@ from plumbline.explain.words import piece_name, piece_on, spoken
 # Below this score the player is losing anyway, so giving up material is not called a sacrifice.
 _LOST = -250
 _PLIES_SPOKEN, _PLIES_TO_DRAW = 4, 10
-# When the compensation for a sacrifice is chosen, a fact that did not hold before the sacrifice
-# gets this bonus.
+# When the compensation for a sacrifice is chosen, a positional advantage that the player did not
+# have before it gets this bonus, in centipawns.
 _NEW_FACT = 30
-# An idea needs this weight to be given as the reason for capturing with one piece and not another.
+# A point needs this importance to be given as the reason for capturing with one piece and not
+# another.
 _LEAST_REASON = 20
-# These facts are too temporary to be named as the compensation for a sacrifice.
+# These positional facts are too temporary to be named as the compensation for a sacrifice.
 _NO_REWARD = (*FLEETING, "pawn_under_pressure")
 
 
@@ -118,11 +119,11 @@ def _winning(move: Candidate, win: Win) -> str:
 
 
 def _sacrificing(move: Candidate, sacrifice: Sacrifice) -> Purpose:
-    """Describe a sacrifice by the two facts that most favour its side once it is accepted."""
+    """Describe a sacrifice by the player's two largest positional advantages after acceptance."""
     words = f"sacrifices {sacrifice.given}"
     if move.line.score == 0 and (draw := move.play.draw()):
         return Purpose(f"{words} to draw by {draw[0]}", tuple(move.play.moves[: draw[1]]))
-    if sacrifice.pawns == 1:  # The move's own ideas say more about a pawn sacrifice.
+    if sacrifice.pawns == 1:  # A pawn sacrifice is explained like any other quiet move.
         return Purpose("")
     taken, phase = Play(move.board, sacrifice.taken), phase_of(move.board)
     known = {(x.definition.kind, x.color) for x in move.play.facts(0)}

@@ -72,7 +72,7 @@ class Win(NamedTuple):
 
 
 def win_in(play: Play, color: chess.Color) -> Win | None:
-    """Return what `color` wins in this one line, whichever side moves first."""
+    """Return the material that `color` wins in this one line, whichever side moves first."""
     first, end = int(play.boards[0].turn != color), play.wins_by(color)
     # After a quiet move the defender has a free choice, so a gain before that move is preferred.
     if quiet := next((x for x in range(first + 2, end or 0, 2) if not play.is_forcing(x)), None):
@@ -100,7 +100,7 @@ def _is_prompt(play: Play, first: int, ply: int) -> bool:
 
 
 def _quoted(play: Play, first: int, plain: Pattern, claimed: int, end: int) -> Pattern:
-    """Decide how much of a line to quote, if it wins `claimed` pawns by no named pattern."""
+    """Decide how much of a line to quote, if it wins `claimed` pawns without a named tactic."""
     ply = plain.last
     if not _is_named(play, first, ply, 2):
         last = _last_forced(play, first)
@@ -126,7 +126,7 @@ def _last_forced(play: Play, first: int) -> int:
 
 
 def _pattern(play: Play, first: int, captures: list[int]) -> tuple[Pattern, int]:
-    """Return the pattern that explains one of the captures, and that capture's ply."""
+    """Return the tactic, such as a fork, that explains one capture, and that capture's ply."""
     for ply in captures:
         for pattern in patterns_of(play, first, ply):
             if _is_named(play, first, pattern.last, _PLIES_NAMED):
@@ -136,7 +136,7 @@ def _pattern(play: Play, first: int, captures: list[int]) -> tuple[Pattern, int]
 
 
 def _fits(play: Play, pattern: Pattern, prize: str) -> bool:
-    """Return whether the prize is one of the pieces that a fork or a trap attacks.
+    """Return whether the won material, named in `prize`, is a piece that the fork or trap attacks.
 
     The defender may give up a different piece instead. Naming that piece would mislead, unless it
     is given for the attacker at once.
@@ -159,13 +159,14 @@ def _prize(play: Play, pattern: Pattern, ply: int, end: int) -> tuple[str, int]:
     """
     color, stop = play.boards[ply].turn, play.exchange_ends(ply)
     at_once, whole = play.gained(stop, color), play.gained(end, color)
-    # The words for a plain capture name only that capture, so the prize is what the exchange on its
-    # square wins. That does not apply if the other side regains material elsewhere.
+    # For a simple capture, the sentence quotes only that one move, so it claims only what the
+    # exchange on that square wins. That does not apply if the other side regains material
+    # elsewhere.
     is_plain = pattern.kind in ("hanging_piece", UNNAMED[0]) and 0 < at_once <= whole + 1
     is_enough = is_plain or at_once > 1 and 0 <= whole - at_once <= 1
     trade = Trade.between(play.boards[0], play.boards[stop if is_enough else end], color)
-    # If knights and bishops are traded along the way, the prize may differ from the captured piece.
-    # It is then called "a piece".
+    # If knights and bishops are traded along the way, the net gain may be a bishop although this
+    # move captures a knight, or the reverse. The gain is then called "a piece".
     victim = piece_name(play.boards[ply], play.moves[ply].to_square)
     other = {"knight": "the bishop", "bishop": "the knight"}.get(victim)
     prize = trade.gain().replace(other, "a piece") if other else trade.gain()
@@ -174,7 +175,7 @@ def _prize(play: Play, pattern: Pattern, ply: int, end: int) -> tuple[str, int]:
 
 
 def _promotion(play: Play, first: int, end: int) -> Win | None:
-    """Return a win if a pawn promotes before the ply `end`.
+    """Return the gain of material if a pawn promotes before the ply `end`.
 
     The new piece must survive, or the opponent must give up material to capture it.
     """
@@ -196,7 +197,7 @@ def _promotion(play: Play, first: int, end: int) -> Win | None:
 
 
 def _captures(play: Play, first: int, end: int) -> list[int]:
-    """Return the plies of the captures that make the gain, the most profitable first."""
+    """Return the plies of the captures that win the material, the most profitable first."""
     color = play.boards[first].turn
 
     def profit(ply: int) -> int:

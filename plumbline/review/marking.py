@@ -41,7 +41,7 @@ class Judgement(NamedTuple):
 def judge(
     board: chess.Board, move: chess.Move, best: Variation, reply: Variation, explainer: Explainer
 ) -> Judgement | None:
-    """Return the move's mark and its cause, or None if it is no error. See `mark_of`."""
+    """Return the severity and the cause of an error, or None for a good move. See `mark_of`."""
     mark = mark_of(board, move, best, reply)
     if mark is None:
         return None
@@ -63,7 +63,7 @@ def _takes_only_pawns(board: chess.Board, cause: Cause) -> bool:
 
 
 def mark_of(board: chess.Board, move: chess.Move, best: Variation, reply: Variation) -> Mark | None:
-    """Return the move's mark, or None if the move is not an error.
+    """Return whether the move is an inaccuracy, a mistake or a blunder, or else None.
 
     `best` is the search result for `board`, and `reply` is the result after `move`.
     """

@@ -23,7 +23,8 @@ def new_targets(step: Step) -> list[chess.Square]:
     else:
         earlier = step.us.enemy.stakes
         found = [x for x, stake in enemy.stakes.items() if stake > earlier.get(x, 0)]
-        if step.before.is_check():  # `stakes` is empty in check, so count only this piece.
+        # `earlier` is empty in check, so count only this piece's attacks.
+        if step.before.is_check():
             found = [x for x in found if step.new_attacks >> x & 1]
     return sorted(found, key=lambda x: -value_at(board, x))
 

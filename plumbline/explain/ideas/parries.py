@@ -18,7 +18,8 @@ from plumbline.explain.ideas.trades import is_even_trade
 from plumbline.explain.material import after, cheapest_capture, move_gain, value_at
 from plumbline.explain.words import piece_on, spoken
 
-# These are the weights of dangers: a mate, a win of material or a forced draw, and a quiet reply.
+# These numbers rank the opponent's lines by importance. The first is for a mate, the second for a
+# win of material or a forced draw, and the third for a quiet reply.
 MATE_WEIGHT, TACTIC_WEIGHT, REPLY_WEIGHT = 110, 75, 38
 
 
@@ -51,7 +52,7 @@ class Link(NamedTuple):
 
 
 def rescues(step: Step) -> Iterator[Idea]:
-    """Yield an idea for each attacked piece or pawn that the move saves."""
+    """Yield a description of how the move saves each attacked piece or pawn."""
     passed = after(step.before, null := chess.Move.null())
     for square, stake in step.us.stakes.items():
         is_saved = square not in step.us_after.stakes and not step.is_check
@@ -61,14 +62,14 @@ def rescues(step: Step) -> Iterator[Idea]:
 
 
 class Parry:
-    """Compare the first move of a line with a danger that starts from the same position."""
+    """Find how a move (`step`) stops the opponent's threat or refutation (`danger`)."""
 
     def __init__(self, step: Step, danger: Danger) -> None:
         self._step, self._danger, self._other = step, danger, danger.moves[0]
         self._play, self._name = step.play.branch(0, danger.moves), danger.name
 
     def ideas(self) -> list[Idea]:
-        """Return the first obstacle that the move creates, as a list of at most one idea."""
+        """Return the first way in which the move stops the line, as a list of at most one item."""
         for words, square in self._obstacles():
             if words:
                 return [self._step.idea(words, self._danger.weight, DEFENCE, square)]
@@ -96,7 +97,7 @@ class Parry:
                 board = None
 
     def _links(self, answer: Step) -> Iterator[Link]:
-        """Yield the links that one of the opponent's moves relies on."""
+        """Yield each path or attack, from one square to another, that an enemy move relies on."""
         board, ply, king = answer.after, answer.ply + 1, answer.us_after.enemy.king
         yield Link(answer.ply, answer.origin, answer.target)
         targets = [king] * answer.is_check
@@ -114,12 +115,12 @@ class Parry:
                     yield Link(shown, source, target)
 
     def _at_start(self, link: Link, square: chess.Square) -> chess.Square | None:
-        """Return where the piece that is on `square` during the link stands before the move."""
+        """Trace the piece that is on `square` at `link.ply` back to its square at the start."""
         is_occupied = self._play.boards[link.ply].occupied >> square & 1
         return self._play.square_at(square, link.ply, 0) if is_occupied else None
 
     def _removal(self, link: Link) -> tuple[str, chess.Square]:
-        """Describe the capture of the enemy piece from which the link starts."""
+        """Describe the move if it captures the enemy attacker, which is on `link.source`."""
         step, name, first = self._step, self._name, self._danger.moves[1]
         if not step.is_capture or self._at_start(link, link.source) != step.target:
             return "", step.target
@@ -136,7 +137,7 @@ class Parry:
         return f"removes the {victim}, to stop {name}", step.target
 
     def _escape(self, link: Link) -> tuple[str, chess.Square]:
-        """Describe a move of the piece at which the link is aimed."""
+        """Describe the move if it takes the attacked piece away from `link.target`."""
         step = self._step
         if self._at_start(link, link.target) != step.origin:
             return "", step.target
@@ -169,7 +170,7 @@ class Parry:
         return f"{verb} the {step.name} out of the way of {name}"
 
     def _block(self, link: Link) -> tuple[str, chess.Square]:
-        """Describe a piece that moves into the link's path, or that stays in that path."""
+        """Describe a piece that moves between `link.source` and `link.target`, or stays there."""
         step, other, board = self._step, self._other, self._play.boards[link.ply]
         path = chess.between(link.source, link.target)
         if board.pawns >> link.source & 1 and link.source & 7 == link.target & 7:

@@ -1,4 +1,4 @@
-"""One move of a line, and the ideas that can be found in it."""
+"""One move of a line, and the types that describe what a move achieves or concedes."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -77,7 +77,7 @@ class Idea(NamedTuple):
         return self._replace(words=self.words.replace("a pawn ending", f"a {result} pawn ending"))
 
     def decisive(self) -> "Idea":
-        """Add weight to an idea whose target is then won in the line."""
+        """Return a copy with more importance, for an attack whose target is won in the line."""
         return self._replace(weight=self.weight + _TARGET_FALLS)
 
     def scaled(self, factor: float) -> "Idea":
@@ -153,6 +153,6 @@ class Step:
     def idea(
         self, words: str, weight: float, topic: Topic, *squares: chess.Square, plies: int = 1
     ) -> Idea:
-        """Make an idea that marks the move's target square. `plies` counts from this move."""
+        """Make an `Idea` that highlights the move's destination. `plies` counts from this move."""
         marked = (self.target,) * (not self.is_castling) + squares
         return Idea(words, weight, topic, marked, self.ply + 1, self.ply + plies)

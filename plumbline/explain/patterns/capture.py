@@ -11,9 +11,9 @@ from plumbline.explain.words import spoken
 class Pattern(NamedTuple):
     """A tactical pattern in a line.
 
-    `squares` should be marked in the position at ply `shown`. The words name the moves up to ply
-    `last`. `noun` names that last move, as in "the fork Nc7+". `clause` follows the moves, as in
-    "as the knight on f3 is pinned to the queen".
+    `squares` should be highlighted in the position at ply `shown`. The words name the moves up to
+    ply `last`. `noun` names that last move, as in "the fork Nc7+". `clause` follows the moves, as
+    in "as the knight on f3 is pinned to the queen".
     """
 
     kind: str
