@@ -19,9 +19,10 @@ from plumbline.review.searching import (
     replies_at_one_depth,
 )
 
-# If an error loses less expected score than this (a win is 1), it is confirmed a second time with a
-# deeper search.
-_CLOSE_CALL = 0.08
+# An error that loses less than `_CLOSE_CALL` of a point is confirmed again with a deeper search.
+# Large scores are less exact, so if one side leads by `_LARGE_LEAD` centipawns both before and
+# after the move, anything short of a blunder is a close call. A forced mate never is.
+_CLOSE_CALL, _LARGE_LEAD = 0.08, 250
 
 
 class SearchedMove(NamedTuple):
@@ -32,6 +33,12 @@ class SearchedMove(NamedTuple):
     def loss(self) -> float:
         """The winning chances that the move gave away, where a win is 1."""
         return winning_chances(self.best.score) - winning_chances(-self.reply.score)
+
+    @property
+    def is_close_call(self) -> bool:
+        is_lopsided = max(-self.best.score, -self.reply.score) >= _LARGE_LEAD
+        least = THRESHOLDS[Mark.BLUNDER] if is_lopsided else _CLOSE_CALL
+        return self.loss < least and not self.best.mate
 
 
 class SearchedGame(NamedTuple):
@@ -59,7 +66,7 @@ def search_game(
         searched = SearchedMove(best_line(searcher, board, limits), reply)
         if mark_of(board, move, *searched):
             searched = _confirm(searcher, limits, board, move, searched.best)
-        if mark_of(board, move, *searched) and searched.loss < _CLOSE_CALL:
+        if mark_of(board, move, *searched) and searched.is_close_call:
             searched = _confirm(searcher, deeper_limits(limits), board, move, searched.best)
         moves.append(searched)
         lines.append(searched.best)

@@ -16,15 +16,16 @@ from plumbline.review.scale import Mark, Score, mark_for
 # No inaccuracy is reported if the player's score is this low. Every move loses in such a position,
 # and the best-scoring move often only delays a loss beyond the search horizon.
 _LOST = -350
-# Differences between winning scores are mostly noise. So if the player's score is still at least
-# `_STILL_WON`, an inaccuracy is reported only if it costs material worth `_PIECE` pawns.
-_STILL_WON, _PIECE = 500, 3
+# Differences between winning scores are mostly noise too. So if the opponent is still lost after
+# the move, an inaccuracy is reported only if it costs material worth `_PIECE` pawns.
+_PIECE = 3
 # A move counts as giving away the queen if the net material loss after _QUEEN_PLIES plies is at
 # least _QUEEN_NET_LOSS pawns, and the score falls by at least _QUEEN_SCORE_DROP centipawns.
 _QUEEN_PLIES, _QUEEN_NET_LOSS, _QUEEN_SCORE_DROP = 6, 5, 150
 # Missing a mate in `_MISSED_MATE` moves or fewer is an error even if the position is still won.
-# Allowing a mate in `_ALLOWED_MATE` moves or fewer is an error even if it was already lost.
-_MISSED_MATE, _ALLOWED_MATE = 2, 3
+# Allowing a mate in `_ALLOWED_MATE` moves or fewer is an error even if it was already lost,
+# unless the player was about two queens behind, where no move puts off mate for long.
+_MISSED_MATE, _ALLOWED_MATE, _HOPELESS = 2, 3, -1800
 _SIMPLE_CAPTURES = (
     "hanging_piece",
     "attacked_piece",
@@ -84,9 +85,9 @@ def mark_of(board: chess.Board, move: chess.Move, best: Variation, reply: Variat
         return Mark.MISTAKE
     if before.mates and (before.mate or 0) <= _MISSED_MATE and not after.mates:
         return Mark.INACCURACY
-    if after.is_mated and -(after.mate or 0) <= _ALLOWED_MATE and not before.is_mated:
+    if after.is_mated and -(after.mate or 0) <= _ALLOWED_MATE and before.centipawns > _HOPELESS:
         return Mark.INACCURACY
-    if mark and after.centipawns >= _STILL_WON:
+    if mark and -after.centipawns <= _LOST:
         gains = [Play(board, x).net_gain(board.turn) for x in (best.moves, [move, *reply.moves])]
         return mark if gains[0] - gains[1] >= _PIECE else None
     return mark if before.centipawns > _LOST else None

@@ -13,6 +13,7 @@ from engine.search.scores import MATE
 from plumbline.explain.explainer import Explainer
 from plumbline.review.annotation import annotate
 from plumbline.review.earlier_analysis import forget_analysis
+from plumbline.review.game_search import SearchedMove
 from plumbline.review.marking import judge, mark_of
 from plumbline.review.reviewer import Reviewer
 from plumbline.review.scale import Mark, Score, mark_for, move_accuracy, winning_chances
@@ -258,15 +259,27 @@ def test_a_common_gambit_is_not_a_hanging_pawn(engine, line, drop, mark, kind):
     assert (found and found.mark, found and found.cause.kind) == (mark, kind)
 
 
-@pytest.mark.parametrize(("plies", "mark"), [(1, Mark.INACCURACY), (5, Mark.INACCURACY), (9, None)])
-def test_a_short_mate_that_is_allowed_is_marked_even_in_a_lost_game(plies, mark):
+@pytest.mark.parametrize(
+    ("plies", "before", "mark"),
+    [(1, -1500, Mark.INACCURACY), (5, -1500, Mark.INACCURACY), (9, -1500, None), (1, -2500, None)],
+)
+def test_a_short_mate_that_is_allowed_is_marked_unless_the_game_is_hopeless(plies, before, mark):
     board = chess.Board()
-    best, reply = Variation([board.parse_san("e4")], -1500), Variation([], MATE - plies)
+    best, reply = Variation([board.parse_san("e4")], before), Variation([], MATE - plies)
     assert mark_of(board, board.parse_san("f3"), best, reply) == mark
 
 
+@pytest.mark.parametrize(("before", "after"), [(900, 550), (550, 400)])
 @pytest.mark.parametrize(("better", "mark"), [("Nxd5", Mark.INACCURACY), ("Re8+", None)])
-def test_an_inaccuracy_in_a_won_game_must_cost_a_piece(better, mark):
+def test_an_inaccuracy_in_a_won_game_must_cost_a_piece(better, mark, before, after):
     board = chess.Board("6k1/pp3pp1/7p/3r4/8/2N5/PP3PPP/4R1K1 w")
-    best, reply = Variation([board.parse_san(better)], 900), Variation([], -550)
+    best, reply = Variation([board.parse_san(better)], before), Variation([], -after)
     assert mark_of(board, board.parse_san("h3"), best, reply) == mark
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_close"),
+    [(70, 0, True), (130, 0, False), (-300, -500, True), (500, 300, True), (-300, -900, False)],
+)
+def test_a_small_error_or_one_in_a_lopsided_game_is_a_close_call(before, after, is_close):
+    assert SearchedMove(Variation([], before), Variation([], -after)).is_close_call == is_close
