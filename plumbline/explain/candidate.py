@@ -10,18 +10,21 @@ from plumbline.explain.forced import forced_win
 from plumbline.explain.ideas import ideas_of, ranked
 from plumbline.explain.ideas.effects import Effects
 from plumbline.explain.ideas.parries import rescues
-from plumbline.explain.ideas.step import ATTACK, PRESSURE, TEMPO, THREAT, TRADE, Idea, Step
+from plumbline.explain.ideas.step import ATTACK, PLANS, PRESSURE, TEMPO, THREAT, TRADE, Idea, Step
 from plumbline.explain.lines import Play, reply_in
-from plumbline.explain.material import move_gain
+from plumbline.explain.material import move_gain, with_turn
 from plumbline.explain.prices import Prices
 from plumbline.explain.probes import Probes
 from plumbline.explain.sacrifice import Sacrifice, sacrifice_in
 from plumbline.explain.tactics import Win, win_in
 from plumbline.explain.threats import Threat, threat_in
 
-_MATE_WEIGHT = 80
+_MATE_WEIGHT, _PLIES_TO_DRAW, _LEAST_POINT = 80, 10, 27
 # A capture after this ply is too far off to be explained by the first move.
 _LAST_CAPTURE = 7
+# A later move's idea needs `_LEAST_PLANNED` to be part of a plan. It keeps `_FORCED` of its weight
+# after a forced reply, and `_UNFORCED` otherwise.
+_LEAST_PLANNED, _FORCED, _UNFORCED = 35, 0.75, 0.6
 
 
 class Candidate:
@@ -66,16 +69,23 @@ class Candidate:
         return threat_in(self.probes, self.board, self.line)
 
     @property
+    def saving_draw(self) -> tuple[str, int] | None:
+        """How the move forces a quick draw with checks, if it does, and in how many plies."""
+        draw = self.play.draw() if self.line.score == 0 and self.step.is_check else None
+        return draw if draw and draw[1] <= _PLIES_TO_DRAW else None
+
+    @property
     def settled(self) -> list[chess.Move]:
         """The move, with any exchange that follows from it."""
         return self.sacrifice.taken if self.sacrifice else self.play.moves[: self.play.settles(1)]
 
     def captured_by(self, color: chess.Color) -> list[chess.Square]:
-        """Return the squares on which `color` wins material in the line's first few moves."""
+        """Return where the pieces stand that `color` wins in its first few moves of the line."""
         play, first = self.play, int(color != self.board.turn)
         steps = (Step(play, x) for x in range(first, play.settles(_LAST_CAPTURE), 2))
-        captures = (x for x in steps if x.is_capture and not x.is_recapture)
-        return [x.target for x in captures if move_gain(x.before, x.move) > 0]
+        won = (x for x in steps if x.is_capture and move_gain(x.before, x.move) > 0)
+        won = (x for x in won if not x.is_recapture or play.gained(x.ply + 1, color) > 1)
+        return [y for x in won if (y := play.square_at(x.target, x.ply, first)) is not None]
 
     def takes_the_same(self, other: "Candidate") -> bool:
         one, two = self.step, other.step
@@ -98,7 +108,34 @@ class Candidate:
     def point(self, ply: int) -> str:
         """Return the words for the strongest direct attack of the move at `ply`, or ""."""
         attacks = (x for x in self.plain_ideas(ply) if x.topic in (TEMPO, PRESSURE, ATTACK))
-        return next((x.words for x in ranked(attacks) if x.plies <= ply + 2), "")
+        direct = (x for x in attacks if x.plies <= ply + 2 and x.weight >= _LEAST_POINT)
+        return next((x.words for x in ranked(direct)), "")
+
+    def last_point(self, win: Win) -> str:
+        """Return a clause for what the last quoted move of a combination attacks, or ""."""
+        last = win.pattern.last
+        is_quiet = win.pattern.kind == "combination" and not win.play.takes(last)
+        return f", which {point}" if is_quiet and (point := self.point(last)) else ""
+
+    def plan(self, ply: int) -> Iterator[tuple[Step, Idea]]:
+        """Yield the strong ideas of the two moves that follow up the move at `ply`.
+
+        Such a move must come after a forced reply, or be made possible or supported by the first.
+        """
+        step = Step(self.play, ply)
+        for later in step.follow_ups(2):
+            is_owed = later.is_capture and self.play.gained(later.ply + 1, step.color) <= 0
+            if later.before.is_check() or is_owed and self.play.takes(0) and ply:
+                continue  # The move only answers a check, or is a delayed recapture.
+            is_forced = later.ply == ply + 2 and self.play.is_forced(ply + 1)
+            is_new = not step.before.is_pseudo_legal(later.move)
+            is_linked = (is_new or step.new_attacks >> later.target & 1) and not later.is_capture
+            is_ready = is_linked and with_turn(step.after, step.color).is_pseudo_legal(later.move)
+            for idea in self.plain_ideas(later.ply) if is_forced or is_ready else ():
+                is_strong = idea.weight >= _LEAST_PLANNED and idea.plies <= later.ply + 2
+                stays = (self.play.square_at(x, later.ply, ply) == x for x in idea.squares[1:])
+                if idea.topic in PLANS and is_strong and (is_forced or all(stays)):
+                    yield later, idea.scaled(_FORCED if is_forced else _UNFORCED)
 
     def effects(self, ply: int = 0) -> list[Idea]:
         """Return the positional facts that the move at `ply` changes in its side's favour."""
@@ -116,13 +153,15 @@ class Candidate:
         step, line = Step(self.play, ply), self.line
         for _ in range(ply + 1):
             line = reply_in(line)
-        if step.is_taken or (line.mate or 0) > 0:
+        # A king that steps out of check makes no threat, although an older one may remain.
+        is_flight = step.piece == chess.KING and step.before.is_check()
+        if step.is_taken or is_flight or (line.mate or 0) > 0:
             return
         if not (threat := threat_in(self.probes, step.after, line)):
             return
         squares, victim = threat.squares[:2], threat.move.to_square
         attacks = (x for x in self.plain_ideas(ply) if x.topic in (TEMPO, PRESSURE, TRADE))
-        is_said = any(victim in x.squares[1:] for x in attacks)
+        is_said = any({*threat.squares[1:]} & {*x.squares[1:]} for x in attacks)
         if threat.is_mate:
             yield step.idea(threat.told, _MATE_WEIGHT, ATTACK, *squares)
         elif victim in step.us.enemy.stakes or is_said and not threat.danger.is_named:

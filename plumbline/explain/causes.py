@@ -193,6 +193,8 @@ class ErrorCase:
         # If no pattern fits, the idea of the first move says more than a list of moves.
         if point and pattern.kind == "combination" and (pattern.last == 1 or loss.is_direct):
             how = f"{self._answer()}, which {point}"
+        else:
+            how += self._played.last_point(loss)
         # If the score drops by far more than a pawn, the pawn is only the beginning.
         if prize == "a pawn" and self.drop > _MOST_FOR_A_PAWN:
             if point and not loss.name:
@@ -285,6 +287,8 @@ class ErrorCase:
 
     def _ending(self) -> Cause | None:
         before, now = self._better.line.score, self._played.line.score
+        if self.drop > 0 and (draw := self._better.saving_draw):
+            return _cause("repetition", f"misses a draw by {draw[0]}", self._better.play, draw[1])
         if now < 0 and is_proven(now) and not (before < 0 and is_proven(before)):
             return _cause("ending", f"allows {self._answer()}, and the ending is lost", self._play)
         if before > 0 and is_proven(before) and now == 0:

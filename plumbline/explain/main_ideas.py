@@ -1,21 +1,27 @@
 """Choose the one or two ideas of a good move that are worth saying, and put them into words."""
 
 import re
+from collections.abc import Iterator
+
+import chess
 
 from plumbline.explain.candidate import Candidate
 from plumbline.explain.ideas import ranked
 from plumbline.explain.ideas.parries import TACTIC_WEIGHT, Danger
 from plumbline.explain.ideas.step import DEFENCE, PROPHYLAXIS, SHELTER, SLOW, TRADE, Idea, Step
+from plumbline.explain.ideas.trades import is_even_trade, is_traded
 from plumbline.explain.prevention import prevention
 
 # An idea needs `_LEAST_WEIGHT` to be mentioned by itself, and `_LEAST_SECOND` to follow another.
 _LEAST_WEIGHT, _LEAST_SECOND, _UNSURE = 14, 25, 10
 # A second idea also needs this share of the first idea's weight.
-_SECOND_SHARE = 0.42
+_SECOND_SHARE = 0.48
 # A threat counts for this share of its weight if it is not known to refute the other move.
 _OTHER_THREAT = 0.45
 # This is the weight of losing less material than the other move does.
 _DAMAGE_LIMITED = 38
+# Avoiding a trade has this weight, if the piece then stays on the board for this many plies.
+_TRADE_AVOIDED, _PLIES_KEPT = 25, 6
 # Long-term factors can explain a drop of up to `_SLOW_DROP` centipawns. For a larger drop their
 # weight is reduced in proportion, but by half at most.
 _SLOW_DROP = 130
@@ -48,7 +54,8 @@ def all_ideas(move: Candidate, other: Candidate | None, danger: Danger | None) -
 def _contrasted(move: Candidate, other: Candidate, is_explained: bool) -> list[Idea]:
     """Halve the weight of ideas that both moves have, and favour those that win material.
 
-    Two more ideas arise only from the comparison: losing less material, and avoiding a draw.
+    Some ideas arise only from the comparison: a plan that the other line lacks, avoiding a trade or
+    a draw, and losing less material.
     """
     shared = {x.words for x in other.plain_ideas()}
     spoils = set(move.captured_by(move.step.color) if move.gain > other.gain else ())
@@ -59,7 +66,8 @@ def _contrasted(move: Candidate, other: Candidate, is_explained: bool) -> list[I
         idea = idea if is_explained else in_proportion(idea, move.line.score - other.line.score)
         return idea.scaled(0.5) if idea.words in shared and idea.topic != SHELTER else idea
 
-    ideas, loss = list(map(weighed, move.ideas)), move.loss
+    more = [] if is_explained else [*_planned(move, other), *_kept(move, other)]
+    ideas, loss = list(map(weighed, move.ideas + more)), move.loss
     is_lesser = loss and other.loss and -move.gain == loss.claimed < other.loss.claimed
     if loss and is_lesser and loss.prize and loss.pattern.last == 1 and move.line.score < 0:
         words = f"limits the loss to {loss.prize}"
@@ -67,6 +75,27 @@ def _contrasted(move: Candidate, other: Candidate, is_explained: bool) -> list[I
     if other.line.score == 0 and (draw := other.play.draw()) and draw[1] == 1:
         ideas.append(move.step.idea(f"avoids the draw by {draw[0]}", TACTIC_WEIGHT, PROPHYLAXIS))
     return ideas
+
+
+def _planned(move: Candidate, other: Candidate) -> Iterator[Idea]:
+    """Yield what the mover's next moves achieve, unless the other line has those moves too."""
+    for later, idea in move.plan(0):
+        is_forced = later.ply == 2 and move.play.is_forced(1)
+        if is_forced or later.move not in other.play.moves[0:6:2]:
+            start = f"meets {Step(move.play, 1).san} with" if is_forced else "prepares"
+            yield idea._replace(words=f"{start} {later.san}, which {idea.words}")
+
+
+def _kept(move: Candidate, other: Candidate) -> Iterator[Idea]:
+    """Yield an idea if the other move lets a piece be traded at once, and this one keeps it."""
+    rival, end = other.step, move.play.settles(_PLIES_KEPT)
+    is_left = rival.reply.to_square == move.step.origin and rival.reply
+    lost = move.step if is_left and is_even_trade(Step(other.play, 1)) else rival
+    is_kept = move.play.square_at(lost.origin, 0, end) is not None
+    if is_kept and (lost is move.step or is_traded(rival)):
+        is_queen = lost.piece == chess.QUEEN
+        words = "keeps the queens on" if is_queen else f"saves the {lost.name} from being traded"
+        yield move.step.idea(words, _TRADE_AVOIDED, TRADE)
 
 
 def in_proportion(idea: Idea, drop: int) -> Idea:
@@ -88,8 +117,8 @@ def differ(first: Idea, second: Idea) -> bool:
 
 def in_words(step: Step, ideas: list[Idea]) -> str:
     """Join one or two ideas into a phrase that follows the move as its subject."""
-    # A phrase that ends in a line of moves must come last.
-    first, *rest = (x.words for x in sorted(ideas, key=lambda x: "threatens" in x.words))
+    # A phrase that ends in a clause or a line of moves must come last.
+    first, *rest = sorted((x.words for x in ideas), key=lambda x: (", " in x, "threatens" in x))
     if not rest:
         return first
     second, piece, exchange = rest[0], f"the {step.name}", f" after the exchange on {step.square}"

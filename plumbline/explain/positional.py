@@ -1,8 +1,8 @@
 """Find the cause of a positional error, which is an error that loses nothing by force.
 
 Three kinds of cause are considered: a weakness that the move creates, a reply that it allows, and
-the main idea of the better move, which it misses. A cause counts only if it does not also apply to
-the better move.
+the main idea of the better move, which it misses. The first two are harms, and one is named
+whenever the line shows one. A cause counts only if it does not also apply to the better move.
 """
 
 from collections.abc import Iterable, Iterator
@@ -15,25 +15,24 @@ from plumbline.explain.ideas import ideas_of, ranked
 from plumbline.explain.ideas import step as topics
 from plumbline.explain.ideas.effects import Effects
 from plumbline.explain.ideas.faults import FAULTS
+from plumbline.explain.ideas.parries import rescues
 from plumbline.explain.ideas.step import Idea, Step
+from plumbline.explain.lines import Play
 from plumbline.explain.main_ideas import differ, in_proportion, main_ideas
 from plumbline.explain.material import move_gain
 from plumbline.explain.words import piece_name, piece_on, spoken
 
-# Two causes are joined in one sentence if both have at least this weight.
-_LEAST_JOINED = 26
 # An idea of the opponent's reply needs `_LEAST_REPLY` to count. The line shows only one of several
 # good replies, so an idea under `_STRONG_REPLY` counts for half, as does one that works equally
 # well after the better move.
 _LEAST_REPLY, _STRONG_REPLY = 22, 30
-# The ideas of the opponent's second move count for this share of their weight.
-_SECOND_MOVE = 0.6
+# If no harm weighs `_LEAST_HARM`, the sentence says what the opponent gets time for. A harm that
+# weighs `_MAIN_POINT` is given alone, whatever the move misses.
+_LEAST_HARM, _MAIN_POINT = 18, 40
 # The opponent must defend, develop and castle after any move, so these topics explain no error.
 _ROUTINE = (topics.DEFENCE, topics.DEVELOPMENT, topics.SHELTER, topics.CASTLING)
-_ATTACKS = (topics.TEMPO, topics.PRESSURE)
-_DIRECT = (*_ATTACKS, topics.THREAT, topics.ATTACK, topics.CAPTURE)
-_PLANS = (topics.BREAK, topics.SPACE)
-_URGENT = (*_DIRECT, topics.BREAK)
+_IDLE = (topics.DEVELOPMENT, topics.CASTLING, topics.ACTIVITY)
+_ATTACKS, _PAWN_PLAY = (topics.TEMPO, topics.PRESSURE), (topics.BREAK, topics.SPACE)
 
 
 class Reason(NamedTuple):
@@ -62,14 +61,29 @@ class QuietError:
         self._victims = played.captured_by(not played.step.color) * (played.gain < better.gain)
 
     def reason(self) -> Reason | None:
+        """Return the weightiest harm. If that is slight, what the move misses is said before it."""
         fault, allowed = self._heaviest(self._faults()), self._heaviest(self._allowed())
         harms = ranked(x for x in (_joined(fault, allowed), fault, allowed) if x)
+        harm = next((x for x in harms if x.weight >= _LEAST_HARM), None)
         if choice := self._wrong_choice():
-            for harm in (x for x in harms if x.weight >= _LEAST_REPLY):
-                return Reason(harm._replace(words=f"{choice.words}, and {harm.words}"), False)
-            return Reason(choice, False)
-        reasons = [*(Reason(x, False) for x in harms), *self._missed()]
-        return max(reasons, key=lambda x: x.idea.weight, default=None)
+            return Reason(_led_by(choice, harm) if harm else choice, False)
+        missed = max(self._missed(), key=lambda x: x.weight, default=None)
+        if not missed or harms and harms[0].weight >= min(missed.weight, _MAIN_POINT):
+            return Reason(harms[0], False) if harms else None
+        harm = harm or self._respite()
+        return Reason(_led_by(missed, harm), False) if harm else Reason(missed, True)
+
+    def _respite(self) -> Idea | None:
+        """Say what the opponent's quiet reply does, unless it only develops or improves a piece."""
+        step = self._played.step
+        if not step.reply or step.is_check or step.reply == self._better.step.reply:
+            return None
+        answer = Step(Play(step.after, [step.reply]), 0)
+        for idea in ranked((*ideas_of(answer), *rescues(answer))):
+            if answer.is_quiet and idea.topic not in _IDLE and idea.weight >= _LEAST_HARM:
+                words = f"gives {step.enemy_name} time for {answer.san}, which {idea.words}"
+                return idea._replace(words=words, shown=2, plies=2)
+        return None
 
     def _heaviest(self, ideas: Iterable[Idea]) -> Idea | None:
         return next(iter(ranked(in_proportion(x, self._drop) for x in ideas)), None)
@@ -90,45 +104,47 @@ class QuietError:
             yield from (x for x in conceded if x.words not in shared)
 
     def _allowed(self) -> Iterator[Idea]:
-        """Yield what the opponent's next two moves achieve, unless the better line has it too.
-
-        The second move counts only if it attacks something, and the move before it is forced.
-        """
+        """Yield what the opponent's reply and plan achieve, unless the better line has it too."""
         played, better = self._played, self._better
+        if not played.step.reply:
+            return
+        answer, ideas = Step(played.play, 1), played.plain_ideas(1)
         anyway = {x.words for ply in (1, 3) for x in better.plain_ideas(ply)}
-        for ply in range(1, min(4, len(played.play.moves)), 2):
-            answer, ideas = Step(played.play, ply), played.plain_ideas(ply)
-            if self._is_thorough and ply == 1:
-                anyway |= {x.words for x in better.effects(1)}
-                ideas = [*ideas, *played.effects(1), *played.threat_made(1)]
-            for idea in ideas:
-                if idea.words not in anyway and (weight := self._weight(answer, idea)):
-                    words, plies = self._allowing(answer, idea), max(idea.plies, ply + 1)
-                    yield idea._replace(words=words, weight=weight, plies=plies)
+        if self._is_thorough:
+            anyway |= {x.words for x in better.effects(1)}
+            ideas = [*ideas, *played.effects(1), *played.threat_made(1)]
+        allows = f"{'invites the recapture' if answer.is_recapture else 'allows'} {answer.san}"
+        for idea in ideas:
+            if idea.words not in anyway and (weight := self._weight(answer, idea)):
+                words, plies = f"{allows}, which {idea.words}", max(idea.plies, 2)
+                yield idea._replace(words=words, weight=weight, plies=plies)
+        for later, idea in played.plan(1) if self._is_thorough else ():
+            if idea.words not in anyway and later.move not in better.play.moves[1:6:2]:
+                start = f"{allows} and later"
+                if later.ply == 3 and played.play.is_forced(2):
+                    start = f"allows {spoken(answer.before, played.play.moves[1:3])} and then"
+                yield idea._replace(words=f"{start} {later.san}, which {idea.words}")
 
     def _weight(self, answer: Step, idea: Idea) -> float:
         """Return how much an idea of the opponent's counts as the cause, which may be nothing."""
-        previous = Step(answer.play, answer.ply - 1)
+        previous = self._played.step
         # A trade that the player offered is reported as a fault of the move instead.
         is_offered = idea.topic in (topics.TRADE, topics.ENDING) and previous.is_capture
         if idea.topic in _ROUTINE or idea.weight < _LEAST_REPLY or is_offered and previous.is_taken:
             return 0
-        share = 1 if answer.ply == 1 else _SECOND_MOVE
-        if answer.ply > 1 and not (answer.play.is_forced(previous.ply) and idea.topic in _DIRECT):
-            return 0
         if set(self._victims) & {*idea.squares[not answer.is_capture :]}:
-            return share * idea.decisive().weight
+            return idea.decisive().weight
         # A plan that shows only in later moves of the line is one of many that the opponent has.
-        if idea.topic == topics.CAPTURE or idea.plies > answer.ply + 2 and idea.topic in _PLANS:
+        if idea.plies > 3 and idea.topic in _PAWN_PLAY:
             return 0
+        if idea.topic == topics.CAPTURE:  # A capture counts only if it is not part of a trade.
+            return 0 if previous.is_capture or answer.is_taken else max(idea.weight, _MAIN_POINT)
         is_weak = idea.weight < _STRONG_REPLY or self._works_anyway(answer, idea)
-        return share * idea.weight / (1 + is_weak)
+        return idea.weight / (1 + is_weak)
 
     def _works_anyway(self, answer: Step, idea: Idea) -> bool:
         """Return whether the reply would have the same idea after the better move."""
         better, move = self._better.play, answer.move
-        if answer.ply > 1:
-            return move in better.moves[1:6:2]
         if not better.boards[1].is_legal(move) or move_gain(better.boards[1], move) < 0:
             return False
         others = ideas_of(Step(better.branch(1, [move]), 1))
@@ -136,33 +152,25 @@ class QuietError:
         # An idea that needs later moves cannot be tested on the reply alone, so it is presumed.
         return idea.plies > 2 or any(is_same)
 
-    def _allowing(self, answer: Step, idea: Idea) -> str:
-        step, reply = self._played.step, f"{answer.san}, which {idea.words}"
-        if answer.ply > 1:
-            return f"allows {spoken(step.after, step.play.moves[1 : answer.ply])} and then {reply}"
-        return f"{'invites the recapture' if answer.is_recapture else 'allows'} {reply}"
-
-    def _missed(self) -> Iterator[Reason]:
+    def _missed(self) -> Iterator[Idea]:
         # The further the best line rises above the static score, the more of the loss was a chance
         # that the move missed, and the less of it was harm that the move did.
         rise = (self._better.line.score - self._better.static) / max(self._drop, 1)
         share = 0.55 + 0.3 * min(max(rise, 0), 1)
         for idea in main_ideas(self._better, self._played if self._is_thorough else None):
+            # The words for a missed defence or follow-up are vague, so they count for less.
             if idea.topic == topics.DEFENCE:
-                # The words for a missed defence are vague, so a concrete fault is preferred.
-                yield Reason(idea._replace(words=self._neglect(idea)).scaled(0.35 * share), True)
+                yield idea._replace(words=self._neglect(idea)).scaled(0.35 * share)
             else:
-                yield Reason(idea._replace(words=self._failure(idea)).scaled(share), True)
+                is_later = idea.shown > 2 and idea.topic in topics.PLANS
+                yield idea._replace(words=self._failure(idea)).scaled(share / (1 + is_later))
 
     def _wrong_choice(self) -> Idea | None:
         """Return the fault if both moves castle, promote or capture, and differ only in how."""
         better, played = self._better.step, self._played.step
         if played.is_castling and better.is_castling:
             return played.idea("castles on the wrong side", 0, topics.SHELTER)
-        if played.move.promotion and (played.origin, played.target) == (
-            better.origin,
-            better.target,
-        ):
+        if played.move.promotion and played.move.uci()[:4] == better.move.uci()[:4]:
             return played.idea("promotes to the wrong piece", 0, topics.PASSERS)
         if self._played.takes_the_same(self._better):
             return played.idea("captures with the wrong piece", 0, topics.TRADE)
@@ -176,40 +184,33 @@ class QuietError:
                 return f"leaves the {piece_on(played.after, ward)} under attack"
         if played.origin == better.origin and played.origin in played.us.stakes:
             return f"chooses the wrong square for the attacked {played.name}"
-        threat = self._better.threat_faced
-        danger = (
-            "the check" if played.before.is_check() else threat.name if threat else "the threat"
-        )
-        return f"is not the best way to meet {danger}"
+        return defence.topic.failure
 
     def _failure(self, idea: Idea) -> str:
         """Say what the played move fails to do, without revealing the better move."""
         better, played = self._better.step, self._played.step
-        own = {x.topic for x in self._played.plain_ideas() if x.weight >= _LEAST_JOINED}
-        is_slow = idea.topic in _URGENT and played.is_quiet and not (own or played.is_check)
-        is_free = not (played.before.is_check() or played.us.stakes)
-        start = "is too slow, and " * (is_slow and is_free)
-        if idea.topic in _ATTACKS and idea.squares[1:] and better.before.piece_at(idea.squares[1]):
+        if idea.topic in _ATTACKS and any(better.us.enemy.all >> x & 1 for x in idea.squares[1:2]):
             is_hit = played.after.attacks_mask(played.target) >> idea.squares[1] & 1
             chance = "a stronger attack on" if is_hit else "the chance to attack"
-            return f"{start}misses {chance} the {piece_on(better.before, idea.squares[1])}"
-        if idea.topic == topics.CAPTURE:
+            return f"misses {chance} the {piece_on(better.before, idea.squares[1])}"
+        if idea.topic == topics.CAPTURE and better.is_capture and not better.is_taken:
             return f"misses the chance to take a {piece_name(better.before, better.target)}"
-        if (
-            played.origin == better.origin
-            and played.piece != chess.PAWN
-            and played.is_quiet
-            and better.is_quiet
-        ):
+        are_quiet = played.is_quiet and better.is_quiet
+        if played.origin == better.origin and played.piece != chess.PAWN and are_quiet:
             return f"chooses the wrong square for the {played.name}"
         if idea.topic == topics.ACTIVITY and better.piece not in (chess.PAWN, chess.KING):
             return f"misses a better post for the {better.name}"
-        return start + idea.topic.failure
+        return idea.topic.failure
+
+
+def _led_by(first: Idea, harm: Idea) -> Idea:
+    link = ", " if ", and " in harm.words else ", and "
+    return harm._replace(words=first.words + link + harm.words)
 
 
 def _joined(fault: Idea | None, allowed: Idea | None) -> Idea | None:
     """Join a fault of the move itself to the reply that it allows, if both matter and are short."""
-    if not (fault and allowed) or min(fault.weight, allowed.weight) < _LEAST_JOINED:
+    if not (fault and allowed) or min(fault.weight, allowed.weight) < _LEAST_REPLY:
         return None
     is_short = fault.plies == 1 and " and " not in fault.words + allowed.words
     if not (is_short and differ(fault, allowed)):

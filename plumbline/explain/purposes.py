@@ -22,7 +22,7 @@ from plumbline.explain.words import piece_name, piece_on, spoken
 
 # Below this score the player is losing anyway, so giving up material is not called a sacrifice.
 _LOST = -250
-_PLIES_SPOKEN, _PLIES_TO_DRAW = 4, 10
+_PLIES_SPOKEN = 4
 # When the compensation for a sacrifice is chosen, a positional advantage that the player did not
 # have before it gets this bonus, in centipawns.
 _NEW_FACT = 30
@@ -71,8 +71,7 @@ def forcing_purpose(move: Candidate) -> Purpose:
         return _mating(move)
     if win := move.win:
         return Purpose(_winning(move, win), tuple(win.play.moves[: win.plies]))
-    draw = move.play.draw() if move.line.score == 0 else None
-    if draw and move.step.is_check and draw[1] <= _PLIES_TO_DRAW:
+    if draw := move.saving_draw:
         return Purpose(f"holds a draw by {draw[0]}", tuple(move.play.moves[: draw[1]]))
     if move.line.score >= _LOST and (sacrifice := move.sacrifice):
         return _sacrificing(move, sacrifice)
@@ -96,7 +95,7 @@ def _winning(move: Candidate, win: Win) -> str:
     if pattern.kind == "combination" and point and (pattern.last == 0 or win.is_direct):
         return f"{point}{',' * (' and ' in point)} and {wins}"
     if pattern.last > 0:
-        return f"{wins} after {pattern.words(win.play, 1)}"
+        return f"{wins} after {pattern.words(win.play, 1)}{move.last_point(win)}"
     victim, name = piece_on(step.before, step.target), piece_name(step.before, step.target)
     if win.prize and is_recapture(step.before, step.move):
         return f"takes back the {victim}"

@@ -87,6 +87,8 @@ def win_in(play: Play, color: chess.Color) -> Win | None:
         return None
     prize, claimed = _prize(play, pattern, ply, end)
     prize = prize if ply <= first + _FORCED_PLIES_NAMED else "material"  # The defence may vary.
+    if pattern.kind == "hanging_piece" and claimed == 1 < play.gained(ply + 1, color) - 1:
+        pattern = pattern._replace(kind=UNNAMED[0], clause="")  # The piece is not simply free.
     if pattern.kind in UNNAMED:
         pattern = _quoted(play, first, pattern, claimed, end)
     return Win(play, first, pattern, pattern.words(play, first), prize, claimed, pawns, end)
@@ -129,7 +131,9 @@ def _pattern(play: Play, first: int, captures: list[int]) -> tuple[Pattern, int]
     """Return the tactic, such as a fork, that explains one capture, and that capture's ply."""
     for ply in captures:
         for pattern in patterns_of(play, first, ply):
-            if _is_named(play, first, pattern.last, _PLIES_NAMED):
+            is_pawn = value_at(play.boards[ply], play.moves[ply].to_square) == 1
+            is_aside = pattern.kind == "hanging_piece" and is_pawn and ply != captures[0]
+            if _is_named(play, first, pattern.last, _PLIES_NAMED) and not is_aside:
                 return pattern, ply
     ply = captures[0]
     return Pattern(UNNAMED[ply > first], ply, (play.moves[ply].to_square,), ply), ply
@@ -158,6 +162,8 @@ def _prize(play: Play, pattern: Pattern, ply: int, end: int) -> tuple[str, int]:
     A further pawn that is won later in the line is left out.
     """
     color, stop = play.boards[ply].turn, play.exchange_ends(ply)
+    if 0 < play.gained(settled := play.settles(stop), color) < play.gained(stop, color) - 1:
+        stop = settled  # The defender takes something in return on another square.
     at_once, whole = play.gained(stop, color), play.gained(end, color)
     # For a simple capture, the sentence quotes only that one move, so it claims only what the
     # exchange on that square wins. That does not apply if the other side regains material

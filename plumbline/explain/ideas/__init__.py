@@ -24,7 +24,6 @@ _FINDERS: tuple[Callable[[Step], Iterator[Idea]], ...] = (
     attack.king_attack,
     defence.support,
     defence.unpin,
-    defence.avoids_trade,
     defence.out_of_check,
     defence.against_passer,
     pawn_play.pawn_break,

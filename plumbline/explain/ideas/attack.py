@@ -94,26 +94,28 @@ def entrapment(step: Step) -> Iterator[Idea]:
 
 
 def campaign(step: Step) -> Iterator[Idea]:
-    """The move begins a sequence in which every move is forcing or attacks the same target.
+    """The move begins a sequence that wins a piece or pawn in the line.
 
-    The line ends by winning the target. The text claims only that the move aims at the target,
-    since there may be a better defence.
+    The move attacks that piece, or the moved piece hunts it down, or every move is forcing. The
+    text claims only that the move aims at the target, since there may be a better defence.
     """
     play, sequel = step.play, list(step.follow_ups(3))
-    start = play.gained(step.ply - step.is_recapture, step.color)
-    if step.ply > 1 or play.net_gain(step.color) <= start:
+    if step.ply > 1 or play.net_gain(step.color) <= 0 or step.is_capture and not step.is_taken:
         return
-    wins = (x for x in sequel if play.gained(play.exchange_ends(x.ply), step.color) > start)
-    if not (last := next(wins, None)) or not last.is_capture or last.is_recapture:
+    wins = (x for x in sequel if play.gained(play.exchange_ends(x.ply), step.color) > 0)
+    if not (last := next(wins, None)) or not last.before.piece_at(last.target):
         return
-    square, board = last.target, step.after
-    earlier = (x for x in (step, *sequel) if x.ply < last.ply)
+    square, plies = play.square_at(last.target, last.ply, step.ply + 1), last.ply - step.ply + 1
+    if square is None or last.is_recapture and value_at(play.boards[last.ply - 1], last.target) > 1:
+        return
+    earlier = [x for x in (step, *sequel) if x.ply < last.ply]
     is_sustained = all(x.is_capture or x.is_check or x.new_attacks >> square & 1 for x in earlier)
-    is_there = board.piece_at(square) and board.piece_at(square) == last.before.piece_at(square)
-    if is_sustained and is_there and (step.is_taken or not step.is_capture):
-        moves, plies = play.moves[step.ply + 1 : last.ply + 1], last.ply - step.ply + 1
-        words = f"goes after the {step.on(square)}, as in {spoken(step.after, moves)}"
-        yield step.idea(words, 50 - 2 * plies, PRESSURE, square, plies=plies)
+    is_hunt = all(x.target == y.origin for x, y in zip(earlier, sequel, strict=False))
+    is_hit = value_at(step.after, square) > 1 and square in new_targets(step)
+    if is_hit or square == last.target and (is_sustained or is_hunt and not step.before.is_check()):
+        moves = spoken(step.after, play.moves[step.ply + 1 : last.ply + 1])
+        words = f"goes after the {step.on(square)}, as in {moves}"
+        yield step.idea(words, 50 + 8 * is_hit - 2 * plies, PRESSURE, square, plies=plies)
 
 
 def checks(step: Step) -> Iterator[Idea]:

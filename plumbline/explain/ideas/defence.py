@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import chess
 
 from plumbline.explain.geometry import ahead_of, file_of, forward, rank_for, squares_in
-from plumbline.explain.ideas.step import BLOCKADE, DEFENCE, SHELTER, TRADE, Idea, Step
+from plumbline.explain.ideas.step import BLOCKADE, DEFENCE, SHELTER, Idea, Step
 from plumbline.explain.material import pins_on, value_at
 
 
@@ -29,14 +29,6 @@ def unpin(step: Step) -> Iterator[Idea]:
         if rears and step.is_quiet and not any(pins_on(step.after, square)):
             weight = 20 if step.us.pawns >> square & 1 else 34
             yield step.idea(f"unpins the {step.on(square)}", weight, DEFENCE, square)
-
-
-def avoids_trade(step: Step) -> Iterator[Idea]:
-    """A knight or bishop moves away from an enemy knight or bishop that could have taken it."""
-    had, has = (x.enemy.attacks_of(x.enemy.minors) for x in (step.us, step.us_after))
-    is_offered = (had & step.us.minors) >> step.origin & 1 and step.origin not in step.us.stakes
-    if is_offered and step.is_quiet and not has >> step.target & 1:
-        yield step.idea(f"saves the {step.name} from being traded", 21, TRADE)
 
 
 def out_of_check(step: Step) -> Iterator[Idea]:

@@ -82,9 +82,7 @@ class Effects:
     def conceded(self) -> list[Idea]:
         step = self._step
         found = [*self._arisen(not step.color), *self._ended(step.color)]
-        if not step.is_taken:
-            return [x for x in found if x.words]
-        suffix = f" after the exchange on {step.square}"
+        suffix = f" after the exchange on {step.square}" * step.is_taken
         return [x._replace(words=x.words + suffix) for x in found if x.words]
 
     def _idea(self, fact: Fact, words: str, price: float, shown: int) -> Idea:
@@ -159,10 +157,11 @@ class Effects:
         is_taken = now == {None} if "{is}" in definition.says else None in now
         if fact.favours != step.color:
             return definition.removes * is_taken
-        has_left = (
-            step.is_quiet and step.origin in fact.instance.squares and definition.theme != PASSERS
-        )
-        return f"gives up {definition.name}" if definition.name and (is_taken or has_left) else ""
+        # Any traded piece loses its square, so that is no fault of the trade.
+        is_lost = is_taken and definition.theme != declaration.ACTIVITY
+        has_left = step.is_quiet and step.origin in fact.instance.squares
+        is_given = is_lost or has_left and definition.theme != PASSERS
+        return f"gives up {definition.name}" if definition.name and is_given else ""
 
 
 def _conceding(fact: Fact) -> str:

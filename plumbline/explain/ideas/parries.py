@@ -124,8 +124,8 @@ class Parry:
         step, name, first = self._step, self._name, self._danger.moves[1]
         if not step.is_capture or self._at_start(link, link.source) != step.target:
             return "", step.target
-        victim = piece_on(step.before, step.target)
-        if (first.from_square, first.to_square) == (step.target, step.origin):
+        victim, is_plain = piece_on(step.before, step.target), not self._danger.is_named
+        if (first.from_square, first.to_square) == (step.target, step.origin) and is_plain:
             words = f"trades off the attacked {step.name}"
             if step.piece == chess.PAWN:
                 words = f"resolves the tension by taking on {step.square}"
@@ -175,9 +175,8 @@ class Parry:
         path = chess.between(link.source, link.target)
         if board.pawns >> link.source & 1 and link.source & 7 == link.target & 7:
             path |= 1 << link.target
-        if self._at_start(link, link.source) != link.source or not self._step.before.piece_at(
-            link.source
-        ):
+        is_in_place = self._at_start(link, link.source) == link.source
+        if not (is_in_place and step.before.piece_at(link.source)):
             return "", step.target
         attacker = piece_on(board, link.source)
         if path >> step.target & 1 and not (other and other.to_square == step.target):

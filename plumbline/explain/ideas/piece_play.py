@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import chess
 
 from plumbline.explain.facts.kings import steps_into_play
-from plumbline.explain.geometry import file_of, files, rank_for, ranks_for, squares_in
+from plumbline.explain.geometry import file_of, rank_for, ranks_for, squares_in
 from plumbline.explain.ideas.attack import new_targets
 from plumbline.explain.ideas.pawn_play import break_targets, wing_of
 from plumbline.explain.ideas.step import (
@@ -24,7 +24,6 @@ from plumbline.explain.material import with_turn
 
 # A position counts as an opening while this many pieces and pawns are on the board.
 _FEWEST_IN_OPENING = 20
-_CENTRAL = files("cdef") & ranks_for(chess.WHITE, 3, 6)
 
 
 def is_developing(step: Step) -> bool:
@@ -74,8 +73,6 @@ def activity(step: Step) -> Iterator[Idea]:
     elif room >= (3 if step.piece == chess.QUEEN else 2) and not step.is_capture:
         weight = min(12 + 2 * room, 21)
         yield step.idea(f"gives the {step.name} more scope on {step.square}", weight, ACTIVITY)
-    elif step.piece == chess.KNIGHT and step.advance > 0 and _CENTRAL >> step.target & 1:
-        yield step.idea("brings the knight towards the centre", 18, ACTIVITY)
 
 
 def king_walk(step: Step) -> Iterator[Idea]:
@@ -160,10 +157,8 @@ def preparation(step: Step) -> Iterator[Idea]:
     if not step.is_quiet:
         return
     for later in step.follow_ups(2):
-        is_same = later.origin == step.target or later.before.piece_at(
-            later.origin
-        ) != step.before.piece_at(later.origin)
-        if is_same or later.is_capture or later.before.is_check():
+        has_moved = later.before.piece_at(later.origin) != step.before.piece_at(later.origin)
+        if has_moved or later.is_capture or later.before.is_check():
             continue
         was_blocked = not step.before.is_pseudo_legal(later.move)
         clears = was_blocked and with_turn(step.after, step.color).is_pseudo_legal(later.move)

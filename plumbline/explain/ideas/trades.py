@@ -8,7 +8,7 @@ from plumbline.explain.facts.survey import Side
 from plumbline.explain.geometry import file_of, files, rank_for
 from plumbline.explain.ideas.step import ACTIVITY, ATTACK, CAPTURE, ENDING, TRADE, Idea, Step
 from plumbline.explain.material import lead, move_gain, value_at
-from plumbline.explain.words import piece_on, side
+from plumbline.explain.words import piece_on, side, spoken
 
 _CLEAR_LEAD = 2
 # A piece is active if it has at least this many safe squares.
@@ -19,6 +19,11 @@ def is_even_trade(step: Step) -> bool:
     """Return whether a piece captures an enemy piece of the same value, and is recaptured."""
     is_even = value_at(step.before, step.origin) == value_at(step.before, step.target) > 1
     return step.is_capture and step.is_taken and is_even and not step.is_recapture
+
+
+def is_traded(step: Step) -> bool:
+    """Return whether the moved piece is traded evenly, by its own capture or by the reply."""
+    return is_even_trade(step) or step.is_taken and is_even_trade(Step(step.play, step.ply + 1))
 
 
 def merit_of(owner: Side, square: chess.Square) -> str:
@@ -108,13 +113,11 @@ def piece_trade(step: Step) -> Iterator[Idea]:
 
 def challenge(step: Step) -> Iterator[Idea]:
     """The move offers an even trade of pieces, and the opponent accepts it in the line."""
-    if step.is_capture or not step.is_taken or step.piece in (chess.PAWN, chess.QUEEN):
-        return
-    if is_even_trade(answer := Step(step.play, step.ply + 1)):
-        merit = merit_of(step.us.enemy, answer.origin)
-        rival = f"{merit} {step.on(answer.origin)}".strip()
+    if is_traded(step) and not step.is_capture and step.piece != chess.QUEEN:
+        merit = merit_of(step.us.enemy, square := step.reply.from_square)
+        rival = f"{merit} {step.on(square)}".strip()
         words = f"challenges the {rival} with the offer of a trade"
-        yield step.idea(words, 38 if merit else 20, TRADE, answer.origin, plies=3)
+        yield step.idea(words, 38 if merit else 20, TRADE, square, plies=3)
 
 
 def capture(step: Step) -> Iterator[Idea]:
@@ -140,15 +143,13 @@ def capture(step: Step) -> Iterator[Idea]:
 def temporary_sacrifice(step: Step) -> Iterator[Idea]:
     """A piece takes a pawn and is captured, but a follow-up move soon regains the material."""
     play, later = step.play, next(step.follow_ups(1), None)
-    is_given = (
-        step.is_taken
-        and value_at(step.before, step.origin) > value_at(step.before, step.target) == 1
-    )
-    if not (is_given and later) or later.is_capture or step.is_recapture:
+    is_given = value_at(step.before, step.origin) > value_at(step.before, step.target) == 1
+    if not (is_given and step.is_taken and later) or later.is_recapture or step.is_recapture:
         return
-    end = play.settles(step.ply + 5)
+    end = play.settles(step.ply + (3 if later.is_capture else 5))
     if play.gained(end, step.color) >= play.gained(step.ply, step.color):
-        words = f"is a temporary sacrifice that regains the material after {later.san}"
+        moves = spoken(step.after, [step.reply, later.move])
+        words = f"is a temporary sacrifice that regains the material after {moves}"
         yield step.idea(words, 46, TRADE, plies=end - step.ply)
 
 

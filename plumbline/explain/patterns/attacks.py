@@ -45,7 +45,8 @@ def fork(capture: Capture) -> Iterator[Pattern]:
         attacked = squares_in(board.attacks_mask(forker) & board.occupied_co[board.turn])
         pieces = [x for x in attacked if not board.pawns >> x & 1 and _is_target(board, forker, x)]
         targets = [x for x in attacked if x == victim or x in pieces]
-        is_won = capture.taker_at(ply + 1) == forker and victim in targets
+        is_taker = capture.taker_at(ply + 1) == forker or capture.is_desperado and victim in pieces
+        is_won = is_taker and victim in targets
         is_bought_off = capture.square == forker and (victim in targets or ply == capture.ply - 2)
         is_late_pawn = board.pawns >> victim & 1 and ply > capture.first
         # A victim that is pinned to its king is lost to the pin, whatever else is attacked.
@@ -93,6 +94,9 @@ def discovery(capture: Capture) -> Iterator[Pattern]:
             is_check = bool(board.kings >> target & 1)
             if ply == capture.ply:
                 is_used = is_check
+            elif capture.is_desperado and capture.victim_at(ply + 1) == target:
+                is_elsewhere = capture.square not in (slider, move.to_square)
+                is_used = is_elsewhere and _is_target(board, slider, target)
             elif capture.taker_at(ply + 1) == slider:
                 is_used = is_check or capture.victim_at(ply + 1) == target
             else:

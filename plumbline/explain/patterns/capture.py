@@ -46,6 +46,13 @@ class Capture:
         self.color, self.square = self.board.turn, self.move.to_square
         self.setups = [x for x in (ply - 2, ply - 4) if x >= first]
 
+    @property
+    def is_desperado(self) -> bool:
+        """This is true if the victim has just sold itself for a capture or a check."""
+        play, last = self.play, self.ply - 1
+        has_moved = last > self.first and play.moves[last].to_square == self.square
+        return has_moved and (play.takes(last) or play.checks(last))
+
     def victim_at(self, ply: int) -> chess.Square | None:
         return self.play.square_at(self.square, self.ply, ply)
 

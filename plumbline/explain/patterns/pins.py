@@ -9,7 +9,8 @@ from collections.abc import Iterator
 import chess
 
 from plumbline.explain.geometry import squares_in
-from plumbline.explain.material import pins_on, value_at
+from plumbline.explain.material import pins_on, value_at, with_turn
+from plumbline.explain.mates import mates_in_one
 from plumbline.explain.patterns.capture import Capture, Pattern
 from plumbline.explain.words import piece_name, piece_on
 
@@ -35,7 +36,9 @@ def pinned_victim(capture: Capture) -> Iterator[Pattern]:
                 yield _pin_at(capture, ply + 1, (slider, victim, rear), ply)
     if capture.ply > 0:
         board, front = play.boards[capture.ply - 1], play.moves[capture.ply - 1].from_square
-        if (capture.move.from_square, capture.square) in pins_on(board, front):
+        is_pinned = (capture.move.from_square, capture.square) in pins_on(board, front)
+        # If the piece moves in order to stop a mate, the threat of mate is the tactic.
+        if is_pinned and (board.is_check() or not mates_in_one(with_turn(board, capture.color))):
             squares = (capture.move.from_square, front, capture.square)
             pattern = _pin_at(capture, capture.ply - 1, squares, capture.ply)
             yield pattern._replace(clause=pattern.clause.replace(" is ", " was "))

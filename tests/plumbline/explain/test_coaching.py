@@ -233,3 +233,47 @@ def test_castling_can_be_the_defence_that_was_missed(explainer):
     better.ideas = [better.step.idea("meets the threat", 90, DEFENCE)]  # It marks no square.
     played = better.alternative(line_through(move, reply))
     assert "not the best way" in QuietError(better, played, True).reason().idea.words
+
+
+BISHOPS_IN_LINE = "2rqr1k1/pb3pp1/1p1p1b1p/1Pp5/P1BP1P2/R3B1P1/2P4P/3QRK2 w"
+SPANISH = "r1bq{}/2ppbppp/p1n2n2/1p2p{}/4P3/1BN{}/PPPP1PPP/R1BQK2R w KQ{}"
+
+
+@pytest.mark.parametrize(
+    ("fen", "played", "better", "drop", "words"),
+    [
+        (SPANISH.format("k2r", 3, "2N2", "kq"), "Ng5 O-O d3 d6 Nf3 h6", "d3 d6", 70,
+         "...O-O meets its attack on the pawn on f7 and the knight later goes back"),
+        (SPANISH.format("1rk1", "1N1", 5, ""), "Bxf7+ Rxf7 Nxf7 Kxf7 O-O d6", "d3 d6", 110,
+         "gives a bishop and a knight for a rook and a pawn"),
+        ("r3r1k1/p1q2ppp/2p2n2/2ppbP2/6P1/1P3Q1P/PBPN1P2/3RR1K1 w", "c3 h6", "Bxe5 Rxe5", 100,
+         "shuts in the bishop on b2"),
+        ("4b3/4B3/6p1/pk2p1Kp/2nbP3/5P1P/R5P1/8 w", "Bd8 Kb4 g4 a4", "Rc2 a4", 100,
+         "gives up control of b4, and lets the king in with ...Kb4"),
+        ("r7/6p1/2p2p1p/1kBp1P1P/1P3PP1/2PK4/8/8 w", "Be3 Ra2 Bc5 Rg2 Kd4 Rxg4 Ke3 Kc4", "g5 Ka4", 190,
+         "allows ...Ra2, which goes after the pawn on g4"),
+        ("r1bq1rk1/ppppbpp1/5n1p/1P6/2BpP3/P7/2PPNPPP/R1BQ1RK1 b", "Bc5 Ng3 d6", "Nxe4 Nxd4 d5", 90,
+         "gives White time for Ng3, which defends the pawn on e4"),
+        (BISHOPS_IN_LINE, "c3 cxd4 Bxf7+ Kxf7 cxd4 Qd7 d5", "dxc5 bxc5", 430,
+         "loses the bishop for a pawn to the discovered attack ...cxd4"),
+        ("2kr4/1pp2N2/p3p1p1/2Pp3p/1n6/1P2P3/PBr4P/R2K3R b", "Rf8 Ba3 Rxf7 Bxb4 Rg2",
+         "Rxb2 Nxd8 Kxd8 h4 Nxa2 e4 dxe4 Rh3", 230, "a bishop and a knight for a rook"),
+        ("8/pR4R1/2p4k/4p3/4P3/3P2P1/PP5K/4q3 b", "Qe3 Rh7+ Kg5", "Qe2+ Kh3 Qh5+ Kg2 Qe2+ Kh3", 130,
+         "misses a draw by perpetual check"),
+    ],
+)  # fmt: skip
+def test_the_harm_of_a_move_is_named(explainer, fen, played, better, drop, words):
+    assert words in explainer.cause(*error_in(fen, played, better, drop)).text
+
+
+@pytest.mark.parametrize(
+    ("fen", "played", "better", "words"),
+    [
+        ("r3k2r/pbppnpp1/np3q2/3P2p1/4Q3/P1N2N2/1PP1BPPP/R4RK1 w kq", "Rfe1 O-O-O", "Bxa6 Bxa6 d6 Rb8",
+         "meets ...Bxa6 with d6, which makes a discovered attack on the rook on a8"),
+        ("2r2r2/pb3pk1/1pn1pqp1/3p3p/3P4/2P3P1/PP1N1PBP/R2QR1K1 w", "Qf3 Qxf3 Bxf3 Ba6", "h4 Na5",
+         "keeps the queens on"),
+    ],
+)  # fmt: skip
+def test_the_purpose_looks_beyond_the_first_move(explainer, fen, played, better, words):
+    assert words in purpose_of(explainer, *error_in(fen, played, better, 100)).text

@@ -13,7 +13,6 @@ KINGS_INDIAN = "r1bq1rk1/ppp1npbp/3p1np1/3Pp3/2P1P3/2N5/PP2BPPP/R1BQNRK1 b"
 ITALIAN = "r1bq1rk1/ppp2ppp/3p1n2/2b1p3/2B1P3/2N2Q1P/PPPP1PP1/R1B1R1K1 w"
 QUEEN_OUT = "r2qkb1r/pbpp1ppp/1pn1pn2/8/2B1P3/2NP4/PPPB1PPP/R2QK1NR w KQkq"
 ROOKS = "8/6k1/5r1p/3K2pP/6R1/8/8/8 b"
-FIANCHETTO = "r1bq1rk1/1pp2pp1/p1np1n1p/4p3/1PPb4/P1NP1NP1/1B2PPBP/R2Q1RK1 b"
 
 
 def step_of(fen, line):
@@ -37,14 +36,13 @@ def step_of(fen, line):
         ("2k4r/Bpp2ppp/8/8/8/8/PPP2PPP/2K4R b", "b6 Re1", "cuts off the retreat of the bishop on a7"),
         ("r1b1k1nr/ppp1q1pp/4p1n1/3p3Q/7P/P1P5/2P2PP1/R1B1KBNR w", "Bd3 Qf6", "attacks the pinned knight on g6"),
         ("rn1qk2r/ppp2ppp/4pn2/6B1/8/8/PPP2PPP/RN2KBbR b", "Qd5 h3", "unpins the knight on f6"),
-        (FIANCHETTO, "Ba7 e3", "saves the bishop from being traded"),
         ("8/7p/5k2/5p2/4pP2/4K3/5N2/8 b", "Kg6 Nd1 Kh5 Kd4 Kg4", "sends the king towards the pawn on f4"),
         ("1r2r1k1/2p2p2/3p2pB/4b3/4P1Pq/2N5/PP1Q3P/1R3RK1 b", "Bxc3 bxc3 Rxb1 Rxb1 Rxe4 Bf4 Qxg4+ Bg3",
          "goes after the pawn on e4, as in bxc3 Rxb1 Rxb1 Rxe4"),
         ("5rk1/5pp1/1R2p2p/3p4/1P3P2/6P1/4r2P/3R2K1 b", "Rc8 h4 Rcc2", "prepares to double rooks on the seventh rank with ...Rcc2"),
         ("6k1/5ppp/8/8/2N5/3p4/5PPP/6K1 w", "Nd2 Kf8", "blockades the passed pawn on d3"),
         ("r1bqkb1r/pppp1ppp/2n2n2/4p3/2B1P3/2N2N2/PPPP1PPP/R1BQK2R b", "Nxe4 Nxe4 d5 Bd3 dxe4 Bxe4 Bd6",
-         "is a temporary sacrifice that regains the material after ...d5"),
+         "is a temporary sacrifice that regains the material after Nxe4 d5"),
     ],
 )  # fmt: skip
 def test_a_plan_is_named(fen, line, words):
@@ -71,7 +69,7 @@ def test_a_plan_that_the_move_does_not_serve_is_not_named(fen, line, absent):
         (QUEEN_OUT, "Kf1 Be7", "Nf3 Be7", "gives up the right to castle"),
         (QUEEN_OUT, "Kf1 Be7", "Ke2 Be7", None),  # The other move gives it up too.
         ("r1b2rk1/ppp2ppp/1qp2n2/8/3PP3/8/PPP2PPP/RNBQ1RK1 w", "e5 Nd5", "Qd3 Rd8",
-         "gives the d5 square to the knight, which plays ...Nd5"),
+         "gives up control of d5, and lets the knight in with ...Nd5"),
         (ROOKS, "Rf4 Rxf4 gxf4 Ke4", "Rf5+ Ke4 Rf1", "allows a trade into a pawn ending after Rxf4 gxf4"),
     ],
 )  # fmt: skip
