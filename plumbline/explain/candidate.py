@@ -1,4 +1,4 @@
-"""A candidate move with its principal variation, and the tactics and ideas found in that line."""
+"""A candidate move with its principal variation, and the tactics and plans found in that line."""
 
 import functools
 from collections.abc import Iterator
@@ -50,7 +50,7 @@ class Candidate:
 
     @functools.cached_property
     def win(self) -> Win | None:
-        """What the move wins by force."""
+        """The material that the move wins by force, if any."""
         return forced_win(self.probes, self.play, self.board.turn, self.line.score)
 
     @functools.cached_property
@@ -60,7 +60,7 @@ class Candidate:
 
     @functools.cached_property
     def loss(self) -> Win | None:
-        """What the opponent wins in the line, whether or not it is forced."""
+        """The material that the opponent wins in the line, whether or not it is forced."""
         return win_in(self.play, not self.board.turn) if self.gain < 0 else None
 
     @functools.cached_property
@@ -92,14 +92,17 @@ class Candidate:
         return one.is_capture and two.is_capture and one.target == two.target
 
     def wins_as_much(self, other: "Candidate") -> bool:
-        """Return whether this move gains about as much material as the other move wins."""
+        """Return whether this move gains about as much material as `other` wins by force."""
         if not (win := other.win) or not win.prize:
             return False
         is_same_capture = self.takes_the_same(other) and not (win.pattern.last or win.pattern.noun)
         return is_same_capture or self.gain >= max(win.claimed, other.gain - 1)
 
     def plain_ideas(self, ply: int = 0) -> list[Idea]:
-        """Return the ideas of the move at `ply` that need no search and no positional facts."""
+        """Return what the move at `ply` achieves, such as development, judged from the line alone.
+
+        This needs no search, and leaves out what `effects` finds.
+        """
         if ply not in self._plain_ideas:
             is_in_line = ply < len(self.play.moves)
             self._plain_ideas[ply] = ideas_of(Step(self.play, ply)) if is_in_line else []
@@ -138,13 +141,13 @@ class Candidate:
                     yield later, idea.scaled(_FORCED if is_forced else _UNFORCED)
 
     def effects(self, ply: int = 0) -> list[Idea]:
-        """Return the positional facts that the move at `ply` changes in its side's favour."""
+        """Return the positional gains of the move at `ply`, such as a new outpost."""
         is_in_line = ply < len(self.play.moves)
         return Effects(self.prices, Step(self.play, ply)).achieved() if is_in_line else []
 
     @functools.cached_property
     def ideas(self) -> list[Idea]:
-        """All the ideas of the move, sorted by descending weight."""
+        """Everything that the move achieves, with the most important first."""
         ideas = [*self.plain_ideas(), *self.effects(), *self.threat_made(), *rescues(self.step)]
         return ranked(x.with_result(self.line.score) for x in ideas)
 

@@ -26,14 +26,14 @@ KINDS = (*_TACTICS, *(f"missed_{kind}" for kind in _TACTICS), *_OTHERS)
 # Lost material counts as the cause only if the score drops by `_CENTIPAWNS_A_PAWN` for each pawn
 # lost. At most `_MOST_PAWNS` pawns are counted.
 _CENTIPAWNS_A_PAWN, _MOST_PAWNS = 30, 5
-# Material alone explains a drop of at most this many centipawns for each pawn.
+# Material alone explains a score drop of at most this many centipawns for each pawn.
 _MOST_FOR_A_PAWN = 250
 # Below this score, the player has lost the game.
 _LOST = -500
 # An ending is level if its score is within `_LEVEL` of zero, and winning from `_WINNING` up.
 _LEVEL, _WINNING = 40, 300
-# A drop of over `_LARGE_DROP` centipawns is more than one pawn explains. A slower mate is an error
-# only if the fastest takes at most `_SHORT_MATE` moves.
+# Losing one pawn cannot explain a score drop of over `_LARGE_DROP` centipawns. A slower mate is an
+# error only if the fastest takes at most `_SHORT_MATE` moves.
 _LARGE_DROP, _SHORT_MATE, _PLIES_SPOKEN = 120, 2, 3
 # A repetition further down the line than this only means that the position is level.
 _PLIES_TO_REPEAT = 6
@@ -190,7 +190,8 @@ class ErrorCase:
     def _losing(self, loss: Win) -> str:
         """Put a loss of material into words, in proportion to the drop in the score."""
         pattern, how, prize, point = loss.pattern, loss.how, loss.prize, self._played.point(1)
-        # If no pattern fits, the idea of the first move says more than a list of moves.
+        # If the loss is not due to a fork or another named tactic, saying what the reply attacks is
+        # clearer than a list of moves.
         if point and pattern.kind == "combination" and (pattern.last == 1 or loss.is_direct):
             how = f"{self._answer()}, which {point}"
         else:
@@ -232,10 +233,10 @@ class ErrorCase:
         return cause.blaming(loss.name)
 
     def _material(self) -> Cause | None:
-        """Return the material that the move loses, or else the material that it fails to win.
+        """Return the cause if the move loses material, or else if it fails to win material.
 
-        If it does both, the loss is reported, unless that is one pawn and the win is more. The
-        purpose of the better move names the win in any case.
+        If it does both, the loss is reported, unless that is one pawn and the missed gain is
+        larger. The sentence about the better move names that gain in any case.
         """
         loss = self._loss() or self._loss_in_return() or self._left_to_be_taken()
         missed = self._missed_win()
@@ -262,7 +263,7 @@ class ErrorCase:
         return cause._replace(pawns=pawns).blaming("")
 
     def _missed_win(self) -> Win | None:
-        """Return what the better move wins, if failing to win it accounts for the drop."""
+        """Return the material that the better move wins, if missing it explains the lower score."""
         better, played = self._better, self._played
         if not (win := better.win) or self._reply.mate or played.wins_as_much(better):
             return None

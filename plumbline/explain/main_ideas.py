@@ -1,4 +1,4 @@
-"""Choose the one or two ideas of a good move that are worth saying, and put them into words."""
+"""Choose the one or two main points of a good move (its ideas), and put them into words."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,8 @@ from plumbline.explain.ideas.step import DEFENCE, PROPHYLAXIS, SHELTER, SLOW, TR
 from plumbline.explain.ideas.trades import is_even_trade, is_traded
 from plumbline.explain.prevention import prevention
 
-# An idea needs `_LEAST_WEIGHT` to be mentioned by itself, and `_LEAST_SECOND` to follow another.
+# An idea is something that a move achieves, such as "develops the knight", and its weight is its
+# importance. It needs `_LEAST_WEIGHT` to be mentioned first, and `_LEAST_SECOND` to be second.
 _LEAST_WEIGHT, _LEAST_SECOND, _UNSURE = 14, 25, 10
 # A second idea also needs this share of the first idea's weight.
 _SECOND_SHARE = 0.48
@@ -30,7 +31,7 @@ _SLOW_DROP = 130
 def main_ideas(
     move: Candidate, other: Candidate | None = None, danger: Danger | None = None
 ) -> list[Idea]:
-    """Return the move's best idea, and a second one if it is about something else."""
+    """Return the main thing that the move achieves, and a second if it is on another subject."""
     ideas = all_ideas(move, other, danger)
     if not ideas or not other and ideas[0].weight < _LEAST_WEIGHT:
         return []
@@ -41,7 +42,10 @@ def main_ideas(
 
 
 def all_ideas(move: Candidate, other: Candidate | None, danger: Danger | None) -> list[Idea]:
-    """Rank the move's ideas by how far they set it apart from `other`, which `danger` refutes."""
+    """List what the move achieves, starting with what best shows its advantage over `other`.
+
+    `danger` is the opponent's line that refutes `other`.
+    """
     ideas = prevention(move, danger) if danger else []
     # If a tactic explains the drop in the score, the move's ideas do not have to explain it.
     is_explained = bool(danger and danger.weight >= TACTIC_WEIGHT)
@@ -52,7 +56,7 @@ def all_ideas(move: Candidate, other: Candidate | None, danger: Danger | None) -
 
 
 def _contrasted(move: Candidate, other: Candidate, is_explained: bool) -> list[Idea]:
-    """Halve the weight of ideas that both moves have, and favour those that win material.
+    """Return what `move` achieves (its ideas), reweighted by a comparison with `other`.
 
     Some ideas arise only from the comparison: a plan that the other line lacks, avoiding a trade or
     a draw, and losing less material.
@@ -99,7 +103,7 @@ def _kept(move: Candidate, other: Candidate) -> Iterator[Idea]:
 
 
 def in_proportion(idea: Idea, drop: int) -> Idea:
-    """Reduce the weight of a long-term factor or a trade, if it cannot explain so large a drop."""
+    """Make a long-term factor or a trade less important, if the score drop is too large for it."""
     is_too_small = idea.topic in (*SLOW, TRADE) and drop > _SLOW_DROP
     return idea.scaled(max(_SLOW_DROP / drop, 0.5)) if is_too_small else idea
 
@@ -116,7 +120,7 @@ def differ(first: Idea, second: Idea) -> bool:
 
 
 def in_words(step: Step, ideas: list[Idea]) -> str:
-    """Join one or two ideas into a phrase that follows the move as its subject."""
+    """Join one or two phrases about a move, as in "develops the knight and attacks the queen"."""
     # A phrase that ends in a clause or a line of moves must come last.
     first, *rest = sorted((x.words for x in ideas), key=lambda x: (", " in x, "threatens" in x))
     if not rest:

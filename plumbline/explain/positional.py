@@ -1,7 +1,7 @@
 """Find the cause of a positional error, which is an error that loses nothing by force.
 
 Three kinds of cause are considered: a weakness that the move creates, a reply that it allows, and
-the main idea of the better move, which it misses. The first two are harms, and one is named
+the main point of the better move, which it misses. The first two are harms, and one is named
 whenever the line shows one. A cause counts only if it does not also apply to the better move.
 """
 
@@ -22,9 +22,9 @@ from plumbline.explain.main_ideas import differ, in_proportion, main_ideas
 from plumbline.explain.material import move_gain
 from plumbline.explain.words import piece_name, piece_on, spoken
 
-# An idea of the opponent's reply needs `_LEAST_REPLY` to count. The line shows only one of several
-# good replies, so an idea under `_STRONG_REPLY` counts for half, as does one that works equally
-# well after the better move.
+# What the opponent's reply achieves counts only if its weight is at least `_LEAST_REPLY`. The line
+# shows only one of several good replies, so a weight under `_STRONG_REPLY` is halved. It is also
+# halved if the reply works equally well after the better move.
 _LEAST_REPLY, _STRONG_REPLY = 22, 30
 # If no harm weighs `_LEAST_HARM`, the sentence says what the opponent gets time for. A harm that
 # weighs `_MAIN_POINT` is given alone, whatever the move misses.
@@ -36,9 +36,9 @@ _ATTACKS, _PAWN_PLAY = (topics.TEMPO, topics.PRESSURE), (topics.BREAK, topics.SP
 
 
 class Reason(NamedTuple):
-    """A cause of an error. The idea's words complete a sentence whose subject is the played move.
+    """A cause of an error. `idea.words` complete a sentence whose subject is the played move.
 
-    If `is_missed` is true, the idea's squares and plies refer to the better line.
+    If `is_missed` is true, `idea.squares` and `idea.plies` refer to the better move's line.
     """
 
     idea: Idea
@@ -52,7 +52,7 @@ class Reason(NamedTuple):
 class QuietError:
     """Choose the cause of an error that loses nothing by force.
 
-    With `is_thorough` false, the played line gets no search and no lookup of facts.
+    With `is_thorough` false, the played line is not searched for threats or positional changes.
     """
 
     def __init__(self, better: Candidate, played: Candidate, is_thorough: bool) -> None:
@@ -126,7 +126,10 @@ class QuietError:
                 yield idea._replace(words=f"{start} {later.san}, which {idea.words}")
 
     def _weight(self, answer: Step, idea: Idea) -> float:
-        """Return how much an idea of the opponent's counts as the cause, which may be nothing."""
+        """Return how much `idea` counts as a cause of the error, which may be 0.
+
+        `idea` is something that the opponent achieves with the move `answer`.
+        """
         previous = self._played.step
         # A trade that the player offered is reported as a fault of the move instead.
         is_offered = idea.topic in (topics.TRADE, topics.ENDING) and previous.is_capture
@@ -143,13 +146,14 @@ class QuietError:
         return idea.weight / (1 + is_weak)
 
     def _works_anyway(self, answer: Step, idea: Idea) -> bool:
-        """Return whether the reply would have the same idea after the better move."""
+        """Return whether the opponent's reply would achieve the same after the better move."""
         better, move = self._better.play, answer.move
         if not better.boards[1].is_legal(move) or move_gain(better.boards[1], move) < 0:
             return False
         others = ideas_of(Step(better.branch(1, [move]), 1))
         is_same = ((x.topic, x.squares) == (idea.topic, idea.squares) for x in others)
-        # An idea that needs later moves cannot be tested on the reply alone, so it is presumed.
+        # Only the reply itself was replayed after the better move. A plan that needs further moves
+        # cannot be tested in that way, so we assume that it would still work.
         return idea.plies > 2 or any(is_same)
 
     def _missed(self) -> Iterator[Idea]:

@@ -26,8 +26,8 @@ _PLIES_SPOKEN = 4
 # When the compensation for a sacrifice is chosen, a positional advantage that the player did not
 # have before it gets this bonus, in centipawns.
 _NEW_FACT = 30
-# A point needs this importance to be given as the reason for capturing with one piece and not
-# another.
+# What a capture achieves needs this importance (`Idea.weight`) to be given as the reason for
+# capturing with one piece and not another.
 _LEAST_REASON = 20
 # These positional facts are too temporary to be named as the compensation for a sacrifice.
 _NO_REWARD = (*FLEETING, "pawn_under_pressure")
