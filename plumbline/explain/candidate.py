@@ -22,8 +22,9 @@ from plumbline.explain.threats import Threat, threat_in
 _MATE_WEIGHT, _PLIES_TO_DRAW, _LEAST_POINT = 80, 10, 27
 # A capture after this ply is too far off to be explained by the first move.
 _LAST_CAPTURE = 7
-# A later move's idea needs `_LEAST_PLANNED` to be part of a plan. It keeps `_FORCED` of its weight
-# after a forced reply, and `_UNFORCED` otherwise.
+# What a later move of the line achieves is mentioned only if its importance reaches
+# `_LEAST_PLANNED`. The importance is then multiplied by `_FORCED` after a forced reply, and by
+# `_UNFORCED` otherwise.
 _LEAST_PLANNED, _FORCED, _UNFORCED = 35, 0.75, 0.6
 
 
@@ -80,7 +81,7 @@ class Candidate:
         return self.sacrifice.taken if self.sacrifice else self.play.moves[: self.play.settles(1)]
 
     def captured_by(self, color: chess.Color) -> list[chess.Square]:
-        """Return where the pieces stand that `color` wins in its first few moves of the line."""
+        """Return the starting squares of the pieces that `color` wins early in the line."""
         play, first = self.play, int(color != self.board.turn)
         steps = (Step(play, x) for x in range(first, play.settles(_LAST_CAPTURE), 2))
         won = (x for x in steps if x.is_capture and move_gain(x.before, x.move) > 0)
@@ -121,9 +122,9 @@ class Candidate:
         return f", which {point}" if is_quiet and (point := self.point(last)) else ""
 
     def plan(self, ply: int) -> Iterator[tuple[Step, Idea]]:
-        """Yield the strong ideas of the two moves that follow up the move at `ply`.
+        """Yield the important things that the same side's two moves after `ply` achieve.
 
-        Such a move must come after a forced reply, or be made possible or supported by the first.
+        Each move must follow a forced reply, or be made possible or supported by the move at `ply`.
         """
         step = Step(self.play, ply)
         for later in step.follow_ups(2):

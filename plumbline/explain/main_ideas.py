@@ -21,7 +21,7 @@ _SECOND_SHARE = 0.48
 _OTHER_THREAT = 0.45
 # This is the weight of losing less material than the other move does.
 _DAMAGE_LIMITED = 38
-# Avoiding a trade has this weight, if the piece then stays on the board for this many plies.
+# Avoiding a trade has the weight `_TRADE_AVOIDED`, if the piece then survives `_PLIES_KEPT` plies.
 _TRADE_AVOIDED, _PLIES_KEPT = 25, 6
 # Long-term factors can explain a drop of up to `_SLOW_DROP` centipawns. For a larger drop their
 # weight is reduced in proportion, but by half at most.
@@ -91,7 +91,7 @@ def _planned(move: Candidate, other: Candidate) -> Iterator[Idea]:
 
 
 def _kept(move: Candidate, other: Candidate) -> Iterator[Idea]:
-    """Yield an idea if the other move lets a piece be traded at once, and this one keeps it."""
+    """Say that `move` avoids a trade, if `other` lets a piece be traded and `move` keeps it."""
     rival, end = other.step, move.play.settles(_PLIES_KEPT)
     is_left = rival.reply.to_square == move.step.origin and rival.reply
     lost = move.step if is_left and is_even_trade(Step(other.play, 1)) else rival

@@ -22,12 +22,13 @@ from plumbline.explain.main_ideas import differ, in_proportion, main_ideas
 from plumbline.explain.material import move_gain
 from plumbline.explain.words import piece_name, piece_on, spoken
 
-# What the opponent's reply achieves counts only if its weight is at least `_LEAST_REPLY`. The line
-# shows only one of several good replies, so a weight under `_STRONG_REPLY` is halved. It is also
-# halved if the reply works equally well after the better move.
+# What the opponent's reply achieves counts only if its weight (importance) is at least
+# `_LEAST_REPLY`. The line shows only one of several good replies, so a weight under `_STRONG_REPLY`
+# is halved. It is also halved if the reply works equally well after the better move.
 _LEAST_REPLY, _STRONG_REPLY = 22, 30
-# If no harm weighs `_LEAST_HARM`, the sentence says what the opponent gets time for. A harm that
-# weighs `_MAIN_POINT` is given alone, whatever the move misses.
+# A harm is a weakness that the move creates, or a reply that it allows. If no harm's weight reaches
+# `_LEAST_HARM`, the sentence says what the opponent gets time for. If a harm's weight reaches
+# `_MAIN_POINT`, the sentence names only that harm, and no missed chance.
 _LEAST_HARM, _MAIN_POINT = 18, 40
 # The opponent must defend, develop and castle after any move, so these topics explain no error.
 _ROUTINE = (topics.DEFENCE, topics.DEVELOPMENT, topics.SHELTER, topics.CASTLING)
@@ -61,7 +62,10 @@ class QuietError:
         self._victims = played.captured_by(not played.step.color) * (played.gain < better.gain)
 
     def reason(self) -> Reason | None:
-        """Return the weightiest harm. If that is slight, what the move misses is said before it."""
+        """Return the main cause: a weakness that the move creates, or a reply that it allows.
+
+        If that cause is slight, the sentence begins with the chance that the move misses.
+        """
         fault, allowed = self._heaviest(self._faults()), self._heaviest(self._allowed())
         harms = ranked(x for x in (_joined(fault, allowed), fault, allowed) if x)
         harm = next((x for x in harms if x.weight >= _LEAST_HARM), None)
@@ -104,7 +108,7 @@ class QuietError:
             yield from (x for x in conceded if x.words not in shared)
 
     def _allowed(self) -> Iterator[Idea]:
-        """Yield what the opponent's reply and plan achieve, unless the better line has it too."""
+        """Yield what the opponent's next moves achieve, unless the better move allows it too."""
         played, better = self._played, self._better
         if not played.step.reply:
             return

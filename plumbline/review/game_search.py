@@ -19,9 +19,10 @@ from plumbline.review.searching import (
     replies_at_one_depth,
 )
 
-# An error that loses less than `_CLOSE_CALL` of a point is confirmed again with a deeper search.
-# Large scores are less exact, so if one side leads by `_LARGE_LEAD` centipawns both before and
-# after the move, anything short of a blunder is a close call. A forced mate never is.
+# An error that loses less expected score (0 to 1) than `_CLOSE_CALL` is confirmed again with a
+# deeper search. Large scores are less exact, so if one side leads by `_LARGE_LEAD` centipawns both
+# before and after the move, every error but a blunder is confirmed again. That is skipped if the
+# best line is a mate.
 _CLOSE_CALL, _LARGE_LEAD = 0.08, 250
 
 

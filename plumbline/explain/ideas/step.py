@@ -48,7 +48,7 @@ BLOCKADE = Topic("passed_pawns", "passed_pawns", "does too little against the pa
 ENDING = Topic("ending", "ending", "misses the chance to reach a better ending")
 # These topics are long-term factors, which cannot explain a large drop in the score.
 SLOW = (DEVELOPMENT, STRUCTURE, CENTRE, SPACE, ACTIVITY)
-# An earlier move may be played for the sake of an idea with one of these topics.
+# A move can be described as preparing a later move only if the later one has one of these topics.
 PLANS = (TEMPO, ATTACK, CAPTURE, BREAK, PASSERS)
 
 # A score within `_DRAWN` centipawns of zero is a draw, and one beyond `_CLEAR` clearly is not.

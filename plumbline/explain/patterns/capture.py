@@ -48,7 +48,7 @@ class Capture:
 
     @property
     def is_desperado(self) -> bool:
-        """This is true if the victim has just sold itself for a capture or a check."""
+        """This is true if the captured piece has just made a capture or given check."""
         play, last = self.play, self.ply - 1
         has_moved = last > self.first and play.moves[last].to_square == self.square
         return has_moved and (play.takes(last) or play.checks(last))
