@@ -15,16 +15,14 @@ from plumbline.review.scale import Mark, Score, mark_for
 
 # No inaccuracy is reported if the player's score is this low. Every move loses in such a position,
 # and the best-scoring move often only delays a loss beyond the search horizon.
-_LOST = -350
-# Differences between winning scores are mostly noise too. So if the opponent is still lost after
-# the move, an inaccuracy is reported only if it costs material worth `_PIECE` pawns.
-_PIECE = 3
+# A mistake there, or an inaccuracy that leaves the opponent as lost, must cost `_PIECE` pawns.
+_LOST, _PIECE = -350, 3
 # A move counts as giving away the queen if the net material loss after _QUEEN_PLIES plies is at
 # least _QUEEN_NET_LOSS pawns, and the score falls by at least _QUEEN_SCORE_DROP centipawns.
 _QUEEN_PLIES, _QUEEN_NET_LOSS, _QUEEN_SCORE_DROP = 6, 5, 150
-# Missing a mate in `_MISSED_MATE` moves or fewer is an error even if the position is still won.
-# Allowing a mate in `_ALLOWED_MATE` moves or fewer is an error even if it was already lost,
-# unless the player was about two queens behind, where no move puts off mate for long.
+# Missing a mate in `_MISSED_MATE` moves or fewer is an error even in a won game, and so is allowing
+# one in `_ALLOWED_MATE` or fewer in a lost game. Neither is if the loser's score is `_HOPELESS`
+# anyway, about two queens behind, since mate then cannot be put off for long.
 _MISSED_MATE, _ALLOWED_MATE, _HOPELESS = 2, 3, -1800
 _SIMPLE_CAPTURES = (
     "hanging_piece",
@@ -64,7 +62,7 @@ def _takes_only_pawns(board: chess.Board, cause: Cause) -> bool:
 
 
 def mark_of(board: chess.Board, move: chess.Move, best: Variation, reply: Variation) -> Mark | None:
-    """Return whether the move is an inaccuracy, a mistake or a blunder, or else None.
+    """Return the move's mark, or None if the move is not an error.
 
     `best` is the search result for `board`, and `reply` is the result after `move`.
     """
@@ -75,7 +73,8 @@ def mark_of(board: chess.Board, move: chess.Move, best: Variation, reply: Variat
     mark = mark_for(before, after)
     if mark and _is_playable_opening(board, move, reply, mark):
         return None
-    if mark in (Mark.MISTAKE, Mark.BLUNDER):
+    is_lost = before.centipawns <= _LOST and not after.is_mated
+    if mark is Mark.BLUNDER or mark is Mark.MISTAKE and not is_lost:
         return mark
     # Winning chances hardly change when one side is far ahead. A coach would still point out some
     # errors there: giving away the queen, and missing or allowing a short mate.
@@ -83,11 +82,11 @@ def mark_of(board: chess.Board, move: chess.Move, best: Variation, reply: Variat
     is_felt = drop >= _QUEEN_SCORE_DROP or after.mates and drop > 1
     if is_felt and _gives_queen(board, move, best, reply):
         return Mark.MISTAKE
-    if before.mates and (before.mate or 0) <= _MISSED_MATE and not after.mates:
+    if before.mates and (before.mate or 0) <= _MISSED_MATE and -after.centipawns > _HOPELESS:
         return Mark.INACCURACY
     if after.is_mated and -(after.mate or 0) <= _ALLOWED_MATE and before.centipawns > _HOPELESS:
         return Mark.INACCURACY
-    if mark and -after.centipawns <= _LOST:
+    if mark is Mark.MISTAKE or mark and -after.centipawns <= _LOST:
         gains = [Play(board, x).net_gain(board.turn) for x in (best.moves, [move, *reply.moves])]
         return mark if gains[0] - gains[1] >= _PIECE else None
     return mark if before.centipawns > _LOST else None

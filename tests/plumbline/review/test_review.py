@@ -283,3 +283,17 @@ def test_an_inaccuracy_in_a_won_game_must_cost_a_piece(better, mark, before, aft
 )
 def test_a_small_error_or_one_in_a_lopsided_game_is_a_close_call(before, after, is_close):
     assert SearchedMove(Variation([], before), Variation([], -after)).is_close_call == is_close
+
+
+@pytest.mark.parametrize(("better", "mark"), [("Nxd5", Mark.MISTAKE), ("Re8+", None)])
+def test_a_mistake_in_a_lost_game_must_cost_a_piece(better, mark):
+    board = chess.Board("6k1/pp3pp1/7p/3r4/8/2N5/PP3PPP/4R1K1 w")
+    best, reply = Variation([board.parse_san(better)], -400), Variation([], 700)
+    assert mark_of(board, board.parse_san("h3"), best, reply) == mark
+
+
+@pytest.mark.parametrize(("after", "mark"), [(1200, Mark.INACCURACY), (2500, None)])
+def test_a_short_mate_that_is_missed_is_marked_unless_the_lead_is_overwhelming(after, mark):
+    board = chess.Board()
+    best, reply = Variation([board.parse_san("e4")], MATE - 3), Variation([], -after)
+    assert mark_of(board, board.parse_san("f3"), best, reply) == mark
