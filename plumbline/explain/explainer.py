@@ -71,7 +71,10 @@ class Explainer:
             return self.static(board)._replace(search=search)
         threat = threat_in(self._probes, board, line)
         play, ply, remark, is_winning = settle(self._probes, board, line, threat)
-        found = self.static(play.boards[ply])
+        end = board.copy()  # The earlier moves show whether a piece is undeveloped or has returned.
+        for move in play.moves[:ply]:
+            end.push(move)
+        found = self.static(end)
         found = found._replace(search=search, line=tuple(play.moves[:ply]), remark=remark)
         # The threat is that of the side that has just moved. It is left out if the side to move
         # wins material or recaptures, since the threat then comes too late. A threat of mate is

@@ -24,12 +24,7 @@ _QUEEN_PLIES, _QUEEN_NET_LOSS, _QUEEN_SCORE_DROP = 6, 5, 150
 # one in `_ALLOWED_MATE` or fewer in a lost game. Neither is if the loser's score is `_HOPELESS`
 # anyway, about two queens behind, since mate then cannot be put off for long.
 _MISSED_MATE, _ALLOWED_MATE, _HOPELESS = 2, 3, -1800
-_SIMPLE_CAPTURES = (
-    "hanging_piece",
-    "attacked_piece",
-    "missed_hanging_piece",
-    "missed_attacked_piece",
-)
+_SIMPLE_CAPTURES = ("hanging_piece", "attacked_piece")
 
 
 class Judgement(NamedTuple):
@@ -45,7 +40,7 @@ def judge(
     if mark is None:
         return None
     cause = explainer.cause(board, move, best, reply)
-    if cause.kind in _SIMPLE_CAPTURES and _takes_only_pawns(board, cause):
+    if cause.kind.removeprefix("missed_") in _SIMPLE_CAPTURES and _takes_only_pawns(board, cause):
         kind = "missed_hanging_pawn" if cause.kind.startswith("missed_") else "hanging_pawn"
         cause = cause._replace(kind=kind)
     if cause.kind == "hanging_pawn" and is_common_opening_move(board, move):

@@ -277,3 +277,10 @@ def test_the_harm_of_a_move_is_named(explainer, fen, played, better, drop, words
 )  # fmt: skip
 def test_the_purpose_looks_beyond_the_first_move(explainer, fen, played, better, words):
     assert words in purpose_of(explainer, *error_in(fen, played, better, 100)).text
+
+
+def test_a_piece_that_returns_home_in_the_line_is_not_undeveloped(explainer):
+    board = chess.Board("3Qkbnr/pP3ppp/8/2p1Pb2/6q1/2N1BN2/PPP2PPP/R3KB1R b KQk - 0 10")
+    line = Variation(moves_of(board, "Kxd8 b8=Q+ Bc8 Qxa7 Ke8"), -1500, 5)
+    found = explainer.explain(board, line)
+    assert found.line and not any("c8" in x.text and "developed" in x.text for x in found.reasons)
