@@ -110,6 +110,8 @@ def _quoted(play: Play, first: int, plain: Pattern, claimed: int, end: int) -> P
     # If the captured piece is worth much more than the net gain, show what is given in return.
     is_dear = value_at(play.boards[ply], play.moves[ply].to_square) >= claimed + 2
     is_unanswered = play.exchange_ends(ply) == ply + 1 < end <= first + _PLIES_NAMED + 1
+    if play.gained(settled := play.settles(ply + 1), play.boards[ply].turn) == claimed:
+        end = min(end, settled)  # What is won later is not part of the claim.
     return plain._replace(last=end - 1) if is_dear and is_unanswered else plain
 
 
