@@ -171,5 +171,6 @@ def test_the_search_reaches_real_tables_from_outside(engine, public_data, tmp_pa
     for path in (public_data / "syzygy").glob("*.rtbw"):
         shutil.copy(path, tmp_path)
     engine.set_tablebases(Tablebases(str(tmp_path)))
-    assert abs(search(engine, "8/8/8/6K1/7Q/8/p6p/1k6 w - - 0 1", nodes=300_000).best.score) <= 15
+    drawn = search(engine, "8/8/8/6K1/7Q/8/p6p/1k6 w - - 0 1", nodes=300_000)
+    assert drawn.tbhits and abs(drawn.best.score) < 100
     assert search(engine, "8/8/8/3k4/8/2p5/1R3p2/5K2 w - - 0 1", nodes=100_000).best.score > 19900

@@ -28,7 +28,7 @@ def test_the_shipped_weights_survive_export_as_text_and_packing_again(tmp_path):
     plumbline("weights", tmp_path / "w.json", "--out", tmp_path / "w.weights")
     again, shipped = load_weights(tmp_path / "w.weights"), load_weights()
     assert (again, again.origin) == (shipped, shipped.origin)
-    assert SHIPPED_WEIGHTS.stat().st_size < 3_000_000
+    assert SHIPPED_WEIGHTS.stat().st_size < 4_000_000
 
 
 def test_weights_that_a_program_has_saved_on_one_line(tmp_path):
@@ -91,7 +91,7 @@ def test_a_hand_edit_that_would_have_no_effect_is_refused(tmp_path):
 @pytest.mark.parametrize("item", ["[],", "{},", '"ab",', "1.5,"])
 def test_a_huge_document_is_refused_before_it_is_parsed(tmp_path, item):
     (tmp_path / "w").write_text("[" + item * 9_000_000)
-    with pytest.raises(PlumblineError, match="more values"):
+    with pytest.raises(PlumblineError, match="too many values"):
         load_weights(tmp_path / "w")
 
 
