@@ -26,7 +26,7 @@ _WESTERN_SHARE = 0.5
 # These code pages have letters where Windows-1252 has other letters, so a wrong reading would look
 # plausible. If one of them scores best, Windows-1252 is preferred only if the two readings differ
 # in at most this fraction of the non-ASCII characters.
-_OTHER_LATIN, _MOST_DIFFERING = ("cp1250", "iso8859-2", "cp1254", "cp1257"), 0.02
+_OTHER_LATIN, _MOST_DIFFERING = ("cp1250", "iso8859-2", "cp1254"), 0.02
 
 
 class EncodingGuess(NamedTuple):
