@@ -1,4 +1,4 @@
-"""Making moves, and completing a position that was set up piece by piece."""
+"""Making moves, and computing the keys and checkers of a position that was set up by hand."""
 
 from engine.board.attacks import PAWN_ATTACKS
 from engine.board.bitboards import EMPTY, NO_SQUARE, Bitboard, Square, bit, rank_mask, squares

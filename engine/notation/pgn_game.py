@@ -204,7 +204,7 @@ class _Builder:
         )
 
     def _keep_rest(self, node: chess.pgn.GameNode, fault: PgnFault) -> None:
-        """Make a comment of the text from the illegal move that was just read up to the result."""
+        """Keep the rest of the moves as a comment, starting with the illegal move just read."""
         first = self._at - 1 - (self._tokens[self._at - 2].kind is Kind.NUMBER)
         results = (at for at, x in enumerate(self._tokens) if x.kind is Kind.RESULT and at > first)
         self._at = max(results, default=len(self._tokens))

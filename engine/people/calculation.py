@@ -1,4 +1,7 @@
-"""The features of the material that a move wins, loses or threatens, and of how visible that is."""
+"""Tactical features for the model of people's moves.
+
+They count the material that a move wins, loses or threatens, and how easily a person sees that.
+"""
 
 from engine.board.attacks import BETWEEN
 from engine.board.bitboards import DISTANCE, contains

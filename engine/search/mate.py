@@ -287,8 +287,8 @@ def _trace(worker: Worker, prover: Prover, pos: Position, first_ply: int, plies:
     frame.child, line.length = pos, 0
     for played in range(plies):
         ply, left = first_ply + played, plies - played
-        # To find the defender's longest defence, look for a move that avoids mate within two plies
-        # fewer than the proven length.
+        # The defender's longest defence is a move that survives a shorter search, of `left - 2`
+        # plies.
         move = _prove(worker, prover, frame.child, ply, left if left & 1 else left - 2)
         if prover.halted:
             return

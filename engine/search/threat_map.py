@@ -145,7 +145,7 @@ def _compare_piece_values(threat_map: ThreatMap, pos: Position) -> None:
 def _find_dangers(
     threat_map: ThreatMap, pos: Position, threats: Bitboard, defence: _Defence
 ) -> None:
-    """Set the `UNGUARDED` flags, and the origin flags of our pieces that are in danger."""
+    """Set the `UNGUARDED` flags, and flag the squares on which our pieces are in danger."""
     own, outranked = pos.by_color[pos.side], EMPTY
     for piece_type in range(KNIGHT, KING):
         outranked |= own & pos.by_type[piece_type] & threat_map.targets[piece_type][EXPOSED]

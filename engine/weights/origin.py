@@ -24,7 +24,7 @@ def without_folders(words: list[str]) -> str:
 
 
 def shareable(origin: Any, key: str = "") -> Any:
-    """Return a copy of an `origin` in which the recorded commands name no folders."""
+    """Return a copy of the record of how a file was made, with no folders in its commands."""
     if isinstance(origin, dict):
         return {name: shareable(value, name) for name, value in origin.items()}
     if isinstance(origin, list):

@@ -196,7 +196,7 @@ class ErrorCase:
             how = f"{self._answer()}, which {point}"
         else:
             how += self._played.last_point(loss)
-        # If the score drops by far more than a pawn, the pawn is only the beginning.
+        # If the score drops by far more than a pawn, the pawn alone does not explain the error.
         if prize == "a pawn" and self.drop > _MOST_FOR_A_PAWN:
             if point and not loss.name:
                 return f"allows {self._answer()}, which wins a pawn and also {point}"

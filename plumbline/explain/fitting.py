@@ -48,7 +48,8 @@ _TERMS_A_FACT, _SWEEPS = 3, 200
 # prior, which counts as much as `_PRIOR_POSITIONS` positions. The prior is `_PRIOR_PRICE` times the
 # standard deviation of the scores after the effect of material is removed.
 _PRIOR_POSITIONS, _PRIOR_PRICE = 20, 0.2
-# A rook or queen is valued by trading it for one of these pieces. See `_losses`.
+# A piece's value is how far the score falls when it is removed. Losing a whole rook or queen
+# decides the game and flattens the score, so one of these enemy pieces is removed with it.
 _TRADED_FOR = {chess.ROOK: (chess.KNIGHT, chess.BISHOP), chess.QUEEN: (chess.ROOK,)}
 _POSITIONS_FOR_VALUES, _LEAD_FOR_HALF = 300, 2
 

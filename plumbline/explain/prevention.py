@@ -19,7 +19,8 @@ from plumbline.explain.words import spoken
 _SAME_PIECE = 55
 # Merely not allowing an enemy line counts for this share of that line's weight.
 _AVOIDED = 0.39
-# A defence that only a search can show counts for this share of the enemy line's weight.
+# If a search shows that the move stops the enemy line, but no simple reason for that is found, the
+# defence counts for this share of the line's weight.
 _UNEXPLAINED = 0.7
 # A line does harm if it lowers the mover's score by `_HARM` centipawns. A reply is ruled out if it
 # would raise that score by `_RULED_OUT`.

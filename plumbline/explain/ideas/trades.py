@@ -22,7 +22,7 @@ def is_even_trade(step: Step) -> bool:
 
 
 def is_traded(step: Step) -> bool:
-    """Return whether the moved piece is traded evenly, by its own capture or by the reply."""
+    """Return whether the move is an even trade, or the reply makes one by taking the piece."""
     return is_even_trade(step) or step.is_taken and is_even_trade(Step(step.play, step.ply + 1))
 
 

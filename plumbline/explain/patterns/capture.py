@@ -24,7 +24,10 @@ class Pattern(NamedTuple):
     clause: str = ""
 
     def words(self, play: Play, first: int) -> str:
-        """Put the pattern into words from the ply `first` on, to follow "wins the rook with"."""
+        """Describe the tactic, starting at the ply `first`.
+
+        The words complete a sentence that begins like "wins the rook with".
+        """
         clause = f", {self.clause}" * bool(self.clause)
         if not self.noun:
             return spoken(play.boards[first], play.moves[first : self.last + 1]) + clause

@@ -37,7 +37,8 @@ def pinned_victim(capture: Capture) -> Iterator[Pattern]:
     if capture.ply > 0:
         board, front = play.boards[capture.ply - 1], play.moves[capture.ply - 1].from_square
         is_pinned = (capture.move.from_square, capture.square) in pins_on(board, front)
-        # If the piece moves in order to stop a mate, the threat of mate is the tactic.
+        # The pinned piece may have moved only to stop a mate. The tactic is then the threat of
+        # mate, so the pin is not reported.
         if is_pinned and (board.is_check() or not mates_in_one(with_turn(board, capture.color))):
             squares = (capture.move.from_square, front, capture.square)
             pattern = _pin_at(capture, capture.ply - 1, squares, capture.ply)
