@@ -81,6 +81,7 @@ def test_puzzles_are_exported_as_chapters_of_a_study(tmp_path):
     text = io.StringIO((tmp_path / "puzzles.pgn").read_text())
     chapters = list(iter(lambda: chess.pgn.read_game(text), None))
     assert len(chapters) == said["report"]["errors"] == 2
+    chapters.sort(key=lambda chapter: chapter.headers["Orientation"])
     for chapter, game, ply in zip(chapters, said["games"], (5, 2), strict=True):
         error, tags = game["moves"][ply], chapter.headers
         assert not chapter.errors and (tags["SetUp"], tags["ChapterMode"]) == ("1", "gamebook")
