@@ -147,7 +147,7 @@ def claims_in(error: Error) -> Iterator[Claim]:
             if text is error.purpose or not CLAIM.search(error.purpose):
                 yield Claim(words, board, after(board, error.better[0]))
             continue
-        named = re.search(SAN, rest)
+        named = re.search(SAN, rest.partition(" and also ")[0])
         yield Claim(
             words, start, after(first, first.parse_san(named[0]) if named else error.refutation[0])
         )
