@@ -255,6 +255,10 @@ class ErrorCase:
         pawns = self._play.gained(self._play.exchange_ends(1), not self._color)
         if self._played.gain >= 0:  # The line may only be delaying a recapture.
             pawns = min(pawns, move_gain(step.after, step.reply))
+        # A capture on another square turns the loss into a trade, unless the better move makes that
+        # capture too.
+        if self._play.takes(2) and self._play.moves[2] != self._better.step.move:
+            pawns = min(pawns, self._play.gained(self._play.exchange_ends(2), not self._color))
         square = step.reply.to_square
         if not self._is_felt(pawns) or self._play.checks(2) or not step.after.piece_at(square):
             return None

@@ -41,6 +41,8 @@ def prevention(move: Candidate, danger: Danger) -> list[Idea]:
         return [x._replace(weight=max(x.weight, _SAME_PIECE)) for x in found]
     if _is_threat(move, danger):
         return found or _meeting(move, danger)
+    if reply.to_square == other.to_square != step.target:
+        return []  # The line begins by taking what the other move put there, so it cannot arise.
     if danger.weight >= TACTIC_WEIGHT:
         # The tactic's squares are left out here, because it arises only after the other move.
         found = Parry(step, danger._replace(squares=())).ideas() if found else []
@@ -98,9 +100,8 @@ def _score_after(move: Candidate, board: chess.Board, reply: chess.Move) -> int:
 
 def _avoiding(move: Candidate, danger: Danger) -> str:
     """Say why the tactic that refutes another move (`danger`) does not work after `move`."""
-    other, reply = danger.moves[:2]
-    is_same_square = other.to_square == move.step.target
-    if reply.to_square == other.to_square and not is_same_square or move.step.is_check:
+    reply = danger.moves[1]
+    if move.step.is_check:
         return ""
     if danger.name and (answer := _answer(move, danger)):
         return f"is ready to answer {spoken(move.step.after, [reply])} with {answer}"

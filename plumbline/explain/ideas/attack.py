@@ -29,6 +29,15 @@ def new_targets(step: Step) -> list[chess.Square]:
     return sorted(found, key=lambda x: -value_at(board, x))
 
 
+def _is_uncovered(step: Step, square: chess.Square) -> bool:
+    """Return whether the move opens a line on which another piece attacks the square.
+
+    A threat can also arise without that, for example when the move unpins an attacker.
+    """
+    before, now = (x.attackers_mask(step.color, square) for x in (step.before, step.after))
+    return bool(now & ~before & step.before.occupied)
+
+
 def tempo(step: Step) -> Iterator[Idea]:
     """The move attacks something that must be moved or defended."""
     if not (targets := new_targets(step)[:2]):
@@ -43,6 +52,8 @@ def tempo(step: Step) -> Iterator[Idea]:
         yield step.idea(
             f"gives check and attacks the {step.on(first)}", 30 if is_pawn else 45, TEMPO, first
         )
+    elif not step.new_attacks >> first & 1 and not is_pawn and not _is_uncovered(step, first):
+        yield step.idea(f"threatens the {step.on(first)}", 36, TEMPO, first)
     elif not step.new_attacks >> first & 1 and not is_pawn:
         also = "".join(f" while attacking the {step.on(x)}" for x in targets[1:])
         words = f"makes a discovered attack on the {step.on(first)}{also}"

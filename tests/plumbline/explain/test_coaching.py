@@ -284,3 +284,24 @@ def test_a_piece_that_returns_home_in_the_line_is_not_undeveloped(explainer):
     line = Variation(moves_of(board, "Kxd8 b8=Q+ Bc8 Qxa7 Ke8"), -1500, 5)
     found = explainer.explain(board, line)
     assert found.line and not any("c8" in x.text and "developed" in x.text for x in found.reasons)
+
+
+def test_unpinning_an_attacker_is_no_discovered_attack():
+    board = chess.Board("r1br2k1/pp2pp1p/6p1/4b3/3P4/4B2P/P2KBPP1/R6R w")
+    ideas = tempo(Step(Play(board, moves_of(board, "Kc3 Bg7")), 0))
+    assert [idea.words for idea in ideas] == ["threatens the bishop on e5"]
+
+
+def test_no_move_is_said_to_stop_a_tactic_that_only_the_error_creates(explainer):
+    fen = "rn3rk1/pbp2ppp/1p1bpq2/6n1/1P1P4/P3PN1P/1B1NBPP1/R2QK2R b KQ"
+    error = error_in(fen, "e5 dxe5 Bxe5 Nxe5 Bxg2 Rg1 Bb7", "Nxf3+ Bxf3 Bxf3 Nxf3 Qf5", 450)
+    assert "fork" in explainer.cause(*error).text
+    assert "fork" not in purpose_of(explainer, *error).text
+
+
+def test_a_trade_on_two_squares_is_not_told_as_a_piece_left_to_be_taken(explainer):
+    fen = "1r1r4/5k2/8/p2NpPp1/4n3/PP6/2P3R1/2KR4 w"
+    error = error_in(
+        fen, "Re1 Rxd5 Rxe4 Kf6 Rge2 Kxf5 R4e3", "Re2 Nf6 Rxe5 Nxd5 Rexd5 Rxd5 Rxd5", 120
+    )
+    assert "to be taken" not in explainer.cause(*error).text
