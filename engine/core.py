@@ -42,8 +42,8 @@ from engine.weights import WeightSet, load_weights
 DEFAULT_HASH_MEGABYTES = 16
 MAX_HASH_MEGABYTES = 1 << 20
 MAX_THREADS = 256
-# If the tablebases leave only one best move, it is still searched to this depth, to get a score and
-# a ponder move.
+# A move that is already chosen, such as the only best move in the tablebases, is still searched to
+# this depth, to get a score and a ponder move.
 TOKEN_DEPTH = 4
 _RESERVE_BUCKETS = 4096
 
@@ -86,7 +86,8 @@ class EngineCore:
         self._pool = Pool()
         self._buckets: Any = ()
         self._has_searched = False
-        self._last_scores: dict[int, int] = {}  # This maps the last search's ply to its score.
+        # This has at most one entry: the game ply of the last search, and the score it found.
+        self._last_scores: dict[int, int] = {}
         self._tablebase_use = TablebaseUse()
         self.set_threads(1)
         self._leader = self._workers[0]
@@ -263,9 +264,9 @@ class EngineCore:
     ) -> SelfPlayGame:
         """Play a self-play game from `board`, entirely in compiled code.
 
-        The game has no moves if the absolute value of the first score exceeds `fair_start`. If
-        `spacing` is not zero, about one position in every `spacing` nodes is sampled from the
-        search tree.
+        If the absolute value of the first score exceeds `fair_start`, the opening is too
+        unbalanced, and the game is returned with no moves. If `spacing` is not zero, about one
+        position in every `spacing` nodes is sampled from the search tree.
         """
         self.new_game()
         self._has_searched, self._shared.stop = True, False

@@ -12,8 +12,8 @@ class Axis(NamedTuple):
 
     size: int
     label: Callable[[int], str]
-    # If this is set, index 0 stands for this value, and a value outside the axis is clamped to the
-    # nearer end.
+    # If `lowest` is set, it is the value that index 0 stands for. A value that is too low or too
+    # high for the axis is then clamped to the first or last index.
     lowest: int | None = None
     is_count: bool = False  # If true, the fitter expects adjacent indices to have similar weights.
 

@@ -46,7 +46,8 @@ class RawBoard(Record):
     white_to_move: int
     en_passant: int  # This is 0 if there is no en passant square.
     halfmove_clock: int
-    # If this is 0, `castling_rooks` may hold impossible rights, which must be dropped.
+    # This is 0 for standard chess. `castling_rooks` may then hold rights whose king or rook is not
+    # on its starting square, and `evaluate_boards` drops those rights.
     chess960: int
 
 

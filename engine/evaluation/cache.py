@@ -97,7 +97,8 @@ def prefetch_pawn_entry(cache: EvaluationCache, pos: Position) -> None:
 def material_key(pos: Position) -> Key:
     """Pack the piece counts, the side to move and a flag for opposite bishops into a key.
 
-    Each count has six bits, so keys never collide. A key is never zero, which marks an empty entry.
+    Each count has six bits of its own, so different material never gives the same key. Zero marks
+    an empty cache entry, so the constant 4 is added to keep every key above zero.
     """
     key = 4 + 2 * has_opposite_bishops(pos) + pos.side
     for piece_type in range(PAWN, KING):

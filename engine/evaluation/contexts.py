@@ -20,9 +20,9 @@ YES = WHOLE // 2
 LANES = 32
 # The last lane holds no context. It is used to detect overflow, as `weight_layout` explains.
 GUARD_LANE = LANES - 1
-# The piece-pair terms have a cell for any two pieces on any two squares. To save memory, such a
-# cell has weights only for this many contexts, and the same weights in all game stages. These
-# contexts are declared first, and every stage uses them.
+# The piece-pair terms have a table cell for any two pieces on any two squares. To save memory, each
+# of these cells has weights only for the first `PAIR_LANES` contexts declared below. All game
+# stages use those contexts, and share the same piece-pair weights.
 PAIR_LANES = 8
 
 # These are the game stages, with the endings last. A light ending has no rook or queen, a rook

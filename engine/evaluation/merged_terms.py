@@ -75,8 +75,8 @@ def _square_and_mobility(kind: int, square: int, level: int) -> list[int]:
     return [place, terms.SAFE_MOBILITY[kind, square, level]]
 
 
-# These are the indices of `EvalState.pawn_maps`, and also the bit numbers of the argument `cover`
-# below.
+# These are the indices of the bitboards in `EvalState.pawn_maps`. In the argument `cover` below,
+# bit `n` is set if the piece's square is in bitboard `n`.
 OWN_PAWN_AHEAD, ENEMY_PAWN_AHEAD, HOLE, OUTPOST = range(4)
 
 
@@ -85,7 +85,8 @@ def _piece_features(
 ) -> list[int]:
     """Return the table cells for a piece's attack on the king zone, its file and its outpost.
 
-    If `has_special` is set, add the term that only this piece type has. The queen has none.
+    If `has_special` is set, add one more term: a knight can reach an outpost, a bishop is on a long
+    diagonal, or a rook defends a rook or queen. A queen has no such term.
     """
     special = [terms.REACHES_OUTPOST, terms.LONG_DIAGONAL, terms.ROOKS_CONNECTED]
     own, enemy = cover >> OWN_PAWN_AHEAD & 1, cover >> ENEMY_PAWN_AHEAD & 1

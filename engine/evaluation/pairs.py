@@ -181,8 +181,8 @@ def follow_move(
 ) -> None:
     """Update `pairs` from the position `before` a move to the position `after` it."""
     us, origin, target = before.side, origin_of(move), target_of(move)
-    # A side's squares are mirrored to keep its king on files e to h. So every pair changes when the
-    # king crosses the middle of the board.
+    # A side's squares are mirrored to keep its king on files e to h. When the king crosses the
+    # middle of the board, all those squares change, so the sums are rebuilt from scratch.
     if view_of(us, king_square(after, us)) != pairs.view[us]:
         recount_pairs(pairs, weights, after)
         return
@@ -228,7 +228,7 @@ def prefetch_pairs(pairs: Pairs, weights: Weights, before: Position, move: Move)
 
 @inline
 def trace_pairs(trace: Trace, pos: Position, us: Color) -> None:
-    """Record in `trace` every pair of pieces that includes one of ours, by its table index."""
+    """Record in `trace` the table cell of every pair of pieces that includes one of our pieces."""
     slots, count = trace.pairs[us], 0
     view, later = view_of(us, king_square(pos, us)), pos.by_color[us]
     for square in squares(pos.by_color[us]):

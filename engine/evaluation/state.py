@@ -1,8 +1,8 @@
 """The working state of one evaluation, and the functions that add a feature to it.
 
-The search, tuning and `explain` all count features through these functions. `tracing` is a constant
-wherever they are inlined, so the search's code only adds weights, and the other code only lists the
-features in a `Trace`.
+The search, tuning and `explain` all count features through these functions. In a search they add
+the feature's weights to a sum. If `EvalState.tracing` is set, they list the feature in a `Trace`
+instead. The flag is a constant wherever they are inlined, so testing it costs no time.
 """
 
 from engine.board.bitboards import NO_SQUARE, Bitboard, Square, squares
@@ -110,7 +110,11 @@ def defer_feature(state: EvalState, color: Color, square: Square, slot: int) -> 
 
 @inline
 def add_deferred_rows(state: EvalState, color: Color) -> None:
-    """Add the weights that `defer_feature` postponed, after padding their list with zeros."""
+    """Add the weights that `defer_feature` postponed.
+
+    Their list is first padded with `BLANK_ROW`, whose weights are zero, so that the loop can always
+    add `_STRIDE` vectors at a time.
+    """
     rows, count = state.deferred.by_color[color], state.deferred_count[color]
     for step in range(_STRIDE):
         rows[count + step] = BLANK_ROW

@@ -18,8 +18,8 @@ from engine.native import (
 FULL_SCALE = 64
 # A piece has fewer than 30 features, so this is twice what a board of 64 pieces needs.
 MAX_TRACE = 4096
-# The evaluation has weights for any two pieces. A side cannot count more such pairs than there are
-# pairs of squares.
+# The evaluation has a feature for each pair of pieces. One side's list of these features cannot be
+# longer than the number of pairs of squares.
 MAX_PAIRS = 64 * 63 // 2
 
 

@@ -30,9 +30,9 @@ MAX_WEIGHT = 10000
 # The speed of the piece-pair terms is limited mostly by memory traffic, so the search stores each
 # of their weights in one byte.
 MAX_PAIR_WEIGHT = 127 / STEPS_PER_CENTIPAWN
-# The last SIMD lane of a weight vector guards against overflow. It holds the size of the largest
-# weight, divided by this number. With this unit, the value for the largest allowed weight still
-# fits in 16 bits when the feature is counted 64 times.
+# The last SIMD lane of a weight vector is used to detect overflow. It holds the largest absolute
+# weight in the vector, divided by `_GUARD_STEP`. The division keeps this lane itself within 16
+# bits, even if a feature with the largest allowed weight is counted 64 times.
 _GUARD_STEP = 40
 SAFE_GUARD_SUM = ((1 << 15) - 1) // _GUARD_STEP
 assert 64 * STEPS_PER_CENTIPAWN * MAX_WEIGHT // _GUARD_STEP < 1 << 15

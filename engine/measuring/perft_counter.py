@@ -38,8 +38,8 @@ _POLL_SECONDS = 0.02
 _LARGE_COUNT = 50_000_000
 _COST_WITHOUT_BULK = 50  # Making every move takes about this many times as long as bulk counting.
 _SAMPLE_DEPTH = 4  # The size of a deeper count is extrapolated from a count to this depth.
-# From this depth, threads and a hash table are always used, because the estimate of the count's
-# size is too unreliable.
+# At this depth or more, the estimate of a perft's size is unreliable. The perft is then always
+# treated as large, so the automatic settings use threads and a hash table.
 _ALWAYS_LARGE_DEPTH = 8
 _POSITIONS_PER_MEGABYTE = 200_000_000
 _MIN_MEGABYTES, _MAX_MEGABYTES = 16, 1024

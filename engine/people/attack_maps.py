@@ -42,7 +42,8 @@ class AttackMaps(Record):
     """The squares that each side attacks. Every array is indexed by colour first.
 
     `by_type` holds the attacks of one type of piece, and `by_lesser` those of all the pieces that
-    are worth less than that type. `in_danger` holds the pieces that are hanging or outranked.
+    are worth less than that type. `in_danger` holds the pieces that are attacked and undefended, or
+    are attacked by a less valuable piece.
     """
 
     once: Array[Bitboard] = array(2)

@@ -1,7 +1,8 @@
 """The features of how a move relates to the squares and positions of the last few moves.
 
-People look at the squares where the last moves were made. They also tend to overlook again what
-they overlooked before, so a move that has long been possible is less likely than a new one.
+People look at the squares where the last moves were made. A person who overlooked a move on earlier
+turns tends to overlook it again. So a move that has long been possible is less likely to be played
+than a move that has just become possible.
 """
 
 from engine.board.bitboards import Square, contains, relative_square

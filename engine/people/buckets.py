@@ -24,7 +24,10 @@ def direction_of(us: Color, origin: Square, target: Square) -> int:
 
 @outline
 def loss_step(centipawns: int) -> int:
-    """Put a loss in a bucket by its square root: 1 centipawn gives 1, and about 1,400 gives 31."""
+    """Return the bucket for a loss of score, which grows with the square root of the loss.
+
+    A loss of 1 centipawn is in bucket 1, and a loss of about 1,400 is in bucket 31.
+    """
     return int(sqrt(max(centipawns, 0) * 0.67) + 0.5)
 
 
@@ -42,7 +45,7 @@ def signed_step(centipawns: int) -> int:
 
 @inline
 def count_step(count: int) -> int:
-    """Give each count up to 4 a bucket of its own, and put four larger counts in each bucket."""
+    """Return a count's bucket: 0 to 3 each have their own, then 4 to 7 share one, and so on."""
     return min(count, 3 + count // 4)
 
 

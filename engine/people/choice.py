@@ -46,9 +46,10 @@ class Cells(Record):
 class ScoreSummary(Record):
     """The scores from a shallow search of each move, arranged so that moves can be compared.
 
-    `best_material` and the two arrays that are indexed by square use the scores after tactics.
-    `present` is the static evaluation before any move, and `material` is the lead in material.
-    `passing` holds the scores of a null move.
+    `best_from` and `best_to` hold the best score of any move from or to each square, and
+    `best_material` is the best lead in material after any move. All three use the results of the
+    search for tactics. `present` is the static evaluation before any move, and `material` is the
+    lead in material before any move. `passing` holds the scores of a null move.
     """
 
     by_move: Array[Array[Int32]] = array(SCORE_KINDS, MAX_MOVES)
@@ -82,9 +83,9 @@ class PastMove(Record):
 class Choice(Record):
     """The working memory for predicting a person's move in one position.
 
-    The move is chosen in the first position of `recent`, and `maps` hold the attacks in that
-    position. `earlier_maps` belong to the position one ply before it, and `last_turn_maps` to the
-    position two plies before. `patterns.find_patterns` fills the two arrays of keys.
+    `recent.positions[0]` is the position in which the person must move, and `maps` hold the attacks
+    in that position. `earlier_maps` hold the attacks one ply earlier, and `last_turn_maps` two
+    plies earlier. `patterns.find_patterns` fills `pattern_keys` and `file_keys`.
     """
 
     contexts: Lanes

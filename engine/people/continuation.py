@@ -45,7 +45,8 @@ def _add_other_piece(choice: Choice, move: Candidate, back: int) -> None:
     past, after, us = choice.past_moves[back], move.after, position_of(choice).side
     fresh, occupied = move.new_attacks & ~move.old_attacks, occupied_squares(after)
     covers_target = int(contains(past.new_attacks, move.target))
-    # `back` is even for the opponent's moves, so this colour is the enemy of the earlier mover.
+    # `shared` holds the pieces that the earlier mover attacks and that this move newly reaches.
+    # They are our own pieces if `back` is even, because the opponent made that move.
     shared = past.new_attacks & fresh & after.by_color[us ^ back & 1]
     relation = covers_target + 2 * int(contains(past.new_attacks, move.origin))
     relation += 4 * int(contains(fresh, past.target)) + 8 * int(shared != EMPTY)

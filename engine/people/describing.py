@@ -21,7 +21,7 @@ from engine.people.placement import add_origin_features, add_target_features
 from engine.people.preparation import add_preparation
 from engine.people.tactics import add_contacts, add_king_features, add_lines, add_safety
 
-# The model clamps a rating to this range, outside which it has seen too few games.
+# Ratings are clamped to this range, because the model was fitted on too few games outside it.
 LOWEST_RATING, HIGHEST_RATING = 600, 2600
 _MIDDLE_RATING, _RATING_UNIT = 1600, 500
 # A move's exchange class is the number of these thresholds that its static exchange value reaches.

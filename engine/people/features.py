@@ -7,8 +7,8 @@ the end. In the descriptions, the *mover* is the piece that moves, and a piece's
 of its side's moves since it last moved. A *past* move is one of the last four plies.
 
 A *context* is a number, such as the player's rating, that multiplies a weight. A *contextual*
-feature's cell has a weight for each of `CONTEXTS`. A *plain* feature's cell has a single weight,
-which suits a table whose cells occur too rarely to fit more.
+feature's cell has a weight for each of `CONTEXTS`. A *plain* feature's cell has a single weight. A
+feature is plain if each of its cells occurs too rarely in the games to fit several weights.
 """
 
 from engine.native import Grid
@@ -69,14 +69,18 @@ def _hashed(name: str, meaning: str, cells: int) -> Feature:
 _TYPE, _TYPE_OR_NONE, _PIECE = 6, 7, 12
 _SQUARE, _OFFSET, _NEARBY, _FLAG = 64, 15 * 15, 5 * 5, 2
 _DANGER = 7  # `attack_maps.danger_of` gives these values.
-_EXCHANGE = 5  # The static exchange loses a piece or a pawn, is even, or wins a pawn or a piece.
+# The static exchange has five classes: it loses a piece, loses a pawn, is even, wins a pawn, or
+# wins a piece.
+_EXCHANGE = 5
 _KIND = 4  # A move is quiet, a capture, a check, or a capture with check.
 _AGE = 8  # `recent.moves_since_arrival` gives these values.
 # The functions in `buckets` give the indices for these dimensions.
 _LOSS, _COARSE_LOSS, _RANK = 32, 10, 16
 _MATERIAL, _SIGNED_MATERIAL = 7, 13
 _BEARING = 9  # `calculation._bearing_on` gives these values.
-PAST_MOVES = 4  # The index is 0 for the opponent's last move, 1 for the mover's, and so on.
+# Features look back this many plies. Index 0 is the opponent's last move, index 1 is the last move
+# of the side to move, and so on.
+PAST_MOVES = 4
 
 # fmt: off
 # These features describe the piece that moves, and all of its moves share them.

@@ -75,7 +75,8 @@ def _add_comparison(choice: Choice, move: Candidate, index: int, kind: int) -> N
 def add_rivals(choice: Choice, move: Candidate, own: MoveScores, scores: Array[MoveScores]) -> None:
     """Count the good moves that resemble this one, because similar moves share their probability.
 
-    Each count except `better` includes the move itself.
+    A person who wants such a move picks only one of them, so each is less likely. Each count except
+    `better` includes the move itself.
     """
     better = same_kind = same_threat = same_target = same_piece = as_sound = 0
     for index in range(choice.moves.count):

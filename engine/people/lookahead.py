@@ -39,8 +39,8 @@ from engine.search.static import static_evaluation
 
 # This many plies of forcing moves are tried after the move that is being scored.
 _FORCING_PLIES = 2
-# Delta pruning: a capture is skipped if its victim and this margin cannot raise the evaluation to
-# alpha.
+# Delta pruning: a capture is skipped if the evaluation, plus the value of the captured piece, plus
+# this margin, does not exceed alpha.
 _DELTA_MARGIN = 150
 # A quiet move is not searched for tactics if its score is this far below the best move's.
 _HOPELESS_MARGIN = 120
@@ -192,7 +192,9 @@ def _search_tactics(worker: Worker, node: Node, plies: int, alpha: Score, beta: 
         return _captures(worker, node, alpha, beta, False)
     pos, moves, node.pv.moves[0] = node.pos, local(MoveList), NO_MOVE
     best = stand_pat = mated_in(node.ply) if pos.checkers else _material(pos)
-    enough = min(stand_pat, beta)  # A quiet move or a null move is never credited with more.
+    # The score of a quiet move or a null move is capped at `enough`. Such a move can keep the
+    # present material, but is not counted as winning more.
+    enough = min(stand_pat, beta)
     if stand_pat > alpha and not pos.checkers:
         _play(worker, node, NULL_MOVE)
         best = min(stand_pat, -_last_ply(worker, node.child, -enough, -alpha, True))

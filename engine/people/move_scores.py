@@ -11,10 +11,10 @@ class MoveScores(Record):
     """The scores are in centipawns, for the side that makes the move.
 
     `static` is the evaluation of the position after the move, and `captures` is the score after a
-    quiescence search. Three more scores are the lead in material alone: `material_by_captures`
-    after captures, `material_by_tactics` after checks, forks and threats as well, and
-    `material_by_threat` if the opponent replied with a null move. `tactics` is `captures` plus the
-    material that the tactics win or lose.
+    quiescence search. Three more scores count only the lead in material. `material_by_captures` is
+    the lead after captures. `material_by_tactics` also searches checks, forks and threats.
+    `material_by_threat` is the lead if the opponent replies with a null move, so it shows what the
+    move threatens. `tactics` is `captures` plus the material that the tactics win or lose.
 
     `reply` is the opponent's best forcing move or check evasion, and `follow_up` is the move that
     would carry out the threat. Either is `NO_MOVE` if standing pat is at least as good.

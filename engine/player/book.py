@@ -31,7 +31,10 @@ class Book:
     def choose(
         self, board: chess.Board, allowed: tuple[chess.Move, ...], rng: random.Random
     ) -> chess.Move | None:
-        """Draw one of the book's moves by its weight. If `allowed` is empty, all are allowed."""
+        """Pick a book move at random, with a probability in proportion to its weight.
+
+        Only the moves in `allowed` can be picked, unless `allowed` is empty.
+        """
         try:
             entries = [x for x in self._reader.find_all(board) if not allowed or x.move in allowed]
         except (ValueError, IndexError):

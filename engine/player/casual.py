@@ -52,7 +52,8 @@ class CasualGame:
         self.board, self.person, self.elo, self._tags, self._has_resigned = setup
         self.limits = limits
         self._chooser = Chooser(EngineCore(), random.Random(seed))
-        # Hints have an engine of their own, or their searches would fill the opponent's hash table.
+        # Hints use a separate engine. Otherwise their searches would fill the hash table of the
+        # engine that plays against the person.
         self.adviser = EngineCore()
         self._advice: dict[tuple[chess.Move, ...], Variation] = {}  # The key is the moves so far.
 
@@ -73,7 +74,10 @@ class CasualGame:
         return report.best.moves[0]
 
     def advice(self) -> Variation:
-        """Return the best line at full strength. It is cached, so a position keeps its score."""
+        """Return the best line at full strength.
+
+        The line is cached, so asking again in the same position gives the same score.
+        """
         if (moves := tuple(self.board.move_stack)) not in self._advice:
             self._advice[moves] = self.adviser.search(self.board, self.limits).best
         return self._advice[moves]

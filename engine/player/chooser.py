@@ -33,7 +33,7 @@ def _is_analysis(limits: Limits, style: Style) -> bool:
 
 
 def _allows_book(limits: Limits) -> bool:
-    """Allow a book move if MultiPV is 1, and there is a clock or only a move time.
+    """Allow a book move if MultiPV is 1, and the limits include a clock or are only a move time.
 
     A client that gives a depth, a node count or root moves without a clock wants that search to be
     done, and a book move would skip it.

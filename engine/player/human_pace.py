@@ -10,9 +10,10 @@ from engine.player.prediction import Prediction
 
 # The usual time for a move is the clock divided by this, plus most of the increment.
 _MOVES_PLANNED, _INCREMENT_SHARE = 30, 0.8
-# The logarithm of a move's share of the usual time is a linear function of the three numbers that
-# `difficulty` returns, plus normal noise with the standard deviation `_SPREAD`. The values are
-# rounded from the regression on people's clocks that `benchmarks/human_pace.py` prints.
+# A move takes the usual time multiplied by a random factor. The factor's logarithm is a linear
+# function of the three numbers that `difficulty` returns, plus normal noise with the standard
+# deviation `_SPREAD`. The values are rounded from a regression on people's thinking times, which
+# `benchmarks/human_pace.py` prints.
 _CONSTANT, _BY_UNCERTAINTY, _BY_OPENING, _BY_RECAPTURE, _SPREAD = -1.2, 0.7, -1.8, -0.4, 0.9
 # The opening ends after this many plies, or when fewer than this many pieces are left.
 _OPENING_PLIES, _OPENING_PIECES = 24, 24
@@ -30,7 +31,8 @@ def difficulty(
 ) -> tuple[float, float, float]:
     """Return how uncertain the choice is, how early the game is, and 1 for a recapture."""
     entropy = -sum(p * math.log(p) for p in prediction.probabilities.values() if p > 0)
-    is_early = board.occupied.bit_count() >= _OPENING_PIECES  # A FEN's move number may be wrong.
+    # The number of pieces is tested as well as the ply, because a FEN's move number may be wrong.
+    is_early = board.occupied.bit_count() >= _OPENING_PIECES
     opening = max(1 - board.ply() / _OPENING_PLIES, 0) if is_early else 0
     last = board.peek() if board.move_stack else None
     recaptures = last and last.to_square == move.to_square and board.halfmove_clock == 0

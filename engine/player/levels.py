@@ -26,15 +26,15 @@ FULL_SKILL, _TOP_SKILL_ELO = 20, 3000
 _MOST_DRAWS = 3
 # A side that leads by this many centipawns is expected to win.
 _WINNING_SCORE = 300
-# If the losing side has more than a king and pawns, the winning side may manoeuvre for this many
-# plies without a capture or a pawn move before the plies count as lack of progress.
+# If the losing side has more than a king and pawns, the winning side may need time to manoeuvre. So
+# this many plies without a capture or a pawn move are not counted as lack of progress.
 _MANOEUVRING_PLIES = 10
 # Against only a king and pawns, the count of plies without progress begins at this number, so the
 # winning side checks every move with a search.
 _HEAD_START = 3
 # When a won game has made no progress for `Level.patience` plies, each move is checked by a search
-# of this many nodes, and `Level.strictness` is raised by this amount. Both numbers are lower before
-# that point, and higher after it.
+# of `_FINISHING_NODES` nodes, and `Level.strictness` is raised by `_FINISHING_STRICTNESS`.
+# `_finishing` scales both numbers down for fewer plies without progress, and up for more.
 _FINISHING_NODES, _FINISHING_STRICTNESS = 3000, 10
 # Delaying a mate by one ply counts as a loss of this many centipawns.
 _PLY_OF_MATE = 25
@@ -47,7 +47,8 @@ class Level(NamedTuple):
     patience: float  # After this many plies without progress, a won game is played carefully.
 
 
-# `docs/measurements.md` has the matches behind this table. Other ratings are interpolated.
+# These are the settings for some ratings, and those for other ratings are interpolated.
+# `docs/measurements.md` lists the matches that were played to calibrate them.
 _ANCHORS = (
     (MIN_ELO, Level(0.92, 100, 0, 120)),
     (1200, Level(0.97, 100, 0, 24)),
@@ -87,8 +88,8 @@ def _idle_plies(board: chess.Board, score: int) -> int:
 def _finishing(level: Level, idle_plies: int) -> Level:
     """Return settings that reject more bad moves as a won game goes longer without progress.
 
-    The model of human moves judges one move at a time and has no plan, whereas people know the
-    basic mates.
+    People know how to play the basic mates. The model of human moves has no plan, because it judges
+    one move at a time, so without a search it could fail to finish a won game.
     """
     urgency = idle_plies / level.patience
     return level._replace(

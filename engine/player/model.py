@@ -24,7 +24,8 @@ SHIPPED_MODEL = Path(__file__).with_name("lichess.people")
 MAGIC, VERSION = b"PLUMBLINE PEOPLE\0", 1
 _HEADER = struct.Struct(f"<{len(MAGIC)}sBI")  # magic bytes, version, length of the index
 _MOST_BYTES = 256 << 20
-_MOST_STEP = 1.0  # No fit gives a larger `Table.step`, so a file that has one is damaged.
+# Fitting never produces a `Table.step` above this, so a file with a larger step is damaged.
+_MOST_STEP = 1.0
 
 
 class Span(NamedTuple):

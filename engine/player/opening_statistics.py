@@ -13,9 +13,11 @@ from engine.board.moves import Move
 # The games are counted in bands of rating. Each of these ratings begins a new band.
 BAND_EDGES = (1100, 1350, 1600, 1850, 2100)
 _BAND_MIDDLES = (950, 1250, 1475, 1725, 1975, 2350)
-# A band's weight falls by a factor of e for every `_BAND_REACH` points between it and the rating.
+# Games count for less the further their rating band is from the player's rating. Their weight falls
+# by a factor of e for every `_BAND_REACH` rating points of distance.
 _BAND_REACH, _LEAST_BAND_WEIGHT = 120, 0.01
-# A common move was played in at least this many games, and in this share of the position's games.
+# A move counts as common if it was played in at least `_COMMON_GAMES` games, and in at least
+# `_COMMON_SHARE` of the games that reached the position.
 _COMMON_GAMES, _COMMON_SHARE = 10, 0.02
 # An entry is a position's Polyglot key, a move, and its number of games in each band.
 _ENTRY = struct.Struct(f"<QH{len(_BAND_MIDDLES)}I")

@@ -32,7 +32,8 @@ EXTRA_SHARE = 0.4
 # search gets only this share of its time or nodes, and the search for a swindle gets the rest. A
 # longer search would only refine the defence against perfect play.
 _SHORT_SHARE = 0.1
-# With fewer nodes or seconds for the move, the swindle's many small searches would be too shallow.
+# No swindle is tried if the move has fewer nodes or seconds than this, because the swindle's many
+# small searches would be too shallow.
 _LEAST_NODES, _LEAST_SECONDS = 2000, 0.02
 # A swindle plans to use no more than this share of the time up to the hard limit.
 _SAFE_SHARE = 0.8
@@ -43,11 +44,12 @@ _DRAW_CHECK_SHARE = 0.35
 _CANDIDATES, _REPLIES = 5, 4
 # A reply that is less likely than this is not searched.
 _LEAST_PROBABILITY = 0.05
-# In a lost position a candidate may be worse than the best defence by this share of the deficit.
+# In a lost position, a candidate move may score below the best defence by this fraction of the best
+# defence's score. For example, if the best defence scores -400, a candidate may score -500.
 _STAKE = 0.25
-# Each piece that the swindler keeps adds a bonus to the score. The unit is one typical error of the
-# opponent. These values and `_LOGISTIC_SCALE` are rounded from a logistic fit to games from lost
-# positions.
+# Each piece that the swindler keeps gives the opponent more chances to make a mistake, so it adds a
+# bonus to the score. The bonus is the value below times the opponent's typical error in centipawns.
+# These values and `_LOGISTIC_SCALE` are rounded from a logistic fit to games from lost positions.
 _PRACTICAL_VALUES = {
     chess.PAWN: 1.0,
     chess.KNIGHT: 1.5,
@@ -155,12 +157,14 @@ class Swindler:
                 root_moves=limits.root_moves,
             )
             report = self._search(board, short, listener)
-            # `due` estimates the nodes of a full search. The short search may have exceeded its
-            # node limit at depth 1, or have run out of time before it reached that limit.
+            # `due` estimates how many nodes a search with the full budget would use. The short
+            # search may have exceeded its node limit at depth 1, or have run out of time before
+            # that limit, so the estimate uses the smaller of its node count and its limit.
             due = min(report.nodes, short.nodes or math.inf) / _SHORT_SHARE
             if _is_lost(report.best) and due >= _LEAST_NODES:
                 return report, due * (1 + EXTRA_SHARE - _SHORT_SHARE)
-        # A fixed time cannot be exceeded, so the usual search must leave some of it.
+        # A fixed move time must not be exceeded, so the usual search gets only part of that time,
+        # and the rest is left for the swindle.
         move_time = limits.move_time and limits.move_time / (1 + EXTRA_SHARE)
         report = self._search(board, limits._replace(move_time=move_time), listener)
         return report, report.nodes * EXTRA_SHARE
@@ -225,7 +229,8 @@ class Swindler:
     def _points(self, board: chess.Board, moves: list[chess.Move], score: int) -> float:
         """Return the expected points of the swindler, who has just moved and has this score."""
         end = board.copy(stack=False)
-        # Only the captures at the start of the line are likely enough to change the material.
+        # Count the material after the captures at the start of the line. Later captures are
+        # ignored, because the game is less likely to follow the line that far.
         for move in itertools.takewhile(end.is_capture, moves):
             end.push(move)
         values = _PRACTICAL_VALUES.items()

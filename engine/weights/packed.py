@@ -14,7 +14,8 @@ MAGIC = b"PLUMBLINE WEIGHTS\0"
 _HEADER = struct.Struct(f"<{len(MAGIC)}sBII")
 _CHECKED_FROM = _HEADER.size - 4
 _MOST_STEPS = MAX_WEIGHT * STEPS_PER_CENTIPAWN
-# A weight with one of these high bytes is within the limit, whatever its low byte is.
+# A 16-bit weight with one of these high bytes is within `_MOST_STEPS`, whatever its low byte is.
+# This allows a quick check of the weights that reads only their high bytes.
 _SAFE_HIGH_BYTES = bytes(x & 255 for x in range(-(_MOST_STEPS >> 8), _MOST_STEPS >> 8))
 
 

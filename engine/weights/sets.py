@@ -117,15 +117,18 @@ class WeightSet:
 
     @functools.cached_property
     def checksum(self) -> str:
-        """A hash of the buffer. It is quick to compute, but another release may give another."""
+        """A hash of the buffer, which is quick to compute.
+
+        The same weights may have a different checksum in another release.
+        """
         return hashlib.sha256(bytes([self.is_plain]) + self.buffer).hexdigest()
 
     @functools.cached_property
     def digest(self) -> str:
         """A hash of the non-zero tables, which stored runs use to identify their weights.
 
-        It stays the same when a release adds tables that these weights do not use, but takes about
-        0.1 s to compute.
+        The hash stays the same when a release adds tables that these weights do not use. It takes
+        about 0.1 s to compute.
         """
         digest = hashlib.sha256(b"plain" if self.is_plain else b"")
         for name, context, steps in sorted(self.columns()):

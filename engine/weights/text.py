@@ -70,8 +70,8 @@ def to_text(weights: WeightSet) -> str:
         used = [context for _, context, _ in columns]
         staged = {context.partition("/")[2] for context in used} - {""}
         # If a table such as `early/to_move` is written, the other game stages' `to_move` tables are
-        # written too, even if they are zero. `_check_has_effect` can then detect that a user has
-        # added a `to_move` table for all stages.
+        # written too, even if they are zero. If a user later adds a `to_move` table for all stages,
+        # every stage overrides it, and `_check_has_effect` reports the mistake.
         used += [x for x in REGIONS[name].contexts if x.partition("/")[2] in staged]
         blocks = (
             f'      "{context}": [\n{_rows(name, weights.column(name, context), digits)}\n      ]'

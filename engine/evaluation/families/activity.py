@@ -137,7 +137,7 @@ def _has_special_feature(
     square: Square,
     attacks: Bitboard,
 ) -> bool:
-    """Test for the feature that only this piece type has.
+    """Test for an evaluation feature that is different for each piece type.
 
     A knight has the feature if it can move to an outpost. A bishop has it if it attacks two centre
     squares on a long diagonal, with only pawns as blockers. A rook has it if it defends a rook or
@@ -191,8 +191,9 @@ def _count_type(state: EvalState, pos: Position, us: Color, piece_type: PieceTyp
         state.double_attacks[us] |= state.attacks[us] & attacks
         state.attacks[us] |= attacks
         mobility = popcount(attacks & useful_squares(state, pos, us))
-        # The table covers every possible mobility, so the index needs no clamping. Adding it to the
-        # number of the table's cell avoids the clamp that `MOBILITY[kind, mobility]` would apply.
+        # `MOBILITY[kind, mobility]` would clamp `mobility` to the table's size. The table covers
+        # every possible mobility, so `mobility` is added to the first cell's number instead, which
+        # saves the time for the clamp.
         add_feature(state, us, square, terms.MOBILITY[kind, 0] + mobility)
         _count_safe_moves(state, pos, us, piece_type, square, attacks)
         _count_piece_features(state, pos, us, piece_type, square, attacks)

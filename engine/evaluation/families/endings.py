@@ -97,7 +97,8 @@ def _winning_chances(pos: Position, strong: Color) -> int:
 def _scale_by_material(pos: Position) -> int:
     """Return the scale factor of the side that has more material.
 
-    Choosing the side by the score instead would make the evaluation nonlinear.
+    If the side were chosen by the sign of the score, the factor would depend on the weights, and
+    the evaluation would no longer be linear in them.
     """
     if popcount(non_pawn_pieces(pos, WHITE) | non_pawn_pieces(pos, BLACK)) > _MOST_PIECES:
         return FULL_SCALE
@@ -111,8 +112,8 @@ def _scale_by_material(pos: Position) -> int:
 def spare_bishops(pos: Position, us: Color) -> Bitboard:
     """Return a side's extra bishops, if all its bishops are on squares of one colour.
 
-    The result holds all of them but one, because the extra bishops reach no new squares and do not
-    help to win. It is empty if the side has bishops on both colours.
+    One bishop is left out of the result. The others are extra, because they reach no new squares
+    and do not help to win. The result is empty if the side has bishops on both colours.
     """
     bishops = pieces(pos, us, BISHOP)
     has_both_colors = (bishops & DARK_SQUARES != 0) & (bishops & ~DARK_SQUARES != 0)

@@ -36,7 +36,10 @@ from engine.native import inline, popcount
 
 @inline
 def count_king_square(state: EvalState, us: Color) -> None:
-    """Count the king's piece-square term. For other pieces it is part of `merged_terms`."""
+    """Count the king's piece-square term.
+
+    The piece-square terms of the other pieces are counted through the tables in `merged_terms`.
+    """
     king = state.king[us]
     add_feature(state, us, king, terms.PIECE_SQUARE[KING, king ^ state.view[us]])
 

@@ -34,8 +34,8 @@ _FILES_IN_VIEW: Array[Array[UInt8]] = table(UInt8, (2, 256), _files_in_view)
 @inline
 def rearmost_rank(us: Color, pawns: Bitboard) -> int:
     """Return the relative rank of the pawn nearest to our back rank, or 0 if there is none."""
-    # A bit scan is undefined for an empty bitboard. Adding a rank that no pawn can stand on avoids
-    # that case without a branch.
+    # A bit scan is undefined for an empty bitboard. So the squares of the promotion rank, where no
+    # pawn can stand, are added to `pawns` before the scan. This needs no branch.
     if us == WHITE:
         rank = rank_of(lowest_bit(pawns | _LAST_RANK))
     else:

@@ -36,8 +36,8 @@ def _support(pos: Position, us: Color, square: Square) -> int:
 def _is_candidate(pos: Position, us: Color, square: Square) -> bool:
     """Test whether a pawn with no enemy pawn ahead on its file is a candidate passed pawn.
 
-    On the adjacent files, it needs at least as many own pawns level with it or behind it as there
-    are enemy pawns ahead of it.
+    Only the two adjacent files matter. Our pawns there that are level with this pawn or behind it
+    must be at least as many as the enemy pawns there that are ahead of it.
     """
     guards = pieces(pos, opponent(us), PAWN) & NEIGHBOUR_FILES_AHEAD[us][square]
     level_or_behind = NEIGHBOUR_FILES_AHEAD[opponent(us)][square + pawn_step(us)]

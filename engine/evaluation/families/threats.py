@@ -31,8 +31,9 @@ def _minor_attacks(state: EvalState, us: Color) -> Bitboard:
 def _map_attackers_and_defenders(boards: Array[Bitboard], state: EvalState, us: Color) -> None:
     """Fill eight bitboards, so that their bits at a square describe the attack on that square.
 
-    Bits 0 and 1 grade the defence: undefended, outnumbered, defended, or defended by a pawn. Bits 2
-    to 6 say whether a pawn, minor piece, rook, queen or king attacks.
+    Bitboard `n` supplies bit `n` of a number for each square. Bits 0 and 1 grade the enemy's
+    defence: undefended (0), outnumbered (1), defended (2), or defended by a pawn (3). Bits 2 to 6
+    say whether our pawn, minor piece, rook, queen or king attacks the square.
     """
     them, by = opponent(us), state.attacks_by[us]
     by_pawn, defended = state.attacks_by[them][PAWN], state.attacks[them]
