@@ -13,7 +13,8 @@ from engine.notation.pgn_game import comments_of
 # This matches `+0.20/12 0.31s` or `8.75/21 28`: the score and depth of the search that chose the
 # move.
 _SCORE_AND_DEPTH = re.compile(r"(?:^|\s)([+-]?[0-9]{1,4}\.[0-9]+)/[0-9]+")
-# TCEC's oldest files have line breaks and spaces even inside these numbers.
+# In TCEC's oldest files, a score may have line breaks and spaces inside it. This pattern allows
+# them.
 _BROKEN_SCORE = re.compile(r"\s*([+-]?\s*(?:[0-9]\n?){1,4}\s*\.\s*[0-9]\s*[0-9])\s*/\s*[0-9]")
 # Cute Chess and fastchess give scores from the mover's point of view. Their comments can be
 # recognised by a plus sign, or by a time such as `0.31s`.
@@ -29,10 +30,10 @@ _EVAL_COMMAND = re.compile(
 _MOST_PAWNS = 20
 _CHESSBASE_MATES = 20_000  # ChessBase writes a mate as a score near 30,000.
 
-# Two engines may each think that they are slightly ahead, so a score within `_LEVEL_SCORE` of zero
-# is no evidence of the point of view. A larger score is evidence, of which one move gives at most
-# `_MOST_EVIDENCE`. A file needs `_ENOUGH_EVIDENCE` to decide between White's and the mover's point
-# of view. All three are in centipawns.
+# These limits, all in centipawns, are used to decide whether scores are from White's or the mover's
+# point of view. Two engines may each think that they are slightly ahead, so a score within
+# `_LEVEL_SCORE` of zero is ignored. A larger score counts as evidence, up to `_MOST_EVIDENCE` for
+# one move. A file's evidence must add up to at least `_ENOUGH_EVIDENCE`.
 _LEVEL_SCORE, _MOST_EVIDENCE, _ENOUGH_EVIDENCE = 30, 200, 100
 # A point of view is chosen only if it has this many times the evidence of the other.
 _CLEAR_MAJORITY = 4
@@ -49,9 +50,10 @@ class Score(NamedTuple):
 
 
 class SideEvidence(NamedTuple):
-    """The evidence for the point of view of the scores of Black's moves.
+    """The evidence on whether the scores of Black's moves are from White's or Black's side.
 
-    `whites` supports White's point of view, and `movers` supports that of the side that moved.
+    `whites` is the amount of evidence for White's point of view. `movers` is the amount for the
+    point of view of the side that moved.
     """
 
     whites: int = 0
@@ -118,8 +120,9 @@ def _search_score(comment: str, mover: chess.Color) -> Score | None:
 def _evidence(scores: list[Score | None], winner: int) -> SideEvidence:
     """Collect evidence of the point of view from the signs of the scores of Black's moves.
 
-    Each score is compared with White's score one ply earlier, and the last also with the result.
-    Equal signs suggest White's point of view, and opposite signs suggest the mover's.
+    The score of each Black move is compared with the score of the White move before it. Black's
+    last score is also compared with the game's result. Equal signs suggest White's point of view,
+    and opposite signs suggest the mover's.
     """
     doubtful = [(ply, x.centipawns) for ply, x in enumerate(scores) if x and not x.is_whites]
     pairs = [(x.centipawns, black) for ply, black in doubtful if ply and (x := scores[ply - 1])]

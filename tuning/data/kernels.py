@@ -144,7 +144,11 @@ def _write_rank(text: _Text, pos: Position, rank: int) -> None:
 
 @inline
 def _write_castling(text: _Text, pos: Position, color: int) -> None:
-    """Write one side's castling rights: as KQkq for the standard squares, and otherwise by file."""
+    """Write one side's castling rights.
+
+    A right is written as K or Q (k or q for Black) if the king and rook are on their standard
+    squares. Otherwise it is written as the letter of the rook's file.
+    """
     home = king_square(pos, color) & 56
     for file in range(7, -1, -1):
         if contains(pos.castling_rooks & pos.by_color[color], home + file):

@@ -49,7 +49,8 @@ class Labels(NamedTuple):
 
 def labels_of(line: EpdLine) -> Labels:
     named = [[line.cells[x] for x in names if x in line.cells] for names in _COLUMNS]
-    # If there are two columns and only one has a known name, the other may be the second label.
+    # Read the labels by column name. The exception is a line with two columns of which only one has
+    # a known name: the other column may also be a label, so the code below reads both.
     if all(named) or any(named) and len(line.cells) != len(_COLUMNS):
         score, result = (cells[0] if cells else "" for cells in named)
         return Labels(score and _score_text(score), result and _result_text(result))
@@ -70,7 +71,8 @@ def labels_of(line: EpdLine) -> Labels:
 def _fields(rest: str) -> list[str]:
     """Split a line's labels into fields.
 
-    If another character separates the fields, a comma is kept as a decimal comma.
+    If the fields are separated by `|`, `;` or spaces, a comma inside a field is a decimal comma, so
+    the text is not split there.
     """
     if "|" in rest:
         fields = rest.split("|")
@@ -222,7 +224,7 @@ class LabelSurvey:
         if counts["point"] or self._has_spelt_results:
             return True
         if self._scores.counts and counts["nonzero"] < _ENOUGH_LINES:
-            return False  # The file's other lines have a score in this column.
+            return False  # Other lines have scores, so these few numbers are taken as scores too.
         if counts["nonzero"] >= _ENOUGH_LINES:
             return True
         raise self._ambiguity(

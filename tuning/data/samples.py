@@ -25,7 +25,8 @@ class PackedSample(Record):
 SAMPLE_BYTES = ctypes.sizeof(PackedSample)
 MAX_PIECES = 32
 
-# A result is White's half points, as in `engine.search.adjudication`.
+# A game result is stored as White's half points: 0 for a loss, 1 for a draw and 2 for a win.
+# `engine.search.adjudication` uses the same values.
 NO_RESULT = UNDECIDED
 UNSCORED = -32768
 MAX_SCORE = 30000

@@ -24,9 +24,10 @@ _BLOCK_HEADER_BYTES = _FIELDS.size + _CHECKSUMS.size
 
 
 class Block(NamedTuple):
-    """A `GAME` block holds one game's samples, and a `NOTE` block the command that made a run.
+    """One block of a data file.
 
-    `run` is a digest of the run's settings, and `number` is the game's number within the run.
+    A `GAME` block holds one game's samples. A `NOTE` block holds the command line of a run. `run`
+    is a digest of the run's settings, and `number` is the game's number within the run.
     """
 
     kind: bytes

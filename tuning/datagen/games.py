@@ -30,7 +30,7 @@ class Recipe(NamedTuple):
     """Everything that decides what a training game contains, except its number and its opening."""
 
     scorer: PlayerSpec  # This engine labels the positions. Without `sampling`, it also plays.
-    # This limits the scorer's search. `None` selects its static evaluation.
+    # This limits the search of `scorer`. If it is `None`, that engine's static evaluation is used.
     limit: chess.engine.Limit | None
     seed: int
     shares: StartShares
@@ -89,7 +89,7 @@ def _label(recipe: Recipe, records: bytes) -> bytes:
 
 
 class _LopsidedStart(Exception):
-    """The game's first score is too large for a fair start."""
+    """The first search found the start position too unbalanced, so the game is dropped."""
 
 
 def _play(player: Player, start: chess.Board, limit: chess.engine.Limit) -> bytes:

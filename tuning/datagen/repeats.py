@@ -17,8 +17,9 @@ _MULTIPLIER = np.uint64(0x9E37_79B9_7F4A_7C15)
 class RepeatFilter:
     """Drops positions that another run has put in the file, and games that this run has repeated.
 
-    It is not possible to know which engine options change the games, so the filter compares the
-    positions themselves, by hash. That takes eight bytes for each position of the other runs.
+    Two runs with different engine options may still play the same games, so comparing their
+    settings is not enough. The filter compares hashes of the positions instead. That takes eight
+    bytes of memory for each position of the other runs.
     """
 
     def __init__(self) -> None:

@@ -11,14 +11,14 @@ from tuning.data import samples
 # unbalanced opening teaches little.
 FAIR_START = 400
 WIN_SCORE = 1000
-# A game can be adjudicated sooner when positions are sampled from inside the search, because the
-# search visits unbalanced positions anyway.
+# This lower threshold for a win applies when positions are sampled from inside the search tree. The
+# search visits unbalanced positions anyway, so a won game need not go on to supply them.
 SAMPLED_WIN_SCORE = 400
 MAX_PLIES = 400
 
 
 def adjudicator(win_score: int = WIN_SCORE, max_plies: int = MAX_PLIES) -> Adjudicator:
-    """Adjudicate late, so that the data contains enough endings."""
+    """Return an adjudicator that ends games late, so that the data contains enough endgames."""
     return Adjudicator(
         win_score=win_score,
         win_plies=4,

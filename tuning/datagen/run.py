@@ -15,8 +15,9 @@ from tuning.runs.identity import Identity, digest
 from tuning.runs.jobs import Workers
 from tuning.runs.resuming import CannotResume, Start, require_choice
 
-# A batch takes up to about a second. An interruption then loses little work, and the overhead of
-# sending a job to a worker is still negligible.
+# The batch sizes are in positions, and are chosen so that a batch takes at most about a second. An
+# interruption then loses little work, and the overhead of sending a job to a worker is still
+# negligible.
 _SEARCHED_PER_BATCH, _STATIC_PER_BATCH, _POSITIONS_PER_GAME = 400, 8000, 100
 
 

@@ -66,7 +66,10 @@ def sampled_player(weights: str) -> PlayerSpec:
 
 
 def choose_chess960_share(scorer: PlayerSpec, asked: float | None, workers: Workers) -> float:
-    """By default a tenth of the games are Chess960, if the labelling engine supports it."""
+    """Return the share of the games that are Chess960.
+
+    The default is a tenth, or 0 if the labelling engine does not play Chess960.
+    """
     if asked == 0 or not scorer.command:
         return DEFAULT_CHESS960_SHARE if asked is None else asked
     if all(workers.on_each_machine(functools.partial(_plays_chess960, scorer))):

@@ -16,11 +16,12 @@ _BATCHES_PER_PASS, _BATCH_RANGE = 300, (64, 2048)
 # Regularisation updates every weight, so it is applied only once for each chunk of this many
 # batches.
 _CHUNK_BATCHES = 128
-# This is the initial value of Adagrad's sum of squared gradients. It equals a few hundred
-# occurrences of each weight, so the first steps are small.
+# This is the initial value of Adagrad's sum of squared gradients. It is about what the sum would
+# reach after a weight has occurred in a few hundred positions. Adagrad divides each step by the
+# root of the sum, so the first steps are small.
 _FIRST_VARIANCE = 1.0
-# With this unit of penalty, `--regularisation 1` is about right for positions taken from whole
-# games.
+# The `--regularisation` value is multiplied by this. It is chosen so that a value of 1 is about
+# right for positions taken from whole games.
 _PENALTY_UNIT = 2e-4
 
 

@@ -103,9 +103,9 @@ class Fitter:
     def _best_mixture(self) -> tuple[float, float]:
         """Find the best weighted average of the starting weights and the fitted weights.
 
-        Return its validation loss and the share of the fitted weights. A fit forgets the data that
-        the starting weights were trained on. The two sets make different errors, so an average can
-        be better than both.
+        Return the average's validation loss, and the share of the fitted weights in it. Fitting to
+        new data erases some of what the starting weights learned from their own data. The two sets
+        of weights therefore make different errors, and their average can be better than either.
         """
         targets = np.concatenate([self._targets(x) for x in self.data.validation.chunks()])
         first, change = self._first_scores, self._validation_scores() - self._first_scores
@@ -127,7 +127,11 @@ class Fitter:
             yield done
 
     def _pawn_factor(self) -> float:
-        """Return the factor that makes a pawn worth `settings.pawn`, if material was fitted."""
+        """Return the factor for the weights that makes a pawn worth `settings.pawn` centipawns.
+
+        The factor is 1 if that setting is 0, if the material weights were not fitted, or if a
+        pawn's value cannot be measured.
+        """
         self.model.set_weights(self.state.best)
         fitted = self.settings.terms
         if not self.settings.pawn or fitted and terms.MATERIAL.name not in fitted:

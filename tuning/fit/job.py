@@ -87,7 +87,8 @@ class FitJob(NamedTuple):
     def _command(self) -> str:
         """Return a command line with exactly the settings that affect the weights.
 
-        The command is stored in the weights file, and the same fit must always give the same file.
+        The command is stored in the weights file. Other settings, such as the number of threads,
+        are left out so that the same fit always gives an identical file.
         """
         values = {"start": Path(self.start).name, **self.settings._asdict()}
         flags = as_flags(values | {"held_out": self.held_out})

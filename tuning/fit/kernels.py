@@ -53,8 +53,9 @@ MEMBER_ROWS = FIRST_PAIR_ROW + terms.PAIR_SLOT_COUNT
 # `Scratch.touched` is a bitset with one bit for each row. The rows are padded to fill whole 64-bit
 # words of it, so that no two threads share a word.
 MEMBER_WORDS = (MEMBER_ROWS + 63) // 64
-# The rows that groups of similar piece pairs share come next. After them, each feature (slot) has
-# one row that all game stages share.
+# The shared rows come after the rows of the features and piece pairs. From `FIRST_FAMILY_ROW`,
+# there is one row for each group of similar piece pairs. From `FIRST_SHARED_ROW`, there is one row
+# for each feature (slot), which all game stages share.
 FIRST_FAMILY_ROW = 64 * MEMBER_WORDS
 FIRST_SHARED_ROW = FIRST_FAMILY_ROW + 64 * 320
 ROWS = FIRST_SHARED_ROW + (terms.SLOT_COUNT + 63) // 64 * 64
@@ -233,9 +234,10 @@ def add_gradient(
     targets: Array[Float32],
     scale: float,
 ) -> int:
-    """Add the gradient of the squared error in expected result, multiplied by `2 * scale`.
+    """Add the samples' gradients, multiplied by `2 * scale`, to `scratch.gradient`.
 
-    Return the summed squared error, in units of 1 / `LOSS_STEPS`.
+    The loss is the squared difference between a sample's predicted result and its target. Return
+    the summed loss, in units of 1 / `LOSS_STEPS`.
     """
     loss = 0
     for index in range(count):

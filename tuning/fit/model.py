@@ -20,14 +20,14 @@ from tuning.fit.prior import rows_of
 
 T = TypeVar("T")
 
-# A context is a property of the position, such as having the move, that multiplies its own set of
-# weights. The gain is how fast those weights learn, relative to the weights that apply in every
-# position. It grows with the size of the data set, because on a small set the context weights would
-# fit only noise.
+# A context is a number from the position, such as whether a side has the move, that multiplies its
+# own set of weights. The gain is how fast those weights learn, relative to the weights that apply
+# in every position. On a small data set they would fit only noise, so the gain is interpolated
+# between the two `_CONTEXT_GAINS` as the set grows from 10^4 to 10^6.5 positions.
 _POWERS_OF_TEN, _CONTEXT_GAINS = (4, 6.5), (0.1, 0.45)
 _PLAIN_GAIN = 0.8
-# This floor keeps a context that hardly varies in the data from being magnified when the contexts
-# are divided by their standard deviations.
+# Each context is divided by its standard deviation. This amount is added to the variance first, so
+# that a context that hardly varies in the data is not magnified too much.
 _LEAST_VARIANCE = 0.005
 # The bitset of updated rows is divided into blocks of this many 64-bit words. The blocks go to the
 # threads in rotation, which balances the load: some terms are updated far more often than others.
@@ -162,10 +162,10 @@ def transformed(rows: Floats, matrices: NDArray[Any]) -> Floats:
 def _bases(
     contexts: NDArray[np.float64], stages: NDArray[np.int64], gain: float
 ) -> NDArray[np.float64]:
-    """Return the decorrelating basis of each game stage.
+    """Return, for each game stage, the matrix (basis) that makes its contexts uncorrelated.
 
-    The first `WIDTH` elements of a weight vector have the same basis in every stage, because some
-    weights for those elements, such as those of piece pairs, are shared by all stages.
+    The top-left `WIDTH` x `WIDTH` block is the same in every stage. It applies to the weights that
+    all stages share, such as those of piece pairs, so it must not depend on the stage.
     """
     # Each game stage gets one extra sample, which is 1 at `MIDDLEGAME` and 0 elsewhere, so that no
     # stage is without data.

@@ -34,8 +34,8 @@ _COUNT_TABLE_PULL, _NEIGHBOUR_PULL, _PAIR_PULL, _FAMILY_PULL = 0.25, 2.0, 10.0, 
 # Hundreds of piece-pair weights contribute to each score, so each should learn more slowly than a
 # feature's weight.
 _FEATURE_RATE, _PAIR_RATE, _FAMILY_RATE = 2.0, 1.0, 1.0
-# This slows the pair weights when they were fitted before. Most pairs are rare, so at the full rate
-# the new data would erase what they learned from earlier data.
+# The learning rate of the piece-pair weights is multiplied by this if they come from an earlier
+# fit. Most pairs are rare, so at the full rate the new data would erase what that fit learned.
 _REFIT_RATE = 0.3
 # A feature's weight is a value that all game stages share, plus an offset for the current stage.
 # This is the learning rate of the offsets.
@@ -129,7 +129,8 @@ def penalty_matrix() -> Any:
                 later.append(rows[1:].ravel())
                 earlier.append(rows[:-1].ravel())
                 pull[rows] = _COUNT_TABLE_PULL
-    # Material has no penalty, so it absorbs whatever the other tables have in common.
+    # Material has no penalty. So a value that a piece has on every square ends up in its material
+    # weight, and not in the other tables.
     pull[rows_of(terms.MATERIAL)] = 0
     differences = identity[np.concatenate(later)] - identity[np.concatenate(earlier)]
     matrix = sparse.diags_array(pull) + _NEIGHBOUR_PULL * differences.T @ differences

@@ -81,10 +81,11 @@ def blend_targets(rows: Samples, scale: float, result_share: float) -> Floats:
 
 
 def pawn_value(positions: DataSplit, model: Model) -> float | None:
-    """Return the median cost of losing a random pawn, or `None` if the positions have no pawns.
+    """Measure a pawn's value by removing a random pawn from each of many positions.
 
-    The pawn's material weight is not a good measure, since a pawn's value is spread over many
-    terms.
+    Return the median drop in the score of the pawn's owner, or `None` if no position has at least
+    two pawns. The pawn's material weight is not a good measure, since a pawn's value is spread over
+    many terms.
     """
     rng, pairs, signs = random.Random(0), bytearray(), []
     for board, _, _ in samples.split(positions.subsample(_PAWNS_REMOVED).tobytes()):

@@ -100,7 +100,8 @@ def _lines(weights: WeightSet, language: Language) -> Iterator[str]:
             )
     yield from _comment(_FORMULA, language)
     if isinstance(weights.origin, dict) and (command := weights.origin.get("command")):
-        # The closing quotation mark keeps a final backslash from continuing a C comment.
+        # The command is put in quotation marks. Otherwise, a backslash at its end would make the
+        # next line part of the C comment.
         yield from (language.comment, f'{language.comment} Made by "{printable(str(command))}"')
     yield from language.preamble
     for term in filter(weights.has_term, TERMS):

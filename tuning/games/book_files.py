@@ -22,8 +22,8 @@ from engine.player.outcome import ending_of
 from tuning.games.openings import LazyOpenings, Opening
 from tuning.runs.identity import digest
 
-# This is the default limit on the length of an opening. The lines of common published books are
-# shorter, so the limit only affects files of complete games.
+# An opening is cut to this many plies by default. The lines of common published books are shorter,
+# so the limit only affects files of complete games.
 DEFAULT_PLIES = 32
 # A book of up to this many entries is parsed immediately, so that bad entries are reported at the
 # start of the run.

@@ -104,9 +104,10 @@ def parse_player(text: str, settings: list[str], folder: str = "") -> PlayerSpec
     options = {" ".join(key.lower().split()): x for key, x in parse_settings(settings).items()}
     typed = {setting.partition("=")[0].strip().lower() for setting in settings}
     for key, value in options.items():
-        # A parameter's former name is accepted, because a run of an earlier release resumes only
-        # with its original command line. A removed parameter is an error on the command line, but
-        # is ignored in a parameter file, so that old files keep loading.
+        # Check each option's name and value. A renamed parameter is accepted under its old name,
+        # because a run of an earlier release resumes only with its original command line. A removed
+        # parameter is an error on the command line, but is ignored in a parameter file, so that old
+        # files keep loading.
         if (present := FORMER_NAMES.get(key, key)) or key in typed:
             find_option(present or key).parse_exactly(value)
     if source and "weightsfile" in options:

@@ -26,7 +26,7 @@ class Ponderer:
         self._player.new_game()
 
     def play(self, board: chess.Board, limit: Limit) -> Reply:
-        """Continue the ponder search after the expected move, or else start a new search."""
+        """Continue the ponder search if the expected move was played, or else start a new one."""
         expected, self._expected = self._expected, None
         if expected:
             self.searches += 1

@@ -188,7 +188,7 @@ def _is_code(path: Path) -> bool:
 def start_engine(spec: PlayerSpec, kind: type[C]) -> C:
     """Start an engine, or raise an error if its program files have changed during the run.
 
-    Otherwise the results of two different builds would be mixed in one score.
+    Without this check, the results of two different builds could be mixed in one score.
     """
     for name, digests in spec.files.items():
         if _is_code(path := Path(name)) and content_digest(path) not in digests:

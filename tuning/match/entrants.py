@@ -119,7 +119,8 @@ def _own_time_control(arguments: PlayerArguments) -> TimeControl | None:
 
 def _spec(arguments: PlayerArguments, syzygy: str | None) -> PlayerSpec:
     folder, elo = arguments.properties.get("dir", ""), arguments.properties.get("elo")
-    if folder and syzygy:  # The path is relative to our working directory, not to the engine's.
+    # The engine runs in another working directory, so the tablebase paths are made absolute.
+    if folder and syzygy:
         syzygy = os.pathsep.join(map(os.path.abspath, syzygy_folders(syzygy)))
     spec = parse_player(arguments.text, arguments.settings, folder)
     name = arguments.properties.get("name") or (f"{spec.name} {elo}" if elo else spec.name)

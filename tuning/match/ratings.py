@@ -77,8 +77,8 @@ def _linked_by_points(
 ) -> NDArray[np.bool_]:
     """Return a matrix that says, for any two players, whether their rating difference is finite.
 
-    The difference is finite if a chain of players leads from each of the two to the other, where
-    every player in the chain scored at least a draw against the next.
+    Player A reaches player B if A scored at least a draw against B, or against a player who reaches
+    B. The difference is finite if A and B reach each other.
     """
     reaches = np.eye(player_count, dtype=bool)
     reaches[np.ix_(list(anchors), list(anchors))] = True
@@ -105,7 +105,10 @@ def _solve(design: _Floats, information: _Floats) -> _Floats:
 def _maximise_likelihood(
     ratings: _Floats, free: list[int], design: _Floats, games: _Floats, points: _Floats
 ) -> None:
-    """Improve the `free` ratings in place by Newton's method, in steps of at most one unit."""
+    """Improve the ratings of the players in `free` by Newton's method, in place.
+
+    One step changes a rating by at most 1 in natural log-odds, which is about 174 Elo.
+    """
     for _ in range(_MAX_ITERATIONS):
         expected = _expected_scores(design @ ratings)
         surplus = points - games * expected

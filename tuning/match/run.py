@@ -59,7 +59,7 @@ class Tournament(NamedTuple):
             side, timing = letter_of(index), time_control._asdict()
             if ponders:
                 timing["ponder"] = True
-            # Stored checkpoint files have the time control under the key "pace".
+            # The time control must keep the key "pace", because existing checkpoint files use it.
             identity |= Identity({f"{side} name": player.name, f"{side} pace": timing}, {})
             identity |= player.identity(side)
         return identity | self.book.identity()

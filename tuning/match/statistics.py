@@ -15,9 +15,10 @@ Z95 = NormalDist().inv_cdf(0.975)
 _UNSEEN = 1e-3
 # A lead that equals the standard deviation of a pair's score is worth this much normalised Elo.
 _NORMALISED_UNIT = 800 / math.log(10) / math.sqrt(2)
-# By the statistical "rule of three", an outcome that did not occur in N pairs may still have a
-# probability of 3 / N, at 95% confidence. So the margin of a match's total is at least three half
-# points.
+# This is the smallest margin of error for a match's total points. By the statistical "rule of
+# three", an outcome that did not occur in N pairs may still have a probability of 3 / N, at 95%
+# confidence. That is three pairs in the match, and each would change the total by at least half a
+# point.
 MIN_MARGIN_IN_POINTS = 1.5
 _MAX_ROUNDS, _ROUND_PRECISION = 50, 1e-10
 _MAX_NEWTON_STEPS, _NEWTON_PRECISION = 100, 1e-14
@@ -139,10 +140,11 @@ def _likeliest(counts: Sequence[float], gaps: Sequence[float]) -> list[float]:
 
 
 def _lagrange_multiplier(outcomes: Sequence[tuple[float, float]]) -> float:
-    """Find the multiplier by Newton's method, and bisect when a step would leave the bracket.
+    """Find the Lagrange multiplier at which the weighted mean of the gaps is zero.
 
-    The multiplier makes the weighted mean of the gaps zero. That mean falls steadily from infinity
-    at the bracket's low end to minus infinity at its high end, so there is exactly one solution.
+    Between the first `low` and `high`, the weighted sum of the gaps falls steadily from infinity to
+    minus infinity, so there is exactly one solution. Newton's method finds it. If a Newton step
+    would leave the interval, the midpoint of the interval is used instead.
     """
     gaps = [gap for _, gap in outcomes]
     low, high, multiplier = -1 / max(gaps), -1 / min(gaps), 0.0

@@ -1,1 +1,1 @@
-"""Fitting the model of how people choose moves to their games."""
+"""Learning from people's games to predict which move a person will choose."""

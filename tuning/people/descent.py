@@ -24,7 +24,8 @@ _FIRST_SUM, _FIRST_HASHED_SUM = 60, 10
 # as the rating or the game phase. Those further weights get this share of the learning rate.
 _CONTEXT_RATE = 0.45
 _BATCH = 10_000
-# Weights are quantised to bytes. A step finer than `_FINEST_STEP` would only make the file larger.
+# Each weight is stored in a byte, as a whole number of steps. A step smaller than `_FINEST_STEP`
+# would give no useful precision, and would make the file larger.
 _MOST_STEPS, _FINEST_STEP = 127, 1 / 128
 
 
@@ -52,7 +53,10 @@ class Descent:
     def run(
         self, rows: NDArray[Any], rng: np.random.Generator, advance: Callable[[float], None]
     ) -> None:
-        """The learning rate is constant for the first half of the run, and then falls to zero."""
+        """Train on `rows` for `EPOCHS` epochs.
+
+        The learning rate is constant for the first half of the run, and then falls to zero.
+        """
         order = np.concatenate([rng.permutation(len(rows)) for _ in range(EPOCHS)])
         batches = np.array_split(order, max(len(order) // _BATCH, 20))
         for number, indices in enumerate(batches):

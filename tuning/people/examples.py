@@ -16,10 +16,11 @@ from tuning.people.games import RatedGame, address_of
 from tuning.people.kernels import Example
 
 _BATCH_GAMES, _RATING_BIN = 100, 100
-# The first plies are much alike in all games, so only this share of them is kept if there are more
-# positions than wanted.
+# The first plies are similar in all games. So if the games have more positions than are wanted,
+# only this share of the positions from those plies is kept.
 _FIRST_PLIES, _FIRST_PLIES_SHARE = 8, 0.3
-# This share of the examples is learnt without the earlier moves, as if the position were a FEN.
+# In this share of the examples, the game's earlier moves are hidden. The model then also learns to
+# predict moves in a position that is given only as a FEN.
 _SHARE_WITHOUT_HISTORY = 0.02
 
 
@@ -33,7 +34,11 @@ class Examples(NamedTuple):
 def choose_plies(
     games: Sequence[RatedGame], most: int, rng: np.random.Generator
 ) -> list[list[int]]:
-    """Choose at most about `most` positions. Common ratings are thinned out before rare ones."""
+    """Return the plies to learn from in each game, up to about `most` in total.
+
+    If there are too many, every rating range gets the same maximum number of positions. So
+    positions are dropped from the common ratings first.
+    """
     lengths = [len(game.moves) for game in games]
     plies = np.concatenate([np.arange(length) for length in lengths])
     by_side = np.array([[rating or 0 for rating in game.ratings] for game in games])

@@ -38,7 +38,10 @@ class Fitted(NamedTuple):
 
 
 def is_held_out(number: int, share: float) -> bool:
-    """Games are numbered from 1. With a `share` of 0.1, every tenth game is held out."""
+    """Return whether this game is kept for validation. Games are numbered from 1.
+
+    With a `share` of 0.1, every tenth game is kept.
+    """
     return share > 0 and number % round(1 / share) == 0
 
 

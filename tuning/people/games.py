@@ -21,8 +21,8 @@ class RatedGame(NamedTuple):
     start: Position
     is_from_the_usual_start: bool
     moves: "array.array[int]"
-    # The first rating is that of the side that moves first. A side whose moves are not to be learnt
-    # has None.
+    # The first rating is that of the side that moves first. A rating is None if the model should
+    # not learn from that side's moves.
     ratings: tuple[int | None, int | None]
     unrated_sides: int
 
@@ -39,7 +39,7 @@ def rated_games(games: Iterable[ParsedGame], player: str | None) -> Iterator[Rat
         sides = ("White", "Black") if first.turn == chess.WHITE else ("Black", "White")
         wanted = [x for x in sides if player is None or _is_same_name(tags.get(x, ""), player)]
         ratings = {side: _rating(tags.get(f"{side}Elo", "")) for side in wanted}
-        # A null move ends the part of the game that was really played.
+        # The moves from the first null move onwards were not really played, so they are dropped.
         moves = array.array("H", map(_code, itertools.takewhile(bool, parsed.end.move_stack)))
         if wanted and moves:
             is_usual = first.fen() == chess.STARTING_FEN if "FEN" in tags else not first.chess960
@@ -55,7 +55,10 @@ def _is_same_name(first: str, second: str) -> bool:
 
 
 def _rating(text: str) -> int | None:
-    """A provisional rating may end in a question mark. Some programs write 0 for no rating."""
+    """Read the rating in an Elo tag, or return `None` if there is none.
+
+    A provisional rating may end in a question mark. Some programs write 0 for no rating.
+    """
     digits = text.strip().removesuffix("?")
     return int(digits) or None if digits.isdecimal() and len(digits) <= 4 else None
 

@@ -41,9 +41,10 @@ PROGRAM = Program(
 )
 
 # Features come in groups, one for each legal move and one for each piece that can move. Most groups
-# have a tiny gradient. Gradients below this value are not applied but added up. When their sum
-# reaches the value, the current group gets an update of that size. This skips most of the updates,
-# and each group still gets the right update on average.
+# have a tiny gradient, so their updates are skipped to save time. A positive gradient below
+# `_LEAST_GRADIENT` is added to a running sum instead. Whenever the sum reaches `_LEAST_GRADIENT`,
+# the current group is updated with a gradient of that size. Each group still gets the right update
+# on average.
 _LEAST_GRADIENT = 0.02
 # A weight's step is multiplied by `_LEAST_SCALE + min(abs(weight), _MOST_SCALE)`.
 _LEAST_SCALE, _MOST_SCALE = 0.025, 0.2
@@ -110,10 +111,11 @@ def _predict(learner: Learner, example: Example) -> int:
 
 @inline
 def _step_scale(weight: float) -> float:
-    """A weight's steps grow with its size, as in exponentiated gradient descent.
+    """Return the factor for a weight's step, which is larger for a larger weight.
 
-    Most weights should be nearly zero. They then stay small and add little noise to the scores,
-    while the few that matter are learnt quickly.
+    The idea comes from exponentiated gradient descent. Most weights should be nearly zero. With
+    small steps they stay small and add little noise to the scores, while the few important weights
+    grow and are learnt quickly.
     """
     return _LEAST_SCALE + min(abs(weight), _MOST_SCALE)
 

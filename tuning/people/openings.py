@@ -12,7 +12,8 @@ from engine.player.opening_statistics import BAND_EDGES, OpeningStatistics, key_
 from tuning.people.games import RatedGame
 
 _MOST_PLIES = 30
-# A position is kept if it occurred in at least two games, and in at least one game in this many.
+# A position is kept if it occurred in at least two games, and in at least 1 / `_RAREST` of the
+# games.
 _RAREST = 10_000
 
 

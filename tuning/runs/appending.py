@@ -16,11 +16,11 @@ from engine.errors import PlumblineError
 from engine.files import STANDARD_STREAM, compressed, is_compressed_name, naming_failures, reading
 from engine.files.places import STDOUT
 
-# The end of a file is taken for a half-written game if it equals at least this many of that game's
-# first bytes. Fewer bytes could be equal by coincidence.
+# If a file ends with at least this many of a game's first bytes, those bytes are treated as a
+# half-written copy of the game. Fewer bytes could match by coincidence.
 _LEAST_MATCHED_BYTES = 4
-# These parts of a PGN text differ when the same game is played again: the date, the times in the
-# comments, and therefore the line breaks.
+# These parts of a PGN text are ignored when games are compared, because they differ when the same
+# game is played again: the date, the comments (which hold move times), and the line breaks.
 _INCIDENTAL = re.compile(rb'\[Date "[^"]*"\]|\{[^}]*\}|\s+')
 
 
@@ -39,7 +39,7 @@ def exclusive(path: Path) -> Iterator[None]:
     lock_path = Path(os.path.realpath(path) + ".lock")
     lock = filelock.FileLock(lock_path)
     with naming_failures("write", path):
-        lock_path.parent.stat()  # filelock would silently create a mistyped folder.
+        lock_path.parent.stat()  # Fail if the folder is missing; filelock would create it.
         try:
             lock.acquire(timeout=0)
         except filelock.Timeout:

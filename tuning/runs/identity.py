@@ -73,7 +73,8 @@ class Identity(NamedTuple):
 def _label(key: str) -> str:
     """Return a setting's name for a message, such as "player A's time control" for "A pace".
 
-    The keys themselves cannot be renamed, because a stored run is found by their digest.
+    The keys themselves cannot be given clearer names. The name of a run's checkpoint file includes
+    a digest of them, so existing checkpoints would no longer be found.
     """
     return re.sub(r"^([A-Z]|[0-9]+) ", r"player \1's ", re.sub(r"\bpace$", "time control", key))
 

@@ -139,9 +139,10 @@ def _resume_version_1(
 def _place_in_cache(identity: Identity, start: Start) -> Path:
     """Return the path of the run's journal (checkpoint file) in the cache.
 
-    The name has a digest of the settings and a digest of the files, so that two engine builds get
-    separate journals. If that journal does not exist, `--resume` selects one with the same
-    settings, and the caller then reports which files have changed.
+    The file name has a digest of the settings and a digest of the input files, so that two engine
+    builds get separate journals. If the user gave `--resume` and that journal does not exist,
+    return another journal with the same settings, if there is one. The caller can then report which
+    files have changed.
     """
     with naming_failures("write", folder := cache_folder() / "jobs"):
         folder.mkdir(parents=True, exist_ok=True)

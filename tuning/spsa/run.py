@@ -20,19 +20,20 @@ from tuning.runs.journal import Entry, Journal
 from tuning.spsa.parameters import LEAST_STEP, TunedParameter
 from tuning.spsa.short_games import play_hasty_pair
 
-# These are the decay exponents that Spall recommends for the step and the learning rate, and his
-# stability constant as a fraction of the run's length.
+# These values follow the advice of Spall, the inventor of SPSA. The first two are the exponents
+# with which the step and the learning rate decay. The third is the stability constant, as a
+# fraction of the run's length. It keeps the first updates from being too large.
 _STEP_DECAY, _RATE_DECAY, _STABILITY_SHARE = 0.101, 0.602, 0.1
-# The update from a result may be delayed by this fraction of the run, which lets more workers play
-# at once.
+# The result of a pair of games is applied to the parameters only after a delay, so that many pairs
+# can be played at once. The delay is at least this fraction of the run's pairs.
 _LAG_SHARE = 0.01
 
 
 class SpsaState:
-    """The parameter values and their update rule, without the games.
+    """The parameter values and their update rule. This class plays no games.
 
-    `rate` is the final learning rate: the fraction of a step that a value moves for each point of
-    lead, at the end of the run.
+    `rate` is the learning rate at the end of the run. A value then moves by this fraction of its
+    step for each game that the winner of a pair is ahead (wins minus losses).
     """
 
     def __init__(

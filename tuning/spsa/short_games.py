@@ -1,6 +1,7 @@
 """The games of `spsa --hasty`, which are adjudicated early and scored by the last evaluations.
 
-Moves in a position that is already won or drawn say little about who plays better.
+Stopping early saves time and loses little, because the moves in a position that is already won or
+drawn say little about who plays better.
 """
 
 import math
@@ -9,7 +10,8 @@ from engine.search.adjudication import DRAWN, Adjudicator
 from tuning.games.loop import BY_SCORES
 from tuning.games.referee import Pairing, play_game
 
-# A lead of this many centipawns counts as 73% of a point.
+# An adjudicated game is scored by a logistic curve, on which a lead of this many centipawns is
+# worth 0.73 points.
 _SCALE = 100
 
 

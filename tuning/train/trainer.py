@@ -2,7 +2,8 @@
 
 The result is a running average of the weights, which cancels most of the noise of the gradient
 steps. So the result is usable at any point of a run, even before the learning rate reaches zero.
-The averaged weights also play the next round, so the new data holds positions that they misjudge.
+The next round of games is played with the averaged weights, so the new data includes positions that
+those weights evaluate wrongly.
 """
 
 import hashlib
@@ -33,9 +34,9 @@ _LARGEST_ROUND, _FEWEST_ROUNDS = 4_000_000, 10
 _MOST_HELD_OUT = 500_000
 # The running average covers roughly this most recent fraction of the positions seen so far.
 _AVERAGED_SHARE = 1 / 6
-# If the starting weights come from an earlier fit, they count as this many positions already seen.
-# That reduces Adagrad's first steps, and all steps of a short run. Full-size steps would only add
-# noise to such weights.
+# Starting weights from an earlier fit are already good, and full-size steps would only add noise to
+# them. So the learning rate is reduced as if they had already been trained on this many positions.
+# This shrinks the first steps of a long run, and all the steps of a short run.
 _HEAD_START = 100_000_000
 
 
