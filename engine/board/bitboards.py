@@ -88,8 +88,8 @@ def pawn_step(color: Color) -> int:
 def forward(color: Color, board: Bitboard) -> Bitboard:
     """Shift a bitboard one rank forwards for `color`.
 
-    `board` must have no square on the last rank, because the shift is done by a rotation, which
-    handles both colours without a branch.
+    The shift is done by a rotation, which handles both colours without a branch. So `board` must
+    have no square on the last rank: that square would wrap around to the first rank.
     """
     return rotate_left(board, pawn_step(color))
 

@@ -36,8 +36,8 @@ def is_fifty_move_draw(pos: Position) -> bool:
 def is_repetition(pos: Position, keys: Array[Key], now: int, searched_plies: int) -> bool:
     """Test for threefold repetition. `now` is the index of this position in `keys`.
 
-    One repetition within the last `searched_plies` plies is enough, because the side that chose to
-    repeat could do so again.
+    If the position already occurred inside the search (the last `searched_plies` plies), a single
+    repetition counts as a draw, because the side that chose to repeat could do so again.
     """
     seen_before = False
     for distance in range(4, min(pos.reversible_plies, now) + 1, 2):

@@ -100,7 +100,7 @@ def _discovery_lines(pos: Position, them: Color, king: Square) -> Bitboard:
     """Return the squares between the enemy king and each of our sliders that is in line with it.
 
     Any piece of ours that leaves or enters these squares may create or end a check or a pin. A
-    line with two or more enemy pieces on it is left out, because it cannot hold either.
+    line with two or more enemy pieces on it is left out, because no check or pin is possible there.
     """
     snipers = bishop_rays(king) & diagonal_sliders(pos) | rook_rays(king) & straight_sliders(pos)
     lines = EMPTY

@@ -1,7 +1,7 @@
 """The magic multipliers, which hash a slider's blockers to an index in its attack table.
 
-They were found by trying sparse random numbers for each square, and any others without harmful
-collisions would do. Building the attack table verifies each one.
+They were found by trying sparse random numbers for each square. Any multiplier works if it never
+gives the same index to two different attack sets. This is checked when the attack table is built.
 
 https://www.chessprogramming.org/Magic_Bitboards
 """

@@ -93,7 +93,7 @@ def _add(request: _Request, move: Move) -> None:
 
 @inline
 def _add_all(request: _Request, targets: Bitboard, base: int, scale: int) -> None:
-    """Add the encoded move `base + scale * target` for each of at most 32 target squares."""
+    """Add the encoded move `base + scale * target` for each square of `targets` (at most 32)."""
     if request.count_only:
         request.count += popcount(targets)
     elif has_fast_compress():  # This avoids a loop whose end is often mispredicted.
@@ -282,8 +282,8 @@ def count_moves_of(pos: Position, us: Color) -> int:
 def count_blockable_moves(pos: Position, us: Color) -> int:
     """Count the moves of pawns and sliders for a side that is not in check.
 
-    The result depends on which squares the enemy occupies, but not on which squares it attacks. So
-    these are the only moves that an enemy piece can block.
+    These are the only moves that an enemy piece can block. Their number depends on which squares
+    the enemy occupies, but not on which squares it attacks.
     """
     request, king, open_squares = local(_Request), king_square(pos, us), ~pos.by_color[us]
     request.noisy = request.quiet = request.count_only = True

@@ -16,8 +16,8 @@ NO_MOVE = 0
 NORMAL, CASTLING, EN_PASSANT, PROMOTION = 0, 1, 2, 4
 
 # This bound holds for any placement of pieces. Each of the 64 squares can be reached along at most
-# eight directions, which gives 512 moves. A knight adds up to eight moves, but it also removes as
-# many from the bound, because its own square cannot be a target.
+# eight directions, which gives 512 moves. A knight adds up to eight moves, but its own square
+# cannot be a target, which removes eight of those 512. So knights do not raise the bound.
 MAX_MOVES = 512
 
 

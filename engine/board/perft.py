@@ -83,7 +83,7 @@ def count_replies_setwise(pos: Position, us: Color, legal: MoveList) -> int:
 def _count_after_null_move(pos: Position, us: Color, blocking: BlockingMoves, moves: int) -> int:
     """Count the replies to the moves that `filter_moves` removed. `moves` is their number.
 
-    Each of these moves is first given the number of replies that a null move has. For a blocking
+    First assume that each of these moves has as many replies as a null move has. For a blocking
     move, the opponent's pawn and slider moves are then counted again with the new blockers.
     """
     passed, them = local(Frame), opponent(us)

@@ -25,7 +25,7 @@ class PerftEntry(Record):
     """An entry of the table, which threads share without locks.
 
     Both halves of the key are stored XORed with the count. If two threads write the entry at the
-    same time and mix their fields, the result matches no position.
+    same time, it may hold fields from both. It then matches no position, so it is never used.
     """
 
     count: UInt64
@@ -87,7 +87,7 @@ def probe(table: PerftTable, first: Key, second: Key) -> int:
 
 @inline
 def store(table: PerftTable, first: Key, second: Key, count: int) -> None:
-    """Store a count. It replaces the smaller of the two stored counts, which took less work."""
+    """Store a count. It replaces the smaller of the two stored counts, the cheaper to recompute."""
     index = _index(table, first)
     index += int(table.entries[index + 1].count) < int(table.entries[index].count)
     entry, stored = table.entries[index], uint64(count)

@@ -73,8 +73,8 @@ def _toggle_castling(pos: Position, rooks: Bitboard) -> None:
 def _allow_en_passant(pos: Position, target: Square) -> None:
     """Set the en passant square, but only if an en passant capture is legal.
 
-    If no capture is legal, the square must not change the key. The position then has the same key
-    when it occurs again, so the repetition is detected.
+    If no capture is legal, the square must not change the key. Otherwise the same position would
+    have a different key when it occurs again, and the repetition would be missed.
     """
     capturers = PAWN_ATTACKS[opponent(pos.side)][target] & pieces(pos, pos.side, PAWN)
     for origin in squares(capturers):

@@ -49,10 +49,9 @@ class Budget:
         if not limits.increment:
             return params.clock_horizon * params.clock_sudden_death / UNIT
         captured = _ALL_PIECES - max(params.clock_fewest_pieces, min(piece_count, _ALL_PIECES))
-        # Expecting fewer moves uses up the clock sooner, which is safe only if the game can go on
-        # with the increment alone. `safety` falls from 1 towards 0 as the increment becomes small
-        # compared with the remaining time, and it multiplies the amount by which the estimate is
-        # lowered.
+        # A lower estimate uses up the clock sooner. That is safe only if the game can go on with
+        # the increment alone. So the estimate is lowered less when the increment is small compared
+        # with the remaining time: the factor `safety` then falls from 1 towards 0.
         reserve = max(limits.increment - limits.overhead, 0.0) * params.clock_living_increments
         safety = reserve / left if reserve < left else 1.0
         shrinkage = params.clock_horizon_shrinkage / UNIT * safety * captured / _ALL_PIECES
@@ -87,7 +86,8 @@ class Budget:
         """
         params = self._params
         trend, instability = self._trend(score), self._instability(best, best_move_changes)
-        # The results of the first depths change too much to show how hard the position is.
+        # The results of the first depths change too much to show how hard the position is, so they
+        # leave the soft limit unchanged.
         if depth >= params.clock_review_depth:
             self.soft = self._base * instability * trend * self._node_factor(node_share, nodes)
 
@@ -95,8 +95,8 @@ class Budget:
         """Return a factor that is larger when the best move took a small share of the nodes.
 
         The best move's share grows as any search gets longer. Without a correction, every move
-        would look easy at a slow time control, so the share is first converted to that of a short
-        search.
+        would look easy at a slow time control, so the share is first lowered to the value that a
+        short search would give.
         """
         params = self._params
         doublings = math.log2(max(nodes / params.clock_share_nodes, 1))

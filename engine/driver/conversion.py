@@ -85,7 +85,7 @@ def load_game(worker: Worker, board: chess.Board) -> None:
     """Set the worker's root position, with the earlier positions that count for repetition."""
     replay = board.copy(stack=min(board.halfmove_clock, FIFTY_MOVES))
     recent = []
-    while replay.move_stack and replay.peek():  # Nothing before a null move is kept.
+    while replay.move_stack and replay.peek():  # Stop going back at a null move.
         move = replay.pop()
         recent.append(encode(replay, move))
     set_root(worker, position_of(replay))

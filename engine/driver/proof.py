@@ -1,4 +1,4 @@
-"""Runs the exhaustive mate search of `go mate`, in turns with the ordinary search.
+"""Runs the exhaustive mate search of `go mate`, alternating with the ordinary search.
 
 The ordinary search finds most mates sooner, and has a move to play when there is no mate. Only the
 exhaustive search finds every mate, and can prove that there is none.
@@ -16,8 +16,8 @@ from engine.search.state import Worker
 
 _NODES_PER_ORDINARY_NODE = 3
 _MOST_TABLE_BYTES = 256 << 20
-# Once the side to move is proven to have no mate, this many more nodes may be spent on finding out
-# whether it is mated itself.
+# Once it is proven that the side to move cannot force mate, this many more nodes may be spent on
+# finding out whether the opponent can.
 _NODES_AFTER_NO_MATE = 1_000_000
 # These name the two cases: the side to move gives mate (in an odd number of plies), or is mated (in
 # an even number).

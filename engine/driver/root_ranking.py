@@ -59,7 +59,8 @@ class RootRanking:
             return line
         sign, is_cursed, plies = self._results[line.moves[0]]
         # Without a DTZ value, only the search can detect that the fifty-move rule will draw the
-        # game. It shows that by a score of 0 with a line that reaches the limit.
+        # game. Assume that it has detected this if its score is 0 and its selective depth reaches
+        # the fifty-move limit.
         sees_rule = plies is None and line.score == 0 and line.seldepth >= self._plies_left
         is_drawn = (is_cursed or sees_rule) and self._fifty_move_rule
         return line._replace(score=0 if is_drawn else sign * TABLEBASE_WIN_CENTIPAWNS, bound=EXACT)
@@ -99,8 +100,8 @@ class RootProber:
         """Rank the moves, or return `None` if a WDL table is missing or the time runs out."""
         if (results := self._each(moves, self._by_wdl)) is None:
             return None
-        # DTZ files are often on a slow disk. So they are probed only for the results (win or loss)
-        # that occur among the best `lines` moves.
+        # DTZ files are often on a slow disk. So the winning moves are probed only if one of the
+        # best `lines` moves wins, and the losing moves only if one of those moves loses.
         shown = sorted((result.sign for result in results.values()), reverse=True)[:lines]
         for sign in sorted(set(shown) - {0}, reverse=True):
             unsure = [move for move, x in results.items() if x.sign == sign and x.plies is None]
@@ -143,8 +144,9 @@ class RootProber:
         if (ahead := self._tables.plies_to_zero(self._board)) is None:
             return None
         plies = self._board.halfmove_clock + ahead
-        # Syzygy may round the DTZ down by one ply. The winner normally makes the capture or pawn
-        # move, so if the count ends on a move of the loser, it is assumed to be rounded.
+        # Syzygy may round the DTZ down by one ply. The capture or pawn move is normally made by the
+        # winner. So if the DTZ implies that the loser makes it, assume that the DTZ was rounded,
+        # and add one ply when testing the fifty-move limit.
         is_rounded = ahead % 2 == (sign > 0)
         return _MoveResult(sign, plies + is_rounded > FIFTY_MOVES, plies)
 

@@ -29,7 +29,8 @@ _VERBOSE_AFTER = 2.5
 # In a game on a clock, depths that end within this many seconds are not reported.
 _SILENT_SECONDS = 0.02
 _TICK_SECONDS = 0.5
-# A timed search ends early once its depth exceeds the length of a mate by this many plies.
+# A timed search ends early if it has found a mate, and its depth exceeds the length of that mate by
+# this many plies.
 _MATE_CONFIRMATION_PLIES = 6
 
 
@@ -193,7 +194,7 @@ class SearchRun:
         if self._proof:
             return False
         if self._leader.root_move_count == 1 and not self._leader.root_is_restricted:
-            return best.depth >= _MATE_CONFIRMATION_PLIES  # This depth gives a usable score.
+            return best.depth >= _MATE_CONFIRMATION_PLIES  # Go this deep only to get a score.
         settled = best.depth >= MATE - abs(best.score) + _MATE_CONFIRMATION_PLIES
         return settled and self._limits.lines == 1
 

@@ -1,4 +1,4 @@
-"""The Syzygy files in a user's folders. They are listed at once, and opened when first probed."""
+"""The Syzygy files in a user's folders. Each is listed at the start, and opened on first use."""
 
 import contextlib
 import os

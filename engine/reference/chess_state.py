@@ -8,7 +8,7 @@ from engine.board.draws import FIFTY_MOVES
 from engine.reference.minimax import State
 from engine.search.scores import mated_in
 
-# This is each square's distance from the centre of the board, in half files plus half ranks.
+# This is each square's Manhattan distance from the centre of the board, doubled to be an integer.
 _FROM_CENTRE = [
     abs(2 * chess.square_file(x) - 7) + abs(2 * chess.square_rank(x) - 7) for x in chess.SQUARES
 ]

@@ -37,7 +37,7 @@ class State(ABC):
         return False
 
     def chances(self) -> Sequence[tuple[float, "State"]]:
-        """Return each outcome with its probability if a random event, such as a dice roll, is next.
+        """If a random event such as a dice roll is next, return each outcome and its probability.
 
         The side to move is the same in each outcome.
         """

@@ -36,8 +36,8 @@ from engine.search.static import static_evaluation
 _WEIGHT_BITS = 16
 _HALF = 1 << _WEIGHT_BITS - 1
 _RATE_BITS = 7
-# `cannot_win` is tested only if the board has at most this many pawns. With more pawns, the
-# evaluation already does not favour a side that cannot win.
+# `cannot_win` is tested only if the board has at most this many pawns. With more pawns the test is
+# not needed, because the evaluation then does not favour a side that cannot win anyway.
 _MOST_PAWNS = 3
 
 
@@ -79,7 +79,7 @@ def _total_correction(worker: Worker, node: Node) -> Score:
     total += params.minor_correction * _sum_corrections(worker, node, MINORS, 1)
     total += params.major_correction * _sum_corrections(worker, node, MAJORS, 1)
     # With few pieces, most 4x4 regions of the board are empty, so their hash keys do not
-    # distinguish positions.
+    # distinguish positions. The region corrections are then left out.
     if popcount(occupied_squares(node.pos)) >= params.region_correction_pieces:
         total += params.region_correction * _sum_corrections(
             worker, node, FIRST_REGION, REGION_COUNT
@@ -93,7 +93,7 @@ def _total_correction(worker: Worker, node: Node) -> Score:
 def _adjusted(worker: Worker, node: Node, raw: Score) -> Score:
     """Apply fifty-move damping, the corrections and the scaling of known drawn endings."""
     # Against a bare king, progress towards mate shows only as small changes in a large score. The
-    # adjustments depend on the path to the node and would hide those changes.
+    # adjustments depend on the path to the node and would hide those changes, so none is applied.
     if has_bare_king(node.pos):
         return raw
     params, score = worker.params, raw
@@ -142,8 +142,8 @@ def _update_continuation_correction(earlier: Node, last: Node, bonus: int) -> No
 def update_correction_history(worker: Worker, node: Node, visit: Visit, bound: int) -> None:
     """Move the corrections towards the difference between the search result and the evaluation.
 
-    Nothing is learnt in check, if the best move is noisy, or if the result is a bound that does not
-    contradict the evaluation.
+    The update is skipped in three cases: the side to move is in check, the best move is noisy, or
+    the result is a bound that does not contradict the evaluation.
     """
     pos, last = node.pos, node.parent
     if pos.checkers or (visit.best_move != NO_MOVE and is_noisy(pos, visit.best_move)):

@@ -1,6 +1,7 @@
 """Iterative deepening with aspiration windows.
 
-The root is searched to depth 1, 2, 3 and so on, and each iteration orders the moves of the next.
+The root is searched to depth 1, 2, 3 and so on, and the results of each iteration improve the
+move ordering of the next.
 `advance` returns after each window, so Python can report and check the clock between calls.
 
 https://www.chessprogramming.org/Iterative_Deepening

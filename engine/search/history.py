@@ -196,7 +196,7 @@ def learn_from_tt_cutoff(worker: Worker, node: Node, visit: Visit) -> None:
 
 @inline
 def learn_from_research(worker: Worker, node: Node, depth: int, beat_alpha: bool) -> None:
-    """Reward or penalise a reduced quiet move, by whether its re-search also beat alpha."""
+    """Reward a reduced quiet move if its deeper re-search also beat alpha, or else penalise it."""
     if worker.params.history and node.move_is_quiet:
         bonus = _bonus(worker, depth) if beat_alpha else _penalty(worker, depth)
         _update_continuations(node, node.move, bonus * worker.params.research_bonus // UNIT)
@@ -231,7 +231,11 @@ def learn_from_failing_low(worker: Worker, node: Node, visit: Visit) -> None:
 
 @inline
 def learn_from_evaluation(worker: Worker, node: Node) -> None:
-    """Reward or penalise the last move, if it was quiet, by how it changed the evaluation."""
+    """Update the history of the opponent's last move, if that move was quiet.
+
+    The more the move improved the static evaluation for the opponent, the larger its bonus. A move
+    that made the evaluation clearly worse gets a penalty.
+    """
     parent, params = node.parent, worker.params
     if params.history and parent.move_is_quiet and parent.evaluation != NO_SCORE:
         gain = -(node.evaluation + parent.evaluation) * params.evaluation_history

@@ -69,7 +69,8 @@ class MateEntry(Record):
     """
 
     key: Key
-    move: UInt16  # This is the attacker's fastest mate, or the defender's longest defence.
+    # This is the first move of the attacker's fastest mate, or of the defender's longest defence.
+    move: UInt16
     mate_within: UInt8
     safe_for: UInt8
 
@@ -132,7 +133,7 @@ def _select_next(frame: _Frame, place: int) -> Move:
 def _update_ordering(
     prover: Prover, pos: Position, listed: MoveList, winner: int, plies: int
 ) -> None:
-    """Make the successful move the killer and reward it, and penalise the moves before it."""
+    """Make the successful move the killer and reward it, and penalise the moves tried earlier."""
     prover.killers[plies] = listed.moves[winner]
     for place in range(winner + 1):
         move, bonus = listed.moves[place], _BONUS_PER_PLY * plies
@@ -254,8 +255,8 @@ def _prove(worker: Worker, prover: Prover, pos: Position, ply: int, plies: int) 
 def _begin(worker: Worker, prover: Prover, node_limit: int) -> None:
     prover.node_limit, prover.halted = node_limit, False
     # Clear the keys of the search path, so that only the game's earlier positions count for
-    # repetition. This is safe because a shortest mate never repeats a position of its own line. It
-    # makes a stored result valid for every path to its position.
+    # repetition. This is safe because a shortest mate never repeats a position of its own line.
+    # A stored result then does not depend on the path by which its position was reached.
     for ply in range(1, MAX_DEPTH + 1):
         worker.keys[worker.root_index + ply] = 0
 
@@ -287,8 +288,8 @@ def _trace(worker: Worker, prover: Prover, pos: Position, first_ply: int, plies:
     frame.child, line.length = pos, 0
     for played in range(plies):
         ply, left = first_ply + played, plies - played
-        # The defender's longest defence is a move that survives a shorter search, of `left - 2`
-        # plies.
+        # Every move of the defender is mated within `left` plies. To find the longest defence, look
+        # for a move that is not yet mated within `left - 2` plies.
         move = _prove(worker, prover, frame.child, ply, left if left & 1 else left - 2)
         if prover.halted:
             return
@@ -305,7 +306,7 @@ class _QuickProof(Record):
 
 @outline
 def prove_quick_mate(worker: Worker, move: Move, rest: PVLine) -> int:
-    """Return the plies to mate if a root move mates in one or two, or else 0.
+    """Return the plies to mate if the root move `move` forces mate in one or two moves, or else 0.
 
     The moves that follow `move` are written to `rest`.
     """

@@ -117,7 +117,8 @@ def _is_futile_capture(worker: Worker, node: Node, visit: Visit, move: Move) -> 
 @inline
 def prune_move(worker: Worker, node: Node, visit: Visit, picker: MovePicker, move: Move) -> bool:
     """Return whether to skip `move`. Nothing is skipped in check, or by a side with only pawns."""
-    # Until one move is known to avoid a loss, skipping a move could produce a false mate score.
+    # Nothing is skipped until some move is known to avoid a loss. Otherwise the only defence might
+    # be skipped, and the node would return a false mate score.
     if (
         is_loss(visit.best_score)
         or node.pos.checkers

@@ -147,7 +147,8 @@ def _nmp(worker: Worker, node: Node, visit: Visit) -> Score:
     if node.evaluation < beta + margin + params.null_move_all_node_margin * (not visit.cut_node):
         return NO_SCORE
     if visit.tt.bound == LOWER and visit.tt.move != NO_MOVE and is_noisy(node.pos, visit.tt.move):
-        # The TT says that a capture fails high here, and a null move would miss that gain.
+        # The TT says that a capture fails high here, and a null move would miss that gain. So skip
+        # the null move, and let the normal search try the capture.
         return NO_SCORE
     reduction = (params.null_move_reduction + params.null_move_reduction_per_ply * depth) // UNIT
     surplus = (visit.estimate - beta) // params.null_move_surplus
@@ -156,7 +157,7 @@ def _nmp(worker: Worker, node: Node, visit: Visit) -> Score:
     score = -search(worker, node.child, depth - reduction, -beta, 1 - beta, cut_node=False)
     if score < beta or _fails_verification(worker, node, visit, depth - reduction):
         return NO_SCORE
-    # A mate found after a null move is not a proven mate.
+    # A mate found after a null move is not a proven mate, so return only beta in that case.
     return beta if is_decisive(score) else score
 
 

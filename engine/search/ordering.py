@@ -88,7 +88,7 @@ def start_picking(picker: MovePicker, tt_move: Move, killer: Move, skip_quiets: 
 def _set_next(worker: Worker, node: Node, picker: MovePicker, key: int) -> None:
     """Store the sort key of the next move, and prefetch that move's TT entry.
 
-    The entry then arrives while the current move is searched.
+    The entry is then loaded into the processor's cache while the current move is searched.
     """
     picker.next_key = key
     if key != _NO_KEY:

@@ -1,4 +1,4 @@
-"""Operations on the search path: making moves, detecting draws and stops, and updating the PV."""
+"""Operations on the search path: making moves, testing for a draw or a stop, updating the PV."""
 
 from engine.board.draws import is_draw, is_one_move_from
 from engine.board.moves import NO_MOVE, Move, target_of
@@ -60,7 +60,8 @@ def play_null_move(worker: Worker, node: Node) -> None:
 def must_stop(worker: Worker) -> bool:
     """Test whether the search must stop, because of a stop request or the node limit.
 
-    Depth 1 may use `grace_nodes` nodes in any case, so that there is a move to play.
+    The first iteration is not stopped before it has searched `grace_nodes` nodes, so that there is
+    a move to play.
     """
     if worker.shared.stop | (worker.nodes >= worker.node_limit):
         worker.stopped = worker.progress.completed_depth > 0 or worker.nodes >= worker.grace_nodes

@@ -1,6 +1,7 @@
-"""Quiescence search: at depth 0, search captures, promotions and check evasions until quiet.
+"""Quiescence search: at depth 0, search only captures, promotions and check evasions.
 
-An evaluation in the middle of an exchange would count a piece that is about to be recaptured.
+The search goes on until the position is quiet, because an evaluation in the middle of an exchange
+would count a piece that is about to be recaptured.
 
 https://www.chessprogramming.org/Quiescence_Search
 """

@@ -22,7 +22,7 @@ from engine.search.visit import (
 
 _NOT_LISTED = -1
 # The exact search for a mate in two runs in the iteration of this depth. It costs a few hundred
-# nodes, which would slow down an earlier iteration noticeably.
+# nodes, which would noticeably slow down the very short iterations before this one.
 _QUICK_MATE_DEPTH = 6
 
 

@@ -43,7 +43,7 @@ def _is_thinned_out(pos: Position, score: int) -> bool:
     """Decide pseudo-randomly whether to drop a position. A large score makes that more likely.
 
     A one-sided position is less useful for training than a balanced one, but costs as much to
-    label.
+    label with a score.
     """
     halvings = min(abs(score) // _HALVING_SCORE, _MOST_HALVINGS)
     return multiply_high(pos.key, 1 << halvings) != 0

@@ -23,10 +23,10 @@ def may_extend(worker: Worker, node: Node) -> bool:
 
 @inline
 def _is_shuffling(worker: Worker, node: Node, move: Move) -> bool:
-    """Detect a side that moves the same piece again during a long run of reversible moves.
+    """Test whether `move` moves the same piece again during a long run of reversible moves.
 
     In a fortress such moves often look singular, and extending them all would make the search tree
-    far too large.
+    far too large. So they get no singular extension.
     """
     if node.pos.reversible_plies < worker.params.extension_shuffle_plies:
         return False

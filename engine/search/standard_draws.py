@@ -74,8 +74,8 @@ def _is_drawn_rook_pawn(pos: Position, ending: _Ending) -> bool:
 def _draws_against_queen(pos: Position, ending: _Ending) -> bool:
     """Detect the draw of a rook pawn or bishop pawn on the seventh rank against a queen.
 
-    The pawn's king must support it, and the other king must be far away. The defence relies on
-    stalemate.
+    The pawn must be supported by its own king, and the enemy king must be far away. The defence
+    relies on stalemate.
     """
     file, promotion = (
         edge_distance(file_of(ending.pawn)),
@@ -92,7 +92,7 @@ def _draws_against_queen(pos: Position, ending: _Ending) -> bool:
 def _draws_against_rook(pos: Position, ending: _Ending) -> bool:
     """Detect the draw of a pawn against a rook, in which the rook must be given up for the pawn.
 
-    The pawn's king must support it, and the other king must be too far away to help.
+    The pawn must be supported by its own king, and the enemy king must be too far away to help.
     """
     if rank_of(ending.pawn) < _FOURTH or DISTANCE[ending.own_king][ending.pawn] > 1:
         return False
@@ -104,7 +104,8 @@ def _draws_against_rook(pos: Position, ending: _Ending) -> bool:
 def _is_rook_fortress(pos: Position, ending: _Ending) -> bool:
     """Detect the fortress of rook and pawn against queen.
 
-    The unmoved pawn defends the rook, and the rook keeps the enemy king out.
+    The pawn, still on its starting square, defends the rook. The rook stops the enemy king from
+    crossing the third rank.
     """
     holds_rook = PAWN_ATTACKS[ending.owner][lowest_bit(pos.by_type[PAWN])] & pos.by_type[ROOK]
     is_home = rank_of(ending.pawn) == _SECOND and edge_distance(file_of(ending.pawn)) != _ROOK_FILE

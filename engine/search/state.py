@@ -19,7 +19,8 @@ from engine.search.tt import TranspositionTable, TTData
 from engine.syzygy.layout import Directory
 
 MAX_TRIED = 32
-# Only this many earlier positions of the game can still be repeated.
+# At most this many position keys of the game are kept. Because of the fifty-move rule, older
+# positions do not matter for repetition.
 MAX_GAME_KEYS = FIFTY_MOVES + 1
 # `Node.move` has this value for a null move. It encodes b1b1, which is never legal.
 NULL_MOVE = 65
@@ -39,7 +40,8 @@ class ContinuationHistory(Record):
 class Histories(Record):
     """One thread's history tables, which last for the whole game. See `history`."""
 
-    # The indices are the side, whether the origin and target are attacked, and the two squares.
+    # The indices are the side to move, two bits that say whether the move's origin and target are
+    # attacked, and the origin and target squares as one number.
     quiet: Array[Array[Array[Int16]]] = array(2, 4, 64 * 64)
     # The indices are the piece, the target square, the captured piece type, and whether the target
     # is defended.
@@ -66,7 +68,8 @@ class Node(Record):
     pos: Position
     pairs: Pairs
     partial_keys: PartialKeys
-    # This is the key of the position that the evaluation's piece-pair sums, `pairs`, describe.
+    # `pairs` holds the evaluation's piece-pair sums for the position that has this key. If the key
+    # differs from `pos.key`, the sums are out of date.
     pairs_key: Key
     parent: Ref["Node"]
     child: Ref["Node"]
@@ -84,7 +87,7 @@ class Node(Record):
     piece: int
     history: int  # This is the move's score in the quiet history or the capture history.
     threat_score: int  # See `threat_map`. This is 0 for the TT move, the killer and noisy moves.
-    # During a reduced search of the move, this is the reduction in plies, or else 0.
+    # This is the reduction in plies during a reduced search of the move, and 0 at other times.
     reduction: int
     continuation: Ref[ContinuationHistory]
     continuation_correction: Ref[ContinuationHistory]

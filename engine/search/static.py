@@ -1,7 +1,7 @@
 """The static evaluation of a node.
 
-The piece-pair terms, which have a weight for any two pieces on their squares, are updated
-incrementally, and only when a node is evaluated.
+The evaluation has a weight for each combination of two pieces and their squares. The sums of these
+piece-pair terms are updated incrementally, and only when a node is evaluated.
 """
 
 from engine.evaluation.evaluate import Subtotal, score_with_pairs, sum_features
@@ -46,8 +46,8 @@ def _prefetch_pairs(worker: Worker, node: Node) -> None:
 def static_evaluation(worker: Worker, node: Node) -> Score:
     """Return the raw static evaluation for the side to move.
 
-    The weights for any two pieces on their squares are rarely in the processor's cache, so they are
-    prefetched first and arrive while the other features are summed.
+    The piece-pair weights are rarely in the processor's cache. So they are prefetched first, and
+    are loaded while the other features are summed.
     """
     weights, subtotal = worker.shared.weights, local(Subtotal)
     _prefetch_pairs(worker, node)

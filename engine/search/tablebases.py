@@ -53,8 +53,8 @@ def _tablebase_score(worker: Worker, node: Node, depth: int) -> Score:
 def _probe(worker: Worker, node: Node, visit: Visit) -> Score:
     """Probe the tables, and either return a score or narrow the bounds in `visit`.
 
-    A win is only a lower bound, because a mate scores higher. The probe is skipped only if the TT
-    has the result of an earlier probe, which is stored with `MAX_DEPTH`.
+    A win is only a lower bound, because a mate scores higher. A TT cutoff replaces the probe only
+    if the TT entry comes from an earlier probe. Those entries have the depth `MAX_DEPTH`.
     """
     if node.excluded != NO_MOVE or (visit.tt.depth == MAX_DEPTH and tt_cutoff(worker, node, visit)):
         return NO_SCORE

@@ -42,8 +42,8 @@ from engine.search.parameters import Parameters
 CHECKS, ATTACKS, LOOSE_ATTACKS, RESCUES, EXPOSED, UNGUARDED = range(_TARGET_FLAGS := 6)
 # The flags of an origin square. The piece on it:
 #   OUTRANKED       is attacked by a less valuable piece
-#   UNDEFENDED      is attacked by some other piece, and has no defender
-#   LEAVES_HANGING  would, by moving, leave another piece in one of those two states
+#   UNDEFENDED      is attacked, but not by a less valuable piece, and has no defender
+#   LEAVES_HANGING  would, by moving, leave behind another piece that is OUTRANKED or UNDEFENDED
 OUTRANKED, UNDEFENDED, LEAVES_HANGING = range(_ORIGIN_FLAGS := 3)
 
 

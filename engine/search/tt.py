@@ -92,8 +92,8 @@ def _entry_age(tt: TranspositionTable, entry: TTEntry) -> int:
 def _shift_decisive(score: Score, plies: int) -> Score:
     """Adjust a mate or tablebase score by `plies`, when it is written to or read from the TT.
 
-    The search counts the distance to the result from the root. The TT counts it from the stored
-    position, because that position can occur at any ply.
+    In the search, such a score counts the plies from the root to the mate or tablebase position. In
+    the TT, it counts them from the stored position, because that position can occur at any ply.
     """
     if score == NO_SCORE or not is_decisive(score):
         return score

@@ -1,4 +1,4 @@
-"""The steps of one visit to a node that the root, the main search and quiescence share."""
+"""The steps of searching one node. The root, the main search and quiescence share them."""
 
 from engine.board.moves import NO_MOVE, Move
 from engine.board.position import threatened_squares
@@ -49,12 +49,13 @@ def probe_tt(worker: Worker, node: Node, visit: Visit) -> None:
 def tt_cutoff(worker: Worker, node: Node, visit: Visit) -> bool:
     """Test whether the TT score is deep enough, and has the right bound, for a cutoff.
 
-    PV nodes never cut off, so the reported PV is always complete.
+    There is no TT cutoff at a PV node, so the reported PV is always complete.
     """
     tt = visit.tt
     if visit.is_pv or node.excluded != NO_MOVE or not worker.params.table_scores:
         return False
-    # The key ignores the halfmove clock, so stored scores are unreliable near the fifty-move limit.
+    # The hash key does not include the halfmove clock. Near the fifty-move limit a stored score may
+    # therefore be wrong, so it is not used for a cutoff.
     trusted = tt.depth >= visit.depth and node.pos.halfmove_clock < worker.params.tt_halfmove_limit
     return trusted and bound_decides(tt.bound, tt.score, visit.beta)
 
@@ -162,7 +163,7 @@ def dampen_fail_high(worker: Worker, visit: Visit) -> None:
 
 @inline
 def complexity(worker: Worker, node: Node, visit: Visit) -> Score:
-    """Return the size of the evaluation's correction, as a measure of how unreliable it is.
+    """Return the size of the evaluation's correction, which shows how unreliable the evaluation is.
 
     The result is capped, because in a fortress every correction is large. Without the cap, no move
     would be reduced there.

@@ -60,7 +60,7 @@ def _plies_of(part: Part, value: int, wdl: int) -> int:
 
 @compiled
 def _stored_plies(directory: Directory, pos: Position, wdl: int) -> int:
-    """Look up the DTZ. Return `_OTHER_TURN` if the file has only the other side to move."""
+    """Look up the DTZ. Return `_OTHER_TURN` if the file covers only the other side to move."""
     file = file_for(directory, material_of(pos), DTZ)
     if file.state != OPEN:
         return NO_FILE
@@ -104,8 +104,8 @@ def _plies_by_moves(directory: Directory, pos: Position, wdl: int, zeroing_only:
 @outline
 def _plies_for_wdl(directory: Directory, pos: Position, wdl: int) -> int:
     """Return the DTZ of a position whose result `wdl` is known and is not a draw."""
-    # If a zeroing move wins, the stored value is arbitrary (chosen to compress well), so those
-    # moves are tried first.
+    # If a capture or pawn move wins, the file stores an arbitrary value, chosen to compress well.
+    # So captures and pawn moves are tried before the file is read.
     if wdl > DRAW:
         plies = _plies_by_moves(directory, pos, wdl, True)
         if plies < 0 or plies <= _plies_if_zeroing(wdl):

@@ -1,9 +1,10 @@
 """The parser for a Syzygy file's header, which fills the records that compiled code probes.
 
-A file has one *part* for each side to move (only one in a DTZ file). If there are pawns, it has
-these parts for each of the four files a to d of the leading pawn. The header lists the indexing
-scheme of every part, and then the Huffman code of every part. The data after the header is also
-grouped by kind: all sparse indices, then all block lengths, then all blocks.
+A file has one *part* for each side to move (only one in a DTZ file). A part is also called a
+subtable. If there are pawns, there are separate parts for each board file, a to d, on which the
+leading pawn (see `indexing`) can stand. The header lists the indexing scheme of every part, and
+then the Huffman code of every part. The data after the header is also grouped by kind: all sparse
+indices, then all block lengths, then all blocks.
 """
 
 import itertools

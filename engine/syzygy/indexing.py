@@ -2,8 +2,8 @@
 
 The board is first reflected so that the leading pieces, which are the first group in the table's
 piece order, stand in a standard region. The index is then a mixed-radix number. One digit is the
-placement of the leading pieces. Each other digit is the number of the combination of free squares
-that one group of identical pieces occupies.
+placement of the leading pieces. Each other digit belongs to one group of identical pieces, and says
+which combination of the remaining free squares that group occupies.
 """
 
 import functools
@@ -57,7 +57,7 @@ def _leading_number(rank: int, file: int, *others: Square) -> int:
 
 @inline
 def _pawn_precedence(square: Square) -> int:
-    """Return the priority of a pawn's square. The pawn with the highest is the leading pawn.
+    """Return the priority of a pawn's square. The leading pawn has the highest priority.
 
     The pawn nearest to the a or h file comes first. A tie goes to the less advanced pawn, and then
     to the pawn on the queenside.
@@ -67,10 +67,11 @@ def _pawn_precedence(square: Square) -> int:
 
 
 def _placements_before(followers: int, leader: Square) -> int:
-    """Count the placements of the table's first group of pawns that come before `leader`.
+    """Count the placements of the table's first group of pawns that are numbered before `leader`.
 
-    The leading pawn is the pawn with the highest `_pawn_precedence`. In these placements, it is
-    further back on the same file. `followers` is the number of other pawns in the group.
+    The leading pawn is the pawn with the highest `_pawn_precedence`. The counted placements have
+    their leading pawn on the same file as the square `leader`, but on a lower rank. `followers` is
+    the number of other pawns in the group.
     """
     behind = range(8 + file_of(leader), leader, 8)
     return sum(math.comb(_pawn_precedence(square), followers) for square in behind)
@@ -129,7 +130,7 @@ def _later_digits(
     while place < numbering.piece_count:
         piece = numbering.pieces[place]
         group = _all_oriented(view, _group(pos, piece, swapped))
-        skipped = 8 * (type_of(piece) == PAWN)  # No pawn stands on the first rank.
+        skipped = 8 * (type_of(piece) == PAWN)  # For pawns, leave out the first rank.
         index += numbering.group_weight[place] * _combination(group >> skipped, taken >> skipped)
         taken |= group
         place += numbering.group_size[place]

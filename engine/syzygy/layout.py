@@ -81,7 +81,8 @@ class Stream(Record):
 class ValueMap(Record):
     """A table that converts the values stored in a DTZ file to distances.
 
-    The file numbers the distances by how often they occur, and stores those numbers.
+    The file sorts the distances by how often they occur. For each position, it stores an index into
+    this sorted list instead of the distance itself.
     """
 
     length: int

@@ -105,8 +105,8 @@ class TableFiles:
         self._replaced: list[_MappedFile] = []
         self._in_use: list[tuple[int, int]] = []
         self._lock = threading.Lock()
-        # A weak reference avoids a cycle, so the files are unmapped as soon as this object is
-        # dropped.
+        # The callback refers to this object only weakly. That avoids a reference cycle, so the
+        # files are unmapped as soon as this object is no longer used.
         files = weakref.proxy(self)
         self._callback = Callback(lambda key, kind: files._open(key, kind))
         self.directory.open_file = self._callback.address

@@ -76,8 +76,8 @@ def _stored_wdl(directory: Directory, pos: Position) -> int:
 def _search_captures(directory: Directory, pos: Position, alpha: int, beta: int) -> int:
     """Return the result of the position, from an alpha-beta search of captures and the table.
 
-    If a capture is best, the file may store any lower value that compresses well, so the captures
-    must be searched.
+    If a capture is the best move, the file may store a value below the true result, chosen to
+    compress well. So the result is the better of the stored value and the best capture's result.
     """
     noisy, after, en_passants, best = local(MoveList), local(ScratchPosition), 0, LOSS
     noisy.count = 0
