@@ -20,11 +20,11 @@ from plumbline.explain.tactics import Win, win_in
 from plumbline.explain.threats import Threat, threat_in
 
 _MATE_WEIGHT, _PLIES_TO_DRAW, _LEAST_POINT = 80, 10, 27
-# A capture after this ply is too far off to be explained by the first move.
+# A capture after this ply comes too late in the line to count as a result of the first move.
 _LAST_CAPTURE = 7
-# What a later move of the line achieves is mentioned only if its importance reaches
-# `_LEAST_PLANNED`. The importance is then multiplied by `_FORCED` after a forced reply, and by
-# `_UNFORCED` otherwise.
+# A move may be explained by what a later move of its line achieves, if that has an importance
+# (`Idea.weight`) of at least `_LEAST_PLANNED`. The later move is not certain to be played, so its
+# importance is multiplied by `_FORCED` if the reply before it is forced, or else by `_UNFORCED`.
 _LEAST_PLANNED, _FORCED, _UNFORCED = 35, 0.75, 0.6
 
 
@@ -71,7 +71,7 @@ class Candidate:
 
     @property
     def saving_draw(self) -> tuple[str, int] | None:
-        """How the move forces a quick draw with checks, if it does, and in how many plies."""
+        """The kind of draw and its length in plies, if the move is a check that draws quickly."""
         draw = self.play.draw() if self.line.score == 0 and self.step.is_check else None
         return draw if draw and draw[1] <= _PLIES_TO_DRAW else None
 
@@ -116,15 +116,19 @@ class Candidate:
         return next((x.words for x in ranked(direct)), "")
 
     def last_point(self, win: Win) -> str:
-        """Return a clause for what the last quoted move of a combination attacks, or ""."""
+        """Return a clause such as ", which attacks the rook on a8", or "".
+
+        The clause is about the last move that the explanation shows of the combination `win`.
+        """
         last = win.pattern.last
         is_quiet = win.pattern.kind == "combination" and not win.play.takes(last)
         return f", which {point}" if is_quiet and (point := self.point(last)) else ""
 
     def plan(self, ply: int) -> Iterator[tuple[Step, Idea]]:
-        """Yield the important things that the same side's two moves after `ply` achieve.
+        """Yield the plan behind the move at `ply`: what the same side's next two moves achieve.
 
-        Each move must follow a forced reply, or be made possible or supported by the move at `ply`.
+        A later move counts as part of the plan only if it follows a forced reply, or if the move at
+        `ply` makes it possible or guards its destination.
         """
         step = Step(self.play, ply)
         for later in step.follow_ups(2):
@@ -157,7 +161,8 @@ class Candidate:
         step, line = Step(self.play, ply), self.line
         for _ in range(ply + 1):
             line = reply_in(line)
-        # A king that steps out of check makes no threat, although an older one may remain.
+        # No threat is reported for a king that steps out of check. Any threat that the search finds
+        # then was probably there before the move.
         is_flight = step.piece == chess.KING and step.before.is_check()
         if step.is_taken or is_flight or (line.mate or 0) > 0:
             return

@@ -26,16 +26,18 @@ KINDS = (*_TACTICS, *(f"missed_{kind}" for kind in _TACTICS), *_OTHERS)
 # Lost material counts as the cause only if the score drops by `_CENTIPAWNS_A_PAWN` for each pawn
 # lost. At most `_MOST_PAWNS` pawns are counted.
 _CENTIPAWNS_A_PAWN, _MOST_PAWNS = 30, 5
-# Material alone explains a score drop of at most this many centipawns for each pawn.
+# Each pawn of material can explain a score drop of at most this many centipawns. A larger drop must
+# have another cause as well.
 _MOST_FOR_A_PAWN = 250
 # Below this score, the player has lost the game.
 _LOST = -500
 # An ending is level if its score is within `_LEVEL` of zero, and winning from `_WINNING` up.
 _LEVEL, _WINNING = 40, 300
-# Losing one pawn cannot explain a score drop of over `_LARGE_DROP` centipawns. A slower mate is an
-# error only if the fastest takes at most `_SHORT_MATE` moves.
+# A score drop of more than `_LARGE_DROP` centipawns counts as large. Choosing a slower mate is an
+# error only if the fastest mate takes at most `_SHORT_MATE` moves.
 _LARGE_DROP, _SHORT_MATE, _PLIES_SPOKEN = 120, 2, 3
-# A repetition further down the line than this only means that the position is level.
+# A repetition after more plies than this only shows that the position is level. It is not reported
+# as a draw that the move allows, unless checks force it.
 _PLIES_TO_REPEAT = 6
 _MISSED_PATTERNS = {
     "fork": "a fork",
@@ -71,7 +73,10 @@ class Cause(NamedTuple):
         return after(before, *self.line)
 
     def blaming(self, name: str, weight: float = TACTIC_WEIGHT) -> "Cause":
-        """Record that the opponent's moves in `moves` refute the error. See `Danger`."""
+        """Return a copy whose `danger` is the line `moves`, which refutes the error.
+
+        `name` names that line, as in "the fork Nc7+", and `weight` is its importance.
+        """
         danger = Danger(self.moves, name, weight, self.squares, len(self.line))
         return self._replace(danger=danger) if self.moves[1:] else self
 
@@ -188,7 +193,7 @@ class ErrorCase:
         return _material_cause(loss.pattern.kind, self._losing(loss), loss).blaming(loss.name)
 
     def _losing(self, loss: Win) -> str:
-        """Put a loss of material into words, in proportion to the drop in the score."""
+        """Describe a loss of material. If it is too small to explain the score drop, say more."""
         pattern, how, prize, point = loss.pattern, loss.how, loss.prize, self._played.point(1)
         # If the loss is not due to a fork or another named tactic, saying what the reply attacks is
         # clearer than a list of moves.
@@ -204,10 +209,11 @@ class ErrorCase:
         return f"loses {prize} to {how}" if prize else f"lets a pawn promote with {how}"
 
     def _unavoidable(self, loss: Win) -> int:
-        """Return the material, in pawns, that the best move loses too. The error is not its cause.
+        """Return how much material, in pawns, the player would lose even with the best move.
 
-        If the score drops far and the best move loses material in a different way, the error gets
-        the whole blame.
+        That part of `loss` is not blamed on the error. But if the score drop is large and the best
+        move loses its material in a different way, return 0, so that all of `loss` is blamed on the
+        error.
         """
         better = self._better.play
         if loss.pawns == loss.pattern.last == 1 and better.moves[1:2] == loss.play.moves[1:2]:
@@ -235,8 +241,9 @@ class ErrorCase:
     def _material(self) -> Cause | None:
         """Return the cause if the move loses material, or else if it fails to win material.
 
-        If it does both, the loss is reported, unless that is one pawn and the missed gain is
-        larger. The sentence about the better move names that gain in any case.
+        If the move does both, the loss is reported, unless the loss is one pawn and the missed gain
+        is larger. The missed gain is still mentioned, in the separate sentence about the better
+        move.
         """
         loss = self._loss() or self._loss_in_return() or self._left_to_be_taken()
         missed = self._missed_win()
@@ -253,10 +260,12 @@ class ErrorCase:
         if not self._play.takes(1) or step.reply == self._better.step.reply or shortfall <= 0:
             return None
         pawns = self._play.gained(self._play.exchange_ends(1), not self._color)
-        if self._played.gain >= 0:  # The line may only be delaying a recapture.
+        # If the player loses nothing in the end, the line may only be delaying a recapture. So the
+        # loss is limited to what the reply wins by static exchange evaluation (SEE).
+        if self._played.gain >= 0:
             pawns = min(pawns, move_gain(step.after, step.reply))
-        # A capture on another square turns the loss into a trade, unless the better move makes that
-        # capture too.
+        # If the player's next move captures something in return, the loss may be only a trade, so
+        # that capture is subtracted. It is not subtracted if it is the better move itself.
         if self._play.takes(2) and self._play.moves[2] != self._better.step.move:
             pawns = min(pawns, self._play.gained(self._play.exchange_ends(2), not self._color))
         square = step.reply.to_square

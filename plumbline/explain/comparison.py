@@ -16,7 +16,8 @@ from plumbline.explain.words import score_as_json
 
 # Two moves are called about as good if their scores are within this many centipawns.
 _ABOUT_EQUAL = 15
-# Giving up material counts as a sacrifice if the score falls by less than this for each pawn.
+# The worse move is described as a sacrifice, and not as a loss of material, if it scores less than
+# this many centipawns below the better move for each pawn that it gives up.
 _COMPENSATED = 45
 _LEAST_CHANGE, _MOST_CHANGES = 5, 6
 

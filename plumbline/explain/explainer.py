@@ -71,7 +71,9 @@ class Explainer:
             return self.static(board)._replace(search=search)
         threat = threat_in(self._probes, board, line)
         play, ply, remark, is_winning = settle(self._probes, board, line, threat)
-        end = board.copy()  # The earlier moves show whether a piece is undeveloped or has returned.
+        # The copy keeps the move history, which shows whether a piece on its starting square is
+        # undeveloped or has moved and returned.
+        end = board.copy()
         for move in play.moves[:ply]:
             end.push(move)
         found = self.static(end)

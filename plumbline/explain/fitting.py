@@ -44,12 +44,14 @@ SHIPPED = Path(__file__).with_name("prices.json")
 # These are quiet positions from master games, picked by `benchmarks/explanation_sample.py`.
 POSITIONS = Path(__file__).with_name("positions.fen.gz")
 _TERMS_A_FACT, _SWEEPS = 3, 200
-# Ridge regression pulls the value of a rare positional fact, such as a trapped rook, towards a
-# prior, which counts as much as `_PRIOR_POSITIONS` positions. The prior is `_PRIOR_PRICE` times the
-# standard deviation of the scores after the effect of material is removed.
+# A rare positional fact, such as a trapped rook, has too few samples for a reliable fit. So ridge
+# regression pulls its value towards a prior, which has the weight of `_PRIOR_POSITIONS` sample
+# positions. The prior is `_PRIOR_PRICE` times the standard deviation that the scores have once the
+# effect of material is removed.
 _PRIOR_POSITIONS, _PRIOR_PRICE = 20, 0.2
-# A piece's value is how far the score falls when it is removed. Losing a whole rook or queen
-# decides the game and flattens the score, so one of these enemy pieces is removed with it.
+# A piece's value is measured by removing it from the board and seeing how far the score falls.
+# Without a whole rook or queen the game is decided, and the score no longer follows the material.
+# So a smaller enemy piece, of a type listed here, is removed too, and its value is added back.
 _TRADED_FOR = {chess.ROOK: (chess.KNIGHT, chess.BISHOP), chess.QUEEN: (chess.ROOK,)}
 _POSITIONS_FOR_VALUES, _LEAD_FOR_HALF = 300, 2
 
@@ -146,8 +148,8 @@ def _regress(
 ) -> tuple[list[float], dict[str, list[float]]]:
     """Fit the scores by ridge regression, and return the values of material and positional facts.
 
-    `is_whole` is true when fitting `Prices.whole`. No fact may then have a negative value, which is
-    why the solver is coordinate descent.
+    `is_whole` is true when fitting the full value of each fact (`Prices.whole`), which must not be
+    negative. The solver is coordinate descent, because that method can enforce such a bound.
     """
     inverse = np.linalg.pinv(material)
     # Project out the material, so that only the coefficients of `facts` are left to solve for.
@@ -175,8 +177,8 @@ def _piece_values(engine: EngineCore, boards: list[chess.Board]) -> list[list[fl
 def _losses(engine: EngineCore, board: chess.Board) -> list[tuple[chess.PieceType, float]]:
     """Return the type of each piece, and how far its owner's static score falls without it.
 
-    Scores flatten once a game is decided. So a rook or queen is removed together with a less
-    valuable enemy piece, and the value of that enemy piece is then added.
+    Once a game is decided, more material hardly changes the score. So a rook or queen is removed
+    together with a less valuable enemy piece, and the value of that enemy piece is then added.
     """
     whole, pieces = engine.evaluate(board), board.piece_map(mask=~board.kings)
     losses: dict[chess.Square, float] = {}

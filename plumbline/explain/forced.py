@@ -18,14 +18,15 @@ from plumbline.explain.probes import Probes
 from plumbline.explain.tactics import UNNAMED, Win, win_in
 
 THOROUGH, QUICK = Limits(depth=8, nodes=5_000), Limits(depth=4, nodes=1_500)
-# The short search cannot follow a pawn race, so a promotion is accepted without it if the line's
-# score is at least this high.
+# The material-only search is too short to verify a pawn race. So a promotion counts as forced if
+# the line's score is at least this many centipawns.
 _CLEARLY_BETTER = 120
-# A reduced gain is spelt out only if at most this many pieces and pawns change hands. Otherwise
-# it is called "material".
+# The material-only search may find a defence that loses less. The explanation lists the pieces of
+# that smaller gain only if at most this many are won and lost. Otherwise it says "material".
 _MOST_PIECES = 3
 _HALF_A_PAWN = 50
-# If the first move simply captures material worth this many pawns, the second search is skipped.
+# If the first move simply captures material worth this many pawns, the gain is clearly forced, so
+# the material-only search is skipped.
 _PIECE = 3
 
 
@@ -80,11 +81,11 @@ def _scored_position(play: Play, color: chess.Color, score: int) -> chess.Board:
 
 
 def _lesser_win(win: Win, trade: Trade) -> Win:
-    """Describe the smaller gain that is left against the most stubborn defence.
+    """Describe the smaller gain (`trade`) that remains against the defence that loses least.
 
-    That defence may be so bad that nobody would choose it. So if it loses only pawns where the line
-    loses a piece, the sentence says "wins material", which neither overstates nor understates the
-    gain. The same word replaces a list of several pieces.
+    That defence may be so bad in other ways that nobody would play it. So if it loses only pawns
+    while the original line loses a piece, naming either gain would mislead, and the sentence says
+    "wins material". It also says so when the gain would be a list of several pieces.
     """
     pieces, prize = trade.won.total() - trade.won[chess.PAWN], "material"
     if (trade.won + trade.lost).total() <= _MOST_PIECES:

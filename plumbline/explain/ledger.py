@@ -95,7 +95,10 @@ def _terms(trace: Any, weights: Any, factors: Any) -> Any:
 
 
 def _pairs(trace: Any, weights: Any, factors: Any) -> Any:
-    """Give half of each piece pair's weight to each piece. `terms.pair_in` shows the decoding."""
+    """Return a total for each square, giving half of each piece pair's score to each piece.
+
+    The two pieces are decoded from the pair's slot number in the same way as in `terms.pair_in`.
+    """
     accounts = np.zeros(_ACCOUNTS)
     for color in (WHITE, BLACK):
         slots = np.frombuffer(trace.pairs[color], np.int32, trace.pair_counts[color])

@@ -13,7 +13,7 @@ from plumbline.explain.material import Trade, after, cheapest_capture, exchange_
 # The end of a line is searched only shallowly, so events after this ply are not attributed to the
 # first move.
 _HORIZON = 8
-# A single pawn counts as won only if it falls within this many plies.
+# A single pawn counts as won only if it is captured within this many plies.
 _PLIES_TO_WIN_A_PAWN = 6
 
 
@@ -32,7 +32,7 @@ def reply_in(line: Variation) -> Variation:
 
 
 def line_through(move: chess.Move, reply: Variation) -> Variation:
-    """Put a move in front of the search of the position after it. This undoes `reply_in`."""
+    """Return the line that consists of `move` and then `reply`. This undoes `reply_in`."""
     further_mate = 0 if reply.mate is None else 1 if reply.score > 0 else -1
     return Variation([move, *reply.moves], further_mate - reply.score, reply.depth + 1)
 

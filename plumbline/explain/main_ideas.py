@@ -17,14 +17,17 @@ from plumbline.explain.prevention import prevention
 _LEAST_WEIGHT, _LEAST_SECOND, _UNSURE = 14, 25, 10
 # A second idea also needs this share of the first idea's weight.
 _SECOND_SHARE = 0.48
-# A threat counts for this share of its weight if it is not known to refute the other move.
+# Stopping an enemy threat gets only this share of its usual weight, if the threat is not known to
+# refute the move that this one is compared with.
 _OTHER_THREAT = 0.45
-# This is the weight of losing less material than the other move does.
+# This is the weight of the idea "limits the loss": the move loses less material than the move that
+# it is compared with.
 _DAMAGE_LIMITED = 38
 # Avoiding a trade has the weight `_TRADE_AVOIDED`, if the piece then survives `_PLIES_KEPT` plies.
 _TRADE_AVOIDED, _PLIES_KEPT = 25, 6
-# Long-term factors can explain a drop of up to `_SLOW_DROP` centipawns. For a larger drop their
-# weight is reduced in proportion, but by half at most.
+# A long-term idea, such as gaining space, can explain a score difference between two moves of up to
+# `_SLOW_DROP` centipawns. If the difference is larger, the idea's weight is reduced in proportion,
+# but by half at most.
 _SLOW_DROP = 130
 
 
@@ -47,7 +50,8 @@ def all_ideas(move: Candidate, other: Candidate | None, danger: Danger | None) -
     `danger` is the opponent's line that refutes `other`.
     """
     ideas = prevention(move, danger) if danger else []
-    # If a tactic explains the drop in the score, the move's ideas do not have to explain it.
+    # If a tactic refutes `other`, that already explains why `other` scores lower. The ideas of
+    # `move` then keep their weight even if they are too small to explain the difference.
     is_explained = bool(danger and danger.weight >= TACTIC_WEIGHT)
     ideas += _contrasted(move, other, is_explained) if other else move.ideas
     if (threat := move.threat_faced) and threat.danger.name and not threat.offers:

@@ -165,7 +165,11 @@ def pins_on(
 
 
 def has_no_escape(board: chess.Board, square: chess.Square) -> bool:
-    """Return whether a piece that is not pinned to its king loses material wherever it goes."""
+    """Return whether every move of the piece on `square` loses material.
+
+    The result is false for a pawn, a king, a piece that is pinned to its king, and a position with
+    a check.
+    """
     color = bool(board.color_at(square))
     if (board.pawns | board.kings) >> square & 1 or board.is_check():
         return False

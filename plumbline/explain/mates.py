@@ -29,7 +29,8 @@ def is_back_rank_mate(board: chess.Board) -> bool:
     king, checkers = king_of(board, color), board.checkers_mask()
     exits = chess.BB_KING_ATTACKS[king] & ranks_for(color, 2, 2)
     is_along = checkers & ranks_for(color, 1, 1) & (board.rooks | board.queens)
-    # A check from an adjacent square counts only if the king's own pieces block most exits.
+    # The king's own pieces must block at least half of its squares on the second rank. If the
+    # checking piece is next to the king, they must block more than half.
     own = 2 * (exits & board.occupied_co[color]).bit_count()
     is_barred = own >= exits.bit_count() + bool(checkers & chess.BB_KING_ATTACKS[king])
     return rank_for(color, king) == 1 and bool(is_along) and is_barred and board.is_checkmate()

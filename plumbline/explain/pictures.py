@@ -17,7 +17,8 @@ _BOARD = 8 * _SQUARE + 2 * _BORDER
 # The colours are blue and orange, which people who confuse red with green can tell apart.
 _GOOD, _BAD, _THREAT = "#1a78d6", "#e8590c", "#b0102099"
 _PLAIN_BOARD = {"square light": "#f2f0ea", "square dark": "#cfcabd"}
-# A piece that is this many centipawns from its usual worth gets the deepest colour.
+# A piece's square gets the strongest colour if the piece is worth this many centipawns more, or
+# less, than usual.
 _FULL_TINT, _DEEPEST = 60, 0.75
 _REASONS, _LETTERS, _NUMBER_LETTERS = 5, 68, 8
 _LEGEND = "Numbers are pawns. Blue pieces stand better than usual, orange worse."
@@ -25,7 +26,8 @@ _LEGEND = "Numbers are pawns. Blue pieces stand better than usual, orange worse.
 
 def board_svg(found: Assessment) -> str:
     tints = {square: _tint(placement) for square, placement in found.placement.items()}
-    # A threat's squares refer to the original position, so no arrow is drawn on a later one.
+    # A threat belongs to the position that was asked about. If the picture shows a later position
+    # (after `found.line`), the arrow would be wrong, so it is not drawn.
     threats = () if found.line else found.tactics
     arrows = [_arrow(*x.squares[:2], color=_THREAT) for x in threats]
     board = chess.svg.board(

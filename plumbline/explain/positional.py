@@ -1,8 +1,9 @@
 """Find the cause of a positional error, which is an error that loses nothing by force.
 
 Three kinds of cause are considered: a weakness that the move creates, a reply that it allows, and
-the main point of the better move, which it misses. The first two are harms, and one is named
-whenever the line shows one. A cause counts only if it does not also apply to the better move.
+the main point of the better move, which it misses. The first two kinds are called "harms". If the
+line shows a harm, the explanation always names one. A cause counts only if it does not also apply
+to the better move.
 """
 
 from collections.abc import Iterable, Iterator
@@ -26,11 +27,13 @@ from plumbline.explain.words import piece_name, piece_on, spoken
 # `_LEAST_REPLY`. The line shows only one of several good replies, so a weight under `_STRONG_REPLY`
 # is halved. It is also halved if the reply works equally well after the better move.
 _LEAST_REPLY, _STRONG_REPLY = 22, 30
-# A harm is a weakness that the move creates, or a reply that it allows. If no harm's weight reaches
-# `_LEAST_HARM`, the sentence says what the opponent gets time for. If a harm's weight reaches
-# `_MAIN_POINT`, the sentence names only that harm, and no missed chance.
+# A harm is a weakness that the move creates, or a reply that it allows. If no harm has a weight of
+# at least `_LEAST_HARM`, the explanation says instead that the move "gives White time for" the
+# reply (or Black). If a harm has a weight of at least `_MAIN_POINT`, the explanation names only
+# that harm, and does not mention a chance that the move missed.
 _LEAST_HARM, _MAIN_POINT = 18, 40
-# The opponent must defend, develop and castle after any move, so these topics explain no error.
+# The opponent would defend, develop and castle whatever the player did. So a reply that only does
+# one of these things is not given as the cause of an error.
 _ROUTINE = (topics.DEFENCE, topics.DEVELOPMENT, topics.SHELTER, topics.CASTLING)
 _IDLE = (topics.DEVELOPMENT, topics.CASTLING, topics.ACTIVITY)
 _ATTACKS, _PAWN_PLAY = (topics.TEMPO, topics.PRESSURE), (topics.BREAK, topics.SPACE)
@@ -141,7 +144,8 @@ class QuietError:
             return 0
         if set(self._victims) & {*idea.squares[not answer.is_capture :]}:
             return idea.decisive().weight
-        # A plan that shows only in later moves of the line is one of many that the opponent has.
+        # A pawn break or a gain of space that comes later in the line is only one of many plans
+        # that the opponent could choose, so it is not blamed on the move.
         if idea.plies > 3 and idea.topic in _PAWN_PLAY:
             return 0
         if idea.topic == topics.CAPTURE:  # A capture counts only if it is not part of a trade.
@@ -161,12 +165,14 @@ class QuietError:
         return idea.plies > 2 or any(is_same)
 
     def _missed(self) -> Iterator[Idea]:
-        # The further the best line rises above the static score, the more of the loss was a chance
-        # that the move missed, and the less of it was harm that the move did.
+        # If the best line scores far above the static score, the position held a chance, and the
+        # error is mostly that the move missed it. So the missed ideas get a larger share of their
+        # weight, and are more likely to be named than a weakness that the move created.
         rise = (self._better.line.score - self._better.static) / max(self._drop, 1)
         share = 0.55 + 0.3 * min(max(rise, 0), 1)
         for idea in main_ideas(self._better, self._played if self._is_thorough else None):
-            # The words for a missed defence or follow-up are vague, so they count for less.
+            # A missed defence, or a missed plan for later moves, can be described only vaguely
+            # without revealing the better move. So these ideas get less weight.
             if idea.topic == topics.DEFENCE:
                 yield idea._replace(words=self._neglect(idea)).scaled(0.35 * share)
             else:

@@ -14,24 +14,28 @@ from plumbline.explain.material import after, move_gain
 from plumbline.explain.probes import SHORT_SEARCH
 from plumbline.explain.words import spoken
 
-# A weight is the importance of a statement about a move. Taking a piece to a safe square has at
-# least this weight, if the move that it is compared with takes that piece to a bad square.
+# Two moves that are compared may move the same piece, one to a safe square and one to a bad square.
+# The statement that the first square is safe then has at least this weight (importance).
 _SAME_PIECE = 55
-# Merely not allowing an enemy line counts for this share of that line's weight.
+# An enemy line may be no threat yet, and become possible only after a bad move. Avoiding such a
+# line is a small merit, so it gets only this share of the line's weight (importance).
 _AVOIDED = 0.39
 # If a search shows that the move stops the enemy line, but no simple reason for that is found, the
 # defence counts for this share of the line's weight.
 _UNEXPLAINED = 0.7
-# A line does harm if it lowers the mover's score by `_HARM` centipawns. A reply is ruled out if it
-# would raise that score by `_RULED_OUT`.
+# An enemy line counts as harmful if it lowers the mover's score by `_HARM` centipawns. A move
+# "rules out" a reply if that reply is now a mistake, which raises the mover's score by
+# `_RULED_OUT`.
 _HARM, _RULED_OUT = 60, 100
 
 
 def prevention(move: Candidate, danger: Danger) -> list[Idea]:
     """Return how the move deals with the opponent's line `danger`, in a list of at most one item.
 
-    Stopping the line is a main purpose only if the line was already a threat, or if it hits the
-    piece that both moves choose a square for. Otherwise almost any move would avoid it.
+    `danger` starts with the move that allows it: another candidate move, or a null move. Stopping
+    the line is a main purpose of `move` in two cases: the line was already a threat, or both moves
+    move the same piece and only `move` is safe from the line. In other cases almost any move would
+    avoid the line, so avoiding it gets less weight.
     """
     step, (other, reply) = move.step, danger.moves[:2]
     if step.reply == reply and move_gain(step.after, reply) > 0 and not danger.is_named:
@@ -42,9 +46,12 @@ def prevention(move: Candidate, danger: Danger) -> list[Idea]:
     if _is_threat(move, danger):
         return found or _meeting(move, danger)
     if reply.to_square == other.to_square != step.target:
-        return []  # The line begins by taking what the other move put there, so it cannot arise.
+        # The line begins by capturing the piece that the other move has just moved. That capture
+        # does not exist after `move`, so there is nothing to prevent.
+        return []
     if danger.weight >= TACTIC_WEIGHT:
-        # The tactic's squares are left out here, because it arises only after the other move.
+        # The tactic (a fork, for example) exists only after the other move. So look again for a
+        # defence, this time ignoring the attacks between the pieces that form the tactic.
         found = Parry(step, danger._replace(squares=())).ideas() if found else []
         if not found and (words := _avoiding(move, danger)):
             found = [step.idea(words, 0, PROPHYLAXIS)]
@@ -79,7 +86,8 @@ def _meeting(move: Candidate, danger: Danger) -> list[Idea]:
         return []
     if danger.weight < TACTIC_WEIGHT:
         is_ruled_out = _score_after(move, step.after, reply) >= move.line.score + _RULED_OUT
-        # After an attack, any reply that ignores it fails, so nothing special is prevented.
+        # If the move attacks something, every reply that ignores the attack fails. It would then be
+        # misleading to say that the move rules out this particular reply.
         return [step.idea(f"rules out {san}", weight, DEFENCE)] * (
             is_ruled_out and not new_targets(step)
         )
@@ -92,7 +100,7 @@ def _meeting(move: Candidate, danger: Danger) -> list[Idea]:
 
 
 def _score_after(move: Candidate, board: chess.Board, reply: chess.Move) -> int:
-    """Return the mover's score after the reply, which is the line's score if that is illegal."""
+    """Return the mover's score after `reply`. If `reply` is illegal, return the score of `move`."""
     if not board.is_legal(reply):
         return move.line.score
     return move.probes.line(after(board, reply), SHORT_SEARCH).score
@@ -116,7 +124,8 @@ def _answer(move: Candidate, danger: Danger) -> str:
     line = move.probes.line(tried := after(board, reply), SHORT_SEARCH)
     if not line.moves or line.score <= move.line.score - _HARM:
         return ""
-    # The answer explains something only if the other move would not have it.
+    # If the same answer is just as good after the other move, it does not show why `move` is
+    # better, so it is not mentioned.
     first, rival = line.moves[0], after(move.board, *danger.moves[:2])
     if rival.is_legal(first) and move_gain(rival, first) >= move_gain(tried, first):
         return ""

@@ -72,8 +72,9 @@ def material_terms(board: chess.Board) -> tuple[float, ...]:
 def departures(board: chess.Board, ledger: Ledger, usual: list[list[float]]) -> Any:
     """Return how far each piece's score, and each king's safety, is from its usual value.
 
-    The usual value depends on the piece type and the material. Correlated evaluation terms share
-    their weight arbitrarily, so only this difference has a meaning, and not the raw score.
+    The usual value depends on the piece type and the material. A piece's raw score means little,
+    because tuning can divide a value among correlated evaluation terms in any way. Only the
+    difference from the usual value is meaningful.
     """
     accounts = ledger.accounts.copy()
     for color, sign in zip(chess.COLORS, (1, -1), strict=True):

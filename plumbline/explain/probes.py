@@ -13,10 +13,11 @@ from plumbline.explain.material import after
 # A review asks about a position several times, so about one game's worth of answers is kept.
 _KEPT_ANSWERS = 512
 SHORT_SEARCH = Limits(depth=7, nodes=3_000)
-# A line is trusted for one ply in every `_DEPTH_A_PLY` of its depth. From there up to `_LAST_PLY`,
-# it is searched again every `_PLIES_A_SEARCH` plies.
+# Only the first `depth // _DEPTH_A_PLY` plies of a principal variation are trusted. After those,
+# and up to `_LAST_PLY`, a short search finds a new continuation every `_PLIES_A_SEARCH` plies.
 _DEPTH_A_PLY, _LAST_PLY, _PLIES_A_SEARCH = 3, 8, 3
-# If a short search scores this many centipawns below the line, it has missed what the line found.
+# If a short search scores more than this many centipawns below the original line, it has missed
+# something that the deeper search found. The original moves are then kept.
 _OVERSIGHT = 100
 
 

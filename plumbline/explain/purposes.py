@@ -23,11 +23,11 @@ from plumbline.explain.words import piece_name, piece_on, spoken
 # Below this score the player is losing anyway, so giving up material is not called a sacrifice.
 _LOST = -250
 _PLIES_SPOKEN = 4
-# When the compensation for a sacrifice is chosen, a positional advantage that the player did not
-# have before it gets this bonus, in centipawns.
+# A sacrifice is explained by the player's largest positional advantages after it. An advantage that
+# is new gets this bonus, in centipawns, so that it is more likely to be the one named.
 _NEW_FACT = 30
-# What a capture achieves needs this importance (`Idea.weight`) to be given as the reason for
-# capturing with one piece and not another.
+# When two pieces can make the same capture, the explanation says why one is better. It uses an idea
+# of the better capture only if the idea has at least this importance (`Idea.weight`).
 _LEAST_REASON = 20
 # These positional facts are too temporary to be named as the compensation for a sacrifice.
 _NO_REWARD = (*FLEETING, "pawn_under_pressure")
@@ -118,7 +118,7 @@ def _winning(move: Candidate, win: Win) -> str:
 
 
 def _sacrificing(move: Candidate, sacrifice: Sacrifice) -> Purpose:
-    """Describe a sacrifice by the player's two largest positional advantages after acceptance."""
+    """Describe a sacrifice, naming the player's two largest advantages once it is accepted."""
     words = f"sacrifices {sacrifice.given}"
     if move.line.score == 0 and (draw := move.play.draw()):
         return Purpose(f"{words} to draw by {draw[0]}", tuple(move.play.moves[: draw[1]]))

@@ -19,8 +19,9 @@ from plumbline.explain.words import side
 # value shown is adjusted by the evaluation of the pieces involved. That evaluation includes many
 # unrelated features, so the result is kept within a factor of 3 of the price, or 2 for material.
 _FACT_RANGE, _MATERIAL_RANGE = 3, 2
-# For that upper limit, a price counts as at least `_LEAST_PRICE` centipawns. A reason (one named
-# part of the score) is dropped if it is worth less than `_LEAST_REASON` centipawns.
+# When the upper limit of that range is computed, a price below `_LEAST_PRICE` centipawns is raised
+# to `_LEAST_PRICE`. A reason (one named part of the score) is dropped if it is worth less than
+# `_LEAST_REASON` centipawns.
 _LEAST_PRICE, _LEAST_REASON = 8, 5
 # The first `_FEWEST_REASONS` are kept even if small, since a level position has only small reasons.
 _FEWEST_REASONS, _MOST_REASONS = 3, 10

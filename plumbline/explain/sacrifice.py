@@ -44,7 +44,8 @@ def sacrifice_in(board: chess.Board, line: Variation) -> Sacrifice | None:
 def _comes_back(play: Play) -> bool:
     """Return whether the sacrificed material is regained within `_PLIES_TO_REGAIN` plies.
 
-    If the mover's next move attacks two pieces, the whole line is examined instead.
+    If two enemy pieces can be won after the mover's next move, as in a fork, the material may take
+    longer to come back. The whole line is then examined.
     """
     color = play.boards[0].turn
     board = play.boards[min(3, len(play.moves))]
@@ -67,7 +68,11 @@ def _declined(board: chess.Board, move: chess.Move, line: Variation) -> Sacrific
 
 
 def _was_lost(board: chess.Board, move: chess.Move, square: chess.Square) -> bool:
-    """Return whether the piece was already trapped, or was attacked together with another."""
+    """Return whether material was already lost before the move, so that it is no sacrifice.
+
+    That is so if the piece given up on `square` was trapped, or was attacked at the same time as
+    another piece.
+    """
     origin = move.from_square if square == move.to_square else square
     if not board.piece_at(origin) or not at_stake(board, origin):
         return False

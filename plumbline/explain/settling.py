@@ -133,8 +133,9 @@ def _tactical(probes: Probes, play: Play, searched: int) -> tuple[int, list[str]
 def _is_borne_out(win: Win, rise: int) -> bool:
     """Return whether the score confirms a win of material.
 
-    `rise` is the search's score minus the static score, for the winner. If the score does not rise
-    and nothing can be captured at once, the other side is giving up the material voluntarily.
+    `rise` is the search's score minus the static score, for the winner. A simple capture on the
+    first move needs no confirmation. Any other win must raise the score. If it does not, the other
+    side is giving up the material voluntarily and has compensation.
     """
     return (
         win.pattern.last == 0 and not win.pattern.noun or rise >= _RISE_A_PAWN * min(win.pawns, 3)

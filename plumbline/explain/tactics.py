@@ -16,7 +16,8 @@ _PLIES_TO_PROMOTE = 14
 # A sentence names at most this many plies after the winner's first move. It may name more if the
 # defender's moves are forced.
 _PLIES_NAMED, _FORCED_PLIES_NAMED = 4, 6
-# A gain of more pawns than this depends too much on the defence, and is called "material".
+# If a line wins more than this many pawns, the exact number depends on the defence. The explanation
+# then says "wins material" and gives no number.
 _MOST_PAWNS_NAMED = 2
 # These kinds are used when no tactical pattern fits: "attacked_piece" if the first move makes the
 # capture, and "combination" if a later move does.
@@ -74,7 +75,8 @@ class Win(NamedTuple):
 def win_in(play: Play, color: chess.Color) -> Win | None:
     """Return the material that `color` wins in this one line, whichever side moves first."""
     first, end = int(play.boards[0].turn != color), play.wins_by(color)
-    # After a quiet move the defender has a free choice, so a gain before that move is preferred.
+    # If the winner plays a quiet move, the defender has a free choice and the rest of the line is
+    # uncertain. So if material is already won before that move, only that gain is reported.
     if quiet := next((x for x in range(first + 2, end or 0, 2) if not play.is_forcing(x)), None):
         end = play.wins_by(color, quiet) or end
     pawns = play.gained(end, color) if end else 0
@@ -86,16 +88,21 @@ def win_in(play: Play, color: chess.Color) -> Win | None:
     if pawns == 1 and play.trades_only_pawns(end) and not _is_prompt(play, first, pattern.last):
         return None
     prize, claimed = _prize(play, pattern, ply, end)
-    prize = prize if ply <= first + _FORCED_PLIES_NAMED else "material"  # The defence may vary.
+    # If the capture comes late, another defence may lose a different piece, so none is named.
+    prize = prize if ply <= first + _FORCED_PLIES_NAMED else "material"
     if pattern.kind == "hanging_piece" and claimed == 1 < play.gained(ply + 1, color) - 1:
-        pattern = pattern._replace(kind=UNNAMED[0], clause="")  # The piece is not simply free.
+        # A piece is captured, but the net gain is only a pawn. So do not call the piece undefended.
+        pattern = pattern._replace(kind=UNNAMED[0], clause="")
     if pattern.kind in UNNAMED:
         pattern = _quoted(play, first, pattern, claimed, end)
     return Win(play, first, pattern, pattern.words(play, first), prize, claimed, pawns, end)
 
 
 def _is_prompt(play: Play, first: int, ply: int) -> bool:
-    """Return whether forcing moves reach `ply` soon enough for a single pawn to be claimed."""
+    """Return whether the win of a single pawn at `ply` is direct enough to be reported.
+
+    It must happen on the winner's first move, or soon after a first move that is forcing.
+    """
     if ply == first or not play.is_forcing(first):
         return ply == first
     return ply <= first + _PLIES_NAMED and _is_named(play, first, ply, 2)
@@ -144,8 +151,9 @@ def _pattern(play: Play, first: int, captures: list[int]) -> tuple[Pattern, int]
 def _fits(play: Play, pattern: Pattern, prize: str) -> bool:
     """Return whether the won material, named in `prize`, is a piece that the fork or trap attacks.
 
-    The defender may give up a different piece instead. Naming that piece would mislead, unless it
-    is given for the attacker at once.
+    The defender may give up a different piece instead, and naming that piece would mislead. The
+    exception is a piece that is given up at once to capture the attacker, so the result is true for
+    that case too.
     """
     if (
         pattern.kind not in ("fork", "trapped_piece")

@@ -25,7 +25,7 @@ _LONGEST_MATE, _LONGEST_PRELUDE, _MOST_AT_STAKE = 4, 2, 5
 # A win of material is a threat only if it changes the score by this much for each pawn won. At most
 # three pawns are counted.
 _CENTIPAWNS_A_PAWN = 50
-# With a score beyond this either way, one pawn no longer matters.
+# If either side leads by more than this many centipawns, winning one pawn is not called a threat.
 _DECIDED = 400
 
 
@@ -33,10 +33,10 @@ class Threat(NamedTuple):
     """What a side would do with another move.
 
     `words` can follow "threatens". `name` is a noun phrase such as "the fork Nc7+" or "the threat
-    of mate". If two like pieces attack each other, the threat is really an offer to trade, and
-    `offers` names them, as in "queens". `pawns` is the material at stake, capped at a rook, which
-    is also the value for a mate. `squares` belong to the position before the null move. `danger`
-    is the threatened line.
+    of mate". If two pieces of the same type attack each other, the threat is really an offer to
+    trade, and `offers` names them, as in "queens". `pawns` is the material that would be won, in
+    pawns. It is at most 5, and a mate counts as 5. `squares` should be marked in the position
+    before the null move. `danger` is the threatened line.
     """
 
     words: str

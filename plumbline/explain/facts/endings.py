@@ -55,7 +55,8 @@ def lucena(us: Side) -> Iterator[Instance]:
         pawn, rook, king = chess.msb(us.pawns), chess.msb(us.rooks), us.enemy.king
         is_ready = forward(us.color, us.pawns & files("bcdefg")) & ranks_for(us.color, 8, 8)
         is_cut_off = min(pawn & 7, king & 7) < rook & 7 < max(pawn & 7, king & 7)
-        # With the move and a king within two files, the defender may draw by checks from the side.
+        # If the defender is to move and its king is within two files of the pawn, it may draw by
+        # checking from the side. So no win is claimed.
         if us.board.turn != us.color and abs((king & 7) - (pawn & 7)) < 3:
             return
         is_safe = rank_for(us.color, rook) <= 4 and not us.attacks & us.enemy.all

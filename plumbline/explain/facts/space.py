@@ -21,7 +21,8 @@ def is_undeveloped(us: Side, square: chess.Square) -> bool:
         x.to_square == square for x in board.move_stack
     ):
         return False
-    # A piece between the king and the e-file must have moved away before the king castled.
+    # Castling needs the squares between the king and the e-file to be empty. So a piece that stands
+    # there now has moved before, and does not count as undeveloped.
     passed_by = chess.between(us.king, chess.msb(files("e") & first))
     return board.chess960 or bool(
         (_HOMES[board.piece_type_at(square) or 0] & ~passed_by) >> square & 1

@@ -40,7 +40,8 @@ def attacked_piece(us: Side) -> Iterator[Instance]:
         else:
             detail = "attacked, and not defended well enough"
         if not _is_trapped(us, square):
-            # The piece can usually be saved if its own side has the move.
+            # If the piece's own side is to move, it can usually save the piece, so the attack gets
+            # the lowest degree (strength).
             degree = 1 if board.turn == us.color else 1 + min(stake, 3)
             yield Instance([square], degree, detail, [least])
 

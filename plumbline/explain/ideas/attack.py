@@ -12,7 +12,8 @@ from plumbline.explain.words import listed, piece_name, spoken
 
 def new_targets(step: Step) -> list[chess.Square]:
     """Return the enemy pieces and pawns that the move threatens to win, the most valuable first."""
-    # If the piece is taken, its attack counts only if taking it costs the opponent material.
+    # If the reply captures the moved piece, the piece's attacks no longer matter. They still count
+    # if that capture costs the opponent two or more pawns of material.
     if step.is_castling or step.is_taken and move_gain(step.after, step.reply) > -2:
         return []
     board, enemy = step.after, step.us_after.enemy
@@ -23,7 +24,8 @@ def new_targets(step: Step) -> list[chess.Square]:
     else:
         earlier = step.us.enemy.stakes
         found = [x for x, stake in enemy.stakes.items() if stake > earlier.get(x, 0)]
-        # `earlier` is empty in check, so count only this piece's attacks.
+        # If the mover was in check, `earlier` is empty (see `Side.stakes`), so old threats would
+        # look new. Keep only the targets that the moved piece itself newly attacks.
         if step.before.is_check():
             found = [x for x in found if step.new_attacks >> x & 1]
     return sorted(found, key=lambda x: -value_at(board, x))
@@ -107,8 +109,9 @@ def entrapment(step: Step) -> Iterator[Idea]:
 def campaign(step: Step) -> Iterator[Idea]:
     """The move begins a sequence that wins a piece or pawn in the line.
 
-    The move attacks that piece, or the moved piece hunts it down, or every move is forcing. The
-    text claims only that the move aims at the target, since there may be a better defence.
+    The move must be linked to that capture: it threatens the target, or the moved piece keeps
+    moving until it captures the target, or each move on the way is forcing. The text says only that
+    the move "goes after" the target, since there may be a better defence.
     """
     play, sequel = step.play, list(step.follow_ups(3))
     if step.ply > 1 or play.net_gain(step.color) <= 0 or step.is_capture and not step.is_taken:

@@ -23,9 +23,9 @@ _TOPICS = {
     declaration.SPACE: topics.CENTRE,
     declaration.ENDINGS: topics.ENDING,
 }
-# The importance of creating or removing a fact is its price (its usual value in centipawns) plus
-# `_NAMED`, up to `_HEAVIEST`. The price is at least `_LEAST_PRICE`, and is `_NAMED_ENDING` for a
-# well-known ending.
+# The importance of creating or removing a positional fact is the fact's price (its usual value in
+# centipawns) plus the bonus `_NAMED`, and is at most `_HEAVIEST`. A price counts as at least
+# `_LEAST_PRICE`. A well-known ending has the fixed price `_NAMED_ENDING`.
 _LEAST_PRICE, _NAMED, _HEAVIEST, _NAMED_ENDING = 5, 10, 55, 100
 # A fact that a move creates counts only if its pieces survive for this many more plies.
 _PLIES_TO_LAST = 2
@@ -61,9 +61,11 @@ class Effects:
     def __init__(self, prices: Prices, step: Step) -> None:
         self._prices, self._step, self._play = prices, step, step.play
         self._end = end = step.play.exchange_ends(step.ply)
-        # If the line delays a recapture, the position before that recapture is temporary.
+        # If the line delays a recapture, the exchange is not finished and the position is only
+        # temporary. No facts are compared in that case.
         is_open = step.is_capture and exchange_on(step.play.boards[end], step.target) > 0
-        # If a quiet move starts an exchange that wins or loses material, that is what matters.
+        # Nor are they compared if a non-capture starts an exchange that wins or loses material,
+        # because the material then matters more than any positional change.
         change = step.play.gained(end, step.color) - step.play.gained(step.ply, step.color)
         is_uneven = change and not step.is_capture
         self._before, self._after = (
@@ -73,7 +75,8 @@ class Effects:
     def achieved(self) -> list[Idea]:
         step = self._step
         found = [*self._arisen(step.color), *self._ended(not step.color)]
-        # Where a piece lands is not the point of a check, or of a pawn exchange.
+        # A check or a pawn exchange is not played to make a piece more active, so ideas about piece
+        # activity are dropped.
         if step.is_check or step.is_taken and step.piece == chess.PAWN:
             found = [x for x in found if x.topic != topics.ACTIVITY]
         suffix = f" after the exchange on {step.square}" * (step.is_taken and not step.is_capture)
@@ -115,7 +118,8 @@ class Effects:
         """Return the positional fact that the move has created or strengthened, or else None."""
         definition = facts[0].definition
         if definition.kind in _KINDS_OF_PASSER:
-            # A passer may become protected or blockaded, but that does not make it a new one.
+            # A passed pawn that becomes protected or blockaded changes its kind of fact. Compare
+            # with all the earlier kinds of passed pawn, so that it is not reported as new.
             earlier = [x for x in self._play.facts(self._step.ply) if x.definition.theme == PASSERS]
         known = self._traced(earlier)
         fact = max(facts, key=lambda x: (len({*x.instance.squares} - known), self._is_moved(x)))
@@ -157,7 +161,8 @@ class Effects:
         is_taken = now == {None} if "{is}" in definition.says else None in now
         if fact.favours != step.color:
             return definition.removes * is_taken
-        # Any traded piece loses its square, so that is no fault of the trade.
+        # Every piece that is traded loses its good square. So a fact about piece activity, such as
+        # an outpost, is not reported as given up when its piece is captured.
         is_lost = is_taken and definition.theme != declaration.ACTIVITY
         has_left = step.is_quiet and step.origin in fact.instance.squares
         is_given = is_lost or has_left and definition.theme != PASSERS

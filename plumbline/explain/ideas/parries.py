@@ -1,4 +1,4 @@
-"""Find what on the board lets a move stop one of the opponent's lines.
+"""Find how a move stops one of the opponent's lines, by looking at the board without a search.
 
 The line is a threat, or the refutation of another move. It relies on links between squares: a piece
 moves along a line, attacks a target, supports a capture or covers a square next to the king. A move
@@ -82,7 +82,8 @@ class Parry:
         for ply in range(1, len(self._danger.moves), 2):
             answer = Step(self._play, ply)
             if ply > 1 and self._name and not self._danger.is_named:
-                self._name = answer.san  # A line without a name is named by the stopped move.
+                # The line is not a named tactic, so the text names the enemy move that is stopped.
+                self._name = answer.san
             links = list(self._links(answer))
             for find in (self._escape, self._removal, self._block):
                 yield from map(find, links)

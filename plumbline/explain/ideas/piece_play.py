@@ -127,7 +127,10 @@ def _hunt(step: Step, later: Step) -> tuple[str, int]:
 
 
 def _destination(step: Step, later: Step) -> tuple[str, int]:
-    """Return a phrase and its importance, for a piece that reaches a better square by `later`."""
+    """Return a phrase and its importance, if the move `later` takes the piece to a better square.
+
+    Otherwise the phrase is empty.
+    """
     if later.is_taken or later.origin in later.us.stakes and later.advance < 0:
         return "", 0
     is_minor = step.piece in (chess.KNIGHT, chess.BISHOP)
@@ -153,7 +156,10 @@ def _destination(step: Step, later: Step) -> tuple[str, int]:
 
 
 def preparation(step: Step) -> Iterator[Idea]:
-    """The move unblocks one of its side's next two moves, or guards that move's target square."""
+    """The move prepares one of the same side's next two moves in the line.
+
+    It either clears the way for that later move, or guards the square that the later move goes to.
+    """
     if not step.is_quiet:
         return
     for later in step.follow_ups(2):

@@ -49,13 +49,15 @@ def fork(capture: Capture) -> Iterator[Pattern]:
         is_won = is_taker and victim in targets
         is_bought_off = capture.square == forker and (victim in targets or ply == capture.ply - 2)
         is_late_pawn = board.pawns >> victim & 1 and ply > capture.first
-        # A victim that is pinned to its king is lost to the pin, whatever else is attacked.
+        # If the attacker pins the victim to its king, the pin is what wins the victim. No fork is
+        # reported then, even if a second piece is attacked.
         is_pinned = (forker, king_of(board, board.turn)) in lined_up(board, victim)
         was_attacked = all(before.attacks_mask(move.from_square) >> x & 1 for x in targets)
         if is_late_pawn or is_pinned or was_attacked and not board.is_check():
             continue
         if len(targets) > 1 and (is_won or is_bought_off):
-            # The forking piece may stand where only a pin keeps it from being taken.
+            # The forking piece may be safe only because the enemy piece that could capture it is
+            # pinned. If so, the text mentions that pin.
             clause = next((x.clause for x in guards_pinned(capture, ply)), "")
             yield Pattern("fork", ply + 1, (forker, *targets), ply, "fork", clause)
 
@@ -101,7 +103,8 @@ def discovery(capture: Capture) -> Iterator[Pattern]:
                 is_used = is_check or capture.victim_at(ply + 1) == target
             else:
                 is_mover = capture.taker_at(ply + 1) == move.to_square
-                # If the moved piece gives check itself, it forks the king and its victim.
+                # If the moved piece itself gives check and then captures, the tactic is a fork of
+                # the king and the captured piece. So it is not reported as a discovered attack.
                 is_double = (
                     is_check or is_mover and value_at(board, target) > 1 and not board.is_check()
                 )
@@ -131,7 +134,8 @@ def mate_threat(capture: Capture) -> Iterator[Pattern]:
     """Material is given up, or left to be taken, to stop a mate."""
     for ply in range(capture.first, capture.ply, 2):
         board = capture.play.boards[ply + 1]
-        # A threat means nothing if the piece that makes it is simply recaptured.
+        # If the reply simply recaptures the piece that has just moved, the move was only a trade,
+        # so its threat of mate is ignored.
         is_traded = capture.play.recaptures(ply + 1) and not capture.play.recaptures(ply + 2)
         if not (board.is_check() or is_traded) and mates_in_one(with_turn(board, capture.color)):
             squares = (capture.play.moves[ply].to_square, king_of(board, not capture.color))

@@ -56,7 +56,9 @@ def guards_pinned(capture: Capture, ply: int) -> Iterator[Pattern]:
     if any(answer.to_square == square for answer in play.moves[ply + 1 : ply + 2]):
         return
     if value_at(play.boards[ply], square) > value_at(board, square):
-        return  # Capturing a more valuable piece wins material even if it is defended.
+        # The move captures a more valuable piece. That wins material even after a recapture, so the
+        # pin is not the reason for the gain.
+        return
     for guard in squares_in(board.attackers_mask(not capture.color, square)):
         is_cheap = value_at(board, guard) < value_at(board, square)
         if is_cheap or not board.is_attacked_by(capture.color, square):
