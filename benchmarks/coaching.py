@@ -156,7 +156,8 @@ def claims_in(error: Error) -> Iterator[Claim]:
 def least_claimed(words: str) -> int:
     """Return the least material gain, in pawns, that makes the claim true.
 
-    A player who "wins the knight" may give up one pawn for it.
+    A claim to win a piece allows for one pawn given in return, so "wins the knight" needs a gain of
+    only 2.
     """
     if words == "material":
         return 1
@@ -229,7 +230,8 @@ def is_quiet(error: Error) -> bool:
 def says_purpose(error: Error) -> bool:
     """Return whether the review says what the better move achieves.
 
-    Release 1.4 had no `purpose` field, but for a missed chance its `why` text gave the purpose.
+    Reviews from release 1.4 have no `purpose` field. So a `why` text that starts with "misses" also
+    counts, if it says what the missed move would achieve.
     """
     is_in_cause = error.why.startswith("misses") and re.search(" with |, which ", error.why)
     return bool(SUBJECT.search(error.purpose) or is_in_cause)

@@ -5,8 +5,8 @@ futility_depth=6`. In each pair of games, every change is given to one of the tw
 and linear regression estimates the effects. Every game therefore measures all the changes, and
 screening fifty costs no more than screening one.
 
-Each error margin is valid for one change alone. The best of many changes owe some of their lead to
-luck, so confirm the chosen changes with a match.
+Each error margin is valid for one change alone. Among many changes, those with the best results
+were probably also lucky, so confirm the chosen changes with a match.
 """
 
 import argparse

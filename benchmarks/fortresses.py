@@ -1,6 +1,7 @@
 """Measure the depth that engines reach in fortress positions: `fortresses.py ENGINE...`.
 
-A search explosion from extensions shows here first, as a depth far below the other engines'.
+If extensions make the search tree grow too much, these positions are the first to show it: the
+engine reaches a far lower depth than other engines do.
 """
 
 import argparse

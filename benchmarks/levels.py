@@ -29,7 +29,8 @@ from engine.player.outcome import RESULT_TAGS, ending_of
 _STEP = 200
 _POINTS = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
 _VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
-# A side is a piece up once it has led by three points for this many plies in a row.
+# A side counts as a piece up once its material lead has been at least three pawns for this many
+# plies in a row. A shorter lead may be only the middle of an exchange.
 _SETTLED_PLIES = 6
 
 

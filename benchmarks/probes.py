@@ -1,7 +1,7 @@
 """Check the compiled tablebase probes against python-chess, and time them: `probes.py FOLDER...`.
 
-The positions are random and spread evenly over the tables, so few probes find their block in the
-CPU cache. Times are CPU times, and include each probe's search of captures.
+The positions are random and spread evenly over the tables, so the table data that a probe needs is
+rarely in the CPU cache. Times are CPU times, and include each probe's search of captures.
 """
 
 import argparse

@@ -2,7 +2,8 @@
 
     python benchmarks/speed.py "stockfish,Use NNUE=false" plumbline
 
-An engine is a command, then any options. Medians are printed, with ratios to the first engine.
+Give each engine as its command followed by any UCI options, separated by commas. The output has the
+median of each measurement, and its ratio to the first engine's median.
 """
 
 import argparse

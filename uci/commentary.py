@@ -23,7 +23,8 @@ FIRST_SECONDS = 0.5
 # An explanation takes about 10 ms, so this pause keeps their cost near 1% of one core at most.
 _PAUSE_SECONDS = 1.0
 _POLL_SECONDS = 0.05
-# If the score of the same move changes by this many centipawns, its reasons may have changed too.
+# The same best move is explained again if its score changes by at least this many centipawns,
+# because the reasons for it may have changed too.
 _SCORE_CHANGE = 100
 
 
@@ -60,7 +61,10 @@ class Commentary:
         self._sending = threading.Lock()
 
     def hear(self, report: Report) -> None:
-        """Record the search's best PV. If its score is a bound, the PV is too short to explain."""
+        """Record the search's best PV, so that it can be explained.
+
+        A PV whose score is only a lower or upper bound is ignored, because it is too short.
+        """
         if report.move and report.best.bound == EXACT:
             self._latest = report.best
 

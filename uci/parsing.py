@@ -14,7 +14,8 @@ COMMANDS = frozenset(
     """uci debug isready setoption register ucinewgame position go stop ponderhit quit
     d eval explain bench genfens help""".split()
 )
-# The fifty-move rule ends any game before 12,000 plies, and the seventy-five-move rule by 18,000.
+# No legal game reaches this limit. The fifty-move rule ends any game before 12,000 plies, and the
+# seventy-five-move rule by 18,000.
 MAX_GAME_PLIES = 20_000
 _LARGEST_NUMBER = 10**15
 _GO_NUMBERS = frozenset("wtime btime winc binc movestogo movetime depth nodes mate perft".split())

@@ -27,8 +27,8 @@ from uci.setup import Setup
 
 _POLL_SECONDS = 0.02
 _PROGRESS_SECONDS = 2.0
-# With `Explain` set to `always`, the first explanation starts no later than this fraction of a
-# `movetime`.
+# With `Explain` set to `always` and `go movetime`, the first explanation is due after at most this
+# fraction of the move time, so that it can be ready before `bestmove`.
 _FIRST_SHARE = 0.25
 # With `Explain` set to `always` in a game with a clock, `bestmove` waits for the explanation for at
 # most this fraction of the remaining time.

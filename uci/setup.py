@@ -22,7 +22,7 @@ from uci.parsing import whole_number
 
 
 class StrictHost:
-    """Receives the warnings of an engine that is called directly, not by UCI, and raises them."""
+    """The `Host` for an engine that is called from Python. It raises each warning as an error."""
 
     def remark(self, text: str) -> None:
         raise PlumblineError(text)
@@ -47,7 +47,8 @@ class Setup:
     def set_value(self, option: Option, value: Any) -> None:
         """Set an option. If the value is refused, the old one stays in place.
 
-        Match runners set every option before each game, so an unchanged one costs nothing.
+        Match runners set every option before each game, so an unchanged value is not applied again.
+        An option that names a file may still reload that file.
         """
         old = self.values[option.name]
         reloads = option.load is not None and not option.is_current(self._loaded.get(option.name))

@@ -9,8 +9,8 @@ from typing import IO, Any
 from engine.files.places import STANDARD_STREAM, STDIN, naming_failures
 
 _CHUNK_BYTES = 1 << 16
-# xopen detects most compression formats. It does not know zip, which The Week in Chess uses, or the
-# first frame of pzstd, which Lichess uses.
+# xopen detects most compression formats, but not these two, so they are recognised here by their
+# first bytes. The Week in Chess publishes zip files, and Lichess uses pzstd (parallel zstd).
 _ZIP, _PARALLEL_ZSTD = b"PK\3\4", b"\x50\x2a\x4d\x18"
 
 
@@ -84,7 +84,7 @@ def _zip_members(file: IO[bytes]) -> Iterator[bytes]:
         if not file.seekable():
             shutil.copyfileobj(file, file := stack.enter_context(tempfile.TemporaryFile()))
         archive = stack.enter_context(zipfile.ZipFile(file))
-        # macOS adds a hidden metadata file for each real one.
+        # Skip hidden files, because macOS adds a hidden metadata file for each real file.
         members = [x for x in archive.infolist() if not Path(x.filename).name.startswith(".")]
         for number, member in enumerate(x for x in members if x.file_size):
             if number:

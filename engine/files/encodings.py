@@ -23,9 +23,9 @@ _UTF_8_CHARACTER = re.compile(rb"[\xc3-\xc5\xd0\xd1][\x80-\xbf]|\xe2\x80")
 # If the only non-ASCII text is a few names, every code page gets a low score. Windows-1252 is
 # therefore preferred if it scores at least this fraction of the best score.
 _WESTERN_SHARE = 0.5
-# These code pages have letters where Windows-1252 has other letters, so a wrong reading would look
-# plausible. If one of them scores best, Windows-1252 is preferred only if the two readings differ
-# in at most this fraction of the non-ASCII characters.
+# The `_OTHER_LATIN` code pages use the same bytes as Windows-1252 for different letters, so wrongly
+# decoded text would look plausible. If one of them scores best, Windows-1252 is preferred only if
+# the two decoded texts differ in at most the fraction `_MOST_DIFFERING` of the non-ASCII bytes.
 _OTHER_LATIN, _MOST_DIFFERING = ("cp1250", "iso8859-2", "cp1254"), 0.02
 
 
@@ -64,7 +64,11 @@ def guess_encoding(sample: bytes) -> EncodingGuess:
 
 
 def _differing_share(text: bytes, code_page: str) -> float:
-    """Return the fraction of non-ASCII bytes that are other letters than in Windows-1252."""
+    """Measure how differently `code_page` and Windows-1252 decode the text.
+
+    Return the fraction of non-ASCII bytes that are a letter in `code_page`, and a different
+    character in Windows-1252.
+    """
     high = bytes(byte for byte in text if byte > 127)
     readings = zip(high.decode(code_page, "replace"), high.decode(WESTERN, "replace"), strict=True)
     return sum(own.isalpha() and own != western for own, western in readings) / max(len(high), 1)

@@ -46,8 +46,8 @@ def is_standard_output(path: Path) -> bool:
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | str | None] = ()) -> None:
     """Refuse an output that cannot be written, or that is also an input or another output.
 
-    Call this before the work begins. An input may be any word that might name a file, such as a
-    player or an option's value.
+    Call this before the work begins. `inputs` may include any argument that might name a file, such
+    as a player in a match or an option's value. Those that name no file are ignored.
     """
     taken = {
         _identity(Path(os.path.expanduser(source)), STDIN): "an input"

@@ -15,7 +15,8 @@ MAX_LINE_LENGTH = 1 << 20
 _BLOCK_CHARACTERS = 1 << 16
 # Some tools end each line with a NUL, and DOS ends a file with Ctrl-Z.
 _LINE_PADDING = "\0\x1a"
-# A JSON list, object or string takes about a hundred bytes of memory, and a number about thirty.
+# These limits bound the memory that a parsed JSON file needs. A list, object or string (a
+# container) takes about a hundred bytes, and a number about thirty.
 _MOST_JSON_CONTAINERS, _MOST_JSON_VALUES = 200_000, 8_000_000
 
 
@@ -34,7 +35,8 @@ def _batches_of_lines(blocks: Iterator[str], path: Path) -> Iterator[list[str]]:
     count, unfinished = 0, ""
     for block in blocks:
         *lines, unfinished = (text := unfinished + block).split("\n")
-        # Only the first line needs checking, since every other line lies within this block.
+        # Only the first line can be too long. Every other line lies within this block, and a block
+        # is shorter than the limit.
         if len(lines[0] if lines else unfinished) > MAX_LINE_LENGTH:
             raise PlumblineError(f"{path}:{count + 1}: over {MAX_LINE_LENGTH} characters long")
         count += len(lines)

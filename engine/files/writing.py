@@ -106,7 +106,7 @@ def _claimed(draft: Path) -> Iterator[None]:
 
 
 def _copy_permissions(old: Path, new: Path) -> None:
-    # The old file may be missing, or its owner may be another user.
+    # Ignore errors, because the old file may be missing, or may belong to another user.
     with contextlib.suppress(OSError):
         status = old.stat()
         new.chmod(stat.S_IMODE(status.st_mode))

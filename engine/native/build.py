@@ -14,9 +14,9 @@ from engine.native.cache import SHIPPED_FOLDER, CacheSlot
 from engine.native.program import Program
 from engine.native.target import Target
 
-# The engine takes about `_USUAL_SECONDS` to compile on a desktop processor. That estimate is used
-# until `_LEAST_SHARE_TO_MEASURE` of the compile has been observed, which is enough to measure the
-# real speed.
+# The engine takes about `_USUAL_SECONDS` to compile on a desktop processor. The remaining time is
+# estimated from this figure at first. Once the progress has grown by `_LEAST_SHARE_TO_MEASURE`, the
+# measured speed is used instead.
 _USUAL_SECONDS, _LEAST_SHARE_TO_MEASURE = 40.0, 0.15
 
 

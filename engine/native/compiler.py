@@ -66,7 +66,8 @@ def _marker(program: Program) -> Callable[[str, Any], None]:
 def _refuse_unhashed_code(program: Program, kernels: list[Kernel], tables: list[Table]) -> None:
     """Refuse a compiled function or a table that is defined outside the program's folders.
 
-    Only those folders are hashed into a build's name, so a change elsewhere would go unnoticed.
+    A build's name contains a hash of only those folders. After a change elsewhere, the name would
+    stay the same, and the outdated build would be loaded from the cache.
     """
     functions = {kernel.symbol: kernel.function for kernel in kernels}
     own_packages = {Path(folder).parts[0] for folder in program.folders}

@@ -14,7 +14,8 @@ _MEMORY_FILES = (
     ("memory.max", "memory.current", ""),
     ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
 )
-# These entries count the page cache, which the system frees when a program needs the memory.
+# These entries of `memory.stat` give the size of the page cache. It counts as available memory,
+# because the system frees it when a program needs more.
 _CACHED_FILES = ("active_file", "inactive_file")
 
 
@@ -24,7 +25,8 @@ def usable_cores() -> int:
         quota = _words(group / "cpu.max")
         quota = quota or _words(group / "cpu.cfs_quota_us") + _words(group / "cpu.cfs_period_us")
         if len(quota) == 2 and quota[0].isdecimal():
-            # The quota is rounded down, because a throttled engine loses games on time.
+            # Round the quota down to whole cores. The system pauses a process that exceeds its
+            # quota, and the engine could then lose on time.
             cores = min(cores, max(int(quota[0]) // int(quota[1]), 1))
     return cores
 

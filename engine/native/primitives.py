@@ -101,7 +101,8 @@ def list_bits(out: Array[UInt16], start: int, bits: UInt64, base: int, scale: in
 def gap_below(values: Array[Int32], start: int, limit: int) -> int:
     """Return the smallest `limit - value` among the `BLOCK` values that begin at `start`.
 
-    The subtraction is unsigned, so a value above the limit gives a very large gap.
+    The subtraction is unsigned, so a value above the limit gives a very large gap. The result
+    therefore identifies the largest value that does not exceed the limit, if there is one.
     """
     return min((limit - values[start + index]) % (1 << 32) for index in range(BLOCK))
 

@@ -65,7 +65,8 @@ UInt16 = Annotated[int, Scalar(ctypes.c_uint16, signed=False)]
 Float32 = Annotated[float, Scalar(ctypes.c_float, "float")]
 # A `UInt64` stays unsigned through every operator. It wraps on overflow, and `>>` shifts in zeros.
 UInt64 = Annotated[int, Scalar(ctypes.c_uint64, "uint64", signed=False)]
-# A flag that another thread sets must be atomic, or LLVM hoists its load out of the search loop.
+# A flag that another thread sets must be atomic. Otherwise LLVM may read it only once, before the
+# search loop, and the loop would never see it change.
 AtomicFlag = Annotated[bool, Scalar(ctypes.c_bool, "bool", atomic=True)]
 # A `Ref` field points to a record or an array. Plain Python sees it only as an integer address.
 Ref: TypeAlias = Annotated[T, PointerTo]

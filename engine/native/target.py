@@ -22,7 +22,8 @@ OVERRUN_SYMBOL = "plumbline.overrun"
 _ARCHITECTURE = llvm.get_process_triple().partition("-")[0].replace("arm64", "aarch64")
 SYSTEM = f"{sys.platform}-{_ARCHITECTURE}"
 IS_X86 = _ARCHITECTURE == "x86_64"
-# AMD's processors before Zen 3 have PEXT and PDEP, but take hundreds of cycles to run them.
+# AMD's processors before Zen 3 have PEXT and PDEP, but take hundreds of cycles to run them. So
+# these processors get a build that does not use those instructions.
 _SLOW_AT_PEXT = ("bdver4", "znver1", "znver2")
 
 
@@ -53,7 +54,7 @@ class Target(NamedTuple):
         """Return LLVM's `TargetMachine` for this target."""
         llvm.initialize_native_target()
         llvm.initialize_native_asmprinter()
-        # LLVM's loader reads only ELF objects on Windows.
+        # Ask for the ELF object format on Windows too, because LLVM's loader needs it there.
         triple = llvm.get_process_triple() + ("-elf" if sys.platform == "win32" else "")
         # Position-independent code reaches functions and tables by short relative addresses.
         return llvm.Target.from_triple(triple).create_target_machine(

@@ -202,8 +202,9 @@ class PositionRows:
     def _are_chess960(self, rows: list[str]) -> bool:
         """Return whether most castling rights in these rows are possible only in Chess960.
 
-        Published Chess960 books write `KQkq`. One such row could be a standard position whose
-        rights are out of date, but a file that is full of them must be Chess960.
+        Published Chess960 books write `KQkq` although the king or rooks are not on their standard
+        squares. A single row like that could be a standard position whose rights are out of date,
+        but a file with many such rows must be Chess960.
         """
         unusual = standard = 0
         for row in rows:

@@ -79,9 +79,11 @@ def _board_from(fields: list[str], chess960: bool, by_file_only: bool) -> chess.
 
 
 def _letters_mean_chess960(board: chess.Board, castling: str) -> bool:
-    """Decide what `KQkq` means when a king or rook is not on its standard square."""
+    """Return whether `KQkq` means Chess960 when a king or rook is not on its standard square."""
     if board.clean_castling_rights().bit_count() < len(castling):
-        return False  # A letter has no rook, so the rights are out of date in either variant.
+        # One of the castling rights has no matching rook. The rights are then out of date in both
+        # variants, so they are no evidence of Chess960.
+        return False
     if (board.occupied, board.pawns) == (_START.occupied, _START.pawns):
         return True
     raise AmbiguousCastling(

@@ -24,7 +24,8 @@ from engine.notation.pgn_tokens import FENCE, TAG_START, PgnFault
 _TAG = re.compile(TAG_START, re.VERBOSE)
 _MOVES = re.compile(rf"(?:\b1\s*\.|^|\}})\s*\S{{0,2}}[a-hA-H][1-8](?!\S*/)|{FENCE}")
 _ENOUGH_POSITIONS = 20
-# A sampled game must end within this many lines of the randomly chosen line.
+# `sample_games` picks random lines of a large file, and looks for a whole game in this many lines
+# after each of them.
 _WINDOW_LINES = 200
 _LINES_A_GAME = 20
 

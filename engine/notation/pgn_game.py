@@ -109,8 +109,8 @@ class _Numbering:
     """
 
     def __init__(self, offset: int | None) -> None:
-        # This is the written move number minus the board's. For a game from a FEN it is `None` at
-        # first, because such a game may begin at any number.
+        # This is the move number in the text minus the board's move number. A game from a FEN may
+        # begin at any number, so its offset is `None` until the first number is read.
         self.offset = offset
         self.mismatch: PgnFault | None = None
 
@@ -139,7 +139,8 @@ class _Builder:
         numbering = _Numbering(None if "FEN" in self._game.headers else 0)
         self._line(self._game, self._board, numbering, 0)
         if numbering.mismatch and not self._has_tags:
-            # This may be the second half of a game that was split at a misplaced result.
+            # Without tags, even one wrong move number is an error. The text may be only the second
+            # half of a game, which was split in two by a result in the middle of its moves.
             raise numbering.mismatch
         if self._alphabet.letters != san.ENGLISH.letters:
             declare_english(self._game)
@@ -196,7 +197,7 @@ class _Builder:
         """Return whether all later moves take a king to the centre.
 
         Players signal the result to an electronic board by placing the kings in the centre, and the
-        board records that as moves.
+        board records that as moves, which may be illegal. Such a game is still accepted.
         """
         later = (san.spelling_of(x.text) for x in _main_line(self._tokens[self._at :]))
         return all(

@@ -31,7 +31,8 @@ _MOVE_OR_NUMBER = (Kind.MOVE, Kind.NUMBER)
 _ANNOTATIONS = (Kind.COMMENT, Kind.NAG, Kind.OPEN)
 _WITHIN_A_GAME = (*_MOVE_OR_NUMBER, Kind.COMMENT, Kind.NAG)
 _LOOKAHEAD = 8
-# Tournament software writes these results for a forfeited game. Some are also NAGs.
+# Tournament software writes these results for a forfeited game. Some of them, such as `+/-`, are
+# also evaluation symbols (NAGs), so `is_forfeit` checks the context.
 _FORFEIT = re.compile(r"[-+][-/:]?[-+]|[01]F-[01]F|0:0")
 
 
@@ -219,7 +220,7 @@ class _Splitter:
         gaps = [at for at in places[1:] if self.tokens[at].starts_paragraph]
         gaps += [end] * token.starts_paragraph
         if len(gaps) >= max(len(places) - 1, 2):
-            gaps = []  # The file is double-spaced.
+            gaps = []  # Nearly every tag follows a blank line, so these do not separate games.
         if name not in self._tags:
             return end if end in gaps and len(places) > 1 else None
         first = self._tags[name]
@@ -230,7 +231,11 @@ class _Splitter:
         return None
 
     def cut(self, at: int, is_game: bool = False) -> list[Passage]:
-        """Return the tokens before `at` as a game, prose or both, and keep the other tokens."""
+        """End the current passage before the token at index `at`.
+
+        Return the earlier tokens as a game, as prose, or as a game followed by prose. The remaining
+        tokens begin the next passage, and `is_game` says whether that passage is a game.
+        """
         tokens = self.tokens[:at]
         prose = 0 if not self._is_game else at if self._has_result else _start_of_prose(tokens)
         self._begin(self.tokens[at:], is_game)
@@ -257,7 +262,8 @@ def _begins_moves(token: Token, ahead: Iterable[Token]) -> bool:
 def _start_of_prose(tokens: list[Token]) -> int:
     """Return the index at which prose begins after a game that has no result.
 
-    Prose is a paragraph that starts with a word, and after which no move is numbered.
+    Prose begins at the first paragraph that starts with an ordinary word and comes after the last
+    numbered move.
     """
     start = len(tokens)
     for at in range(len(tokens) - 1, 0, -1):

@@ -52,7 +52,7 @@ _DASH = rf"\ ?[-:{DASHES}]\ ?"
 _HALF = r"(?:1/2|½|0[.,]5)"
 # An arbiter may give one player half a point and the other none.
 _UNEVEN = rf"[01]{_DASH}(?:1/2|½|0[.,]5(?!\.))|{_HALF}{_DASH}[01]"
-# The pattern for a draw comes first, because `0.5-0.5` begins with `0.5-0`.
+# The pattern for a draw comes first. Otherwise `0.5-0.5` would be read as the result `0.5-0`.
 _RESULT = rf"(?:(?:{_HALF}{_DASH}{_HALF}|{_UNEVEN}|1{_DASH}0|0{_DASH}1|1/2|½)(?![\w/]|-[0O])|\*)"
 _SIGN = rf"[-+{DASHES}]"
 _SPACED_FORFEIT = rf"(?:{_SIGN}\ [-/:{DASHES}]\ {_SIGN}|0\ [-:{DASHES}]\ 0|0:0)(?!\S)"
@@ -206,8 +206,8 @@ class Scanner:
     def __init__(self, lines: Iterator[str], path: Path) -> None:
         self._lines, self._path = lines, path
         self._text, self._at, self._line = "\n", 0, 0
-        # If a token starts before this index, `_text` also holds the whole line after the token's
-        # line, so the token can be matched without reading more.
+        # This is the index in `_text` at which the last buffered line begins. A token that starts
+        # earlier can be matched safely. For a later token, more text must be read first.
         self._sure = 0
 
     def __iter__(self) -> Iterator[Token]:

@@ -28,7 +28,8 @@ LANGUAGES = {
 }
 DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212"
 _FIGURINES = dict(zip("♔♕♖♗♘♙♚♛♜♝♞♟", ["K", "Q", "R", "B", "N", ""] * 2, strict=True))
-# Russian text often has Cyrillic letters that look like a, c, e and x.
+# This converts the characters of a move to their ASCII forms. For example, Russian text often has
+# Cyrillic letters in place of the Latin a, c, e and x, which look the same.
 _PLAIN = str.maketrans(
     {**dict.fromkeys(DASHES, "-"), "\ufe0e": "", "\ufe0f": "", " ": ""}
     | dict(zip("\xd7:†‡\u0430\u0441\u0435\u0445", "xx+#acex", strict=True))
@@ -176,7 +177,8 @@ def obvious_move(board: chess.Board, route: Route) -> chess.Move | None:
 def move_spelt(board: chess.Board, spelling: Spelling, alphabet: Alphabet) -> chess.Move:
     """Return the legal move that the written move `spelling` means.
 
-    Otherwise raise `ValueError`, whose message is meant to follow the move's text.
+    If there is no such move, or more than one, raise `ValueError`. The caller puts the move's text
+    before the error message, as in "Nf3 is not a legal move".
     """
     readings = _readings(spelling, alphabet)
     if not readings:

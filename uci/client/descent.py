@@ -112,8 +112,9 @@ class Descent:
     def diagnose(self, found: MoveListFault) -> Diagnosis:
         """Find out whether the moves are generated wrongly, or an earlier move was made wrongly."""
         board, plies = found.board, len(found.board.move_stack)
-        # Send the position as a FEN plus its last 0, 1, 2... moves, until the fault appears. If it
-        # needs any of those moves, the earliest of them was made wrongly.
+        # Send the position as a FEN alone, then as an earlier FEN plus the last 1, 2... moves,
+        # until the fault appears. If the FEN alone shows the fault, move generation is wrong.
+        # Otherwise the generator made the first of the sent moves wrongly.
         if needed := next((x for x in range(plies) if self._probe(board.copy(stack=x))), plies):
             before = board.copy()
             move = [before.pop() for _ in range(needed)][-1]
@@ -131,7 +132,7 @@ class Descent:
         return found if isinstance(found, MoveListFault) else None
 
     def _simplify(self, found: MoveListFault) -> MoveListFault:
-        """Remove each piece whose removal leaves the same fault."""
+        """Simplify the position by removing pieces, as long as it still shows the same fault."""
         for square in chess.SquareSet(found.board.occupied & ~found.board.kings):
             board = found.board.copy()
             board.remove_piece_at(square)

@@ -79,6 +79,7 @@ def total_pattern(trial: list[str]) -> re.Pattern[str] | None:
     if not found:
         return None
     # Other numbers on the line, such as the depth and the time, will vary, and so will the padding.
+    # So the pattern accepts any number and any amount of space in those places.
     parts = re.split(r"[0-9][0-9.,]*", found[1])
     before = r"[0-9][0-9.,]*".join(r"\s*".join(map(re.escape, f"{x} ".split(" "))) for x in parts)
     return re.compile(rf"{before}{_NUMBER}\s*{found[2] or ('' if found[1] else '$')}")
@@ -92,6 +93,7 @@ def dialect_of(command: str, trial: list[str]) -> Dialect | None:
     lists_moves = bool(_moves_with_numbers(trial))
     if not (total or lists_moves):
         return None
-    # Some programs print a total for each depth up to the last.
+    # Some programs print a total for each depth. A total then does not mark the end of the answer,
+    # so `isready` is needed, as it is for a program that prints no total.
     needs_isready = not total or len(totals(total, trial)) > 1
     return Dialect(command, lists_moves, _count_field(trial), total, needs_isready)

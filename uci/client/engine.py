@@ -78,7 +78,8 @@ class Client:
     def _until(self, word: str, request: Sequence[str], seconds: float | None = None) -> list[str]:
         """Send a request, and return the output up to the line that starts with `word`.
 
-        If the end of a reply to an earlier request arrives first, reading continues past it.
+        A late `bestmove`, `readyok` or `uciok` from an earlier request may arrive first. Reading
+        continues past that line, unless it starts with `word`.
         """
         seconds = seconds or self._start_seconds
         deadline, lines = time.monotonic() + seconds, self.talk.ask(request, seconds)

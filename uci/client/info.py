@@ -97,8 +97,8 @@ class InfoReader:
         """
         if not (lines := [line for _, line in sorted(self._lines.items())]):
             return None
-        # After an interrupted iteration, a move may be listed twice: at its new rank and at its old
-        # rank.
+        # After an interrupted iteration, a move may be listed twice: at its new MultiPV rank and at
+        # its old one. Keep only the first of the two lines.
         by_move = {line.moves[0]: line for line in reversed(lines) if line.moves}
         first = by_move.get(best, lines[0]._replace(moves=[best])) if best else lines[0]
         others = [x for x in lines if x.moves[:1] not in ([], first.moves[:1])]

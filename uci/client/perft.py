@@ -23,9 +23,9 @@ from uci.client.process import HANG, Conversation, Fault
 
 _COMMANDS = ("go perft", "perft", "divide")
 _SEARCHING = re.compile(r"bestmove|info\s.*\b(score|pv)\b")
-# These limit how long an engine may be silent while a perft command is being tried. The first
-# applies during start-up, the second after `readyok`, and the third if an earlier command has
-# already given a total.
+# These limit the wait for an answer while each of `_COMMANDS` is tried. `_START_SECONDS` applies
+# during start-up, and `_TRIAL_SECONDS` after `readyok`. `_BRIEF_SECONDS` replaces `_TRIAL_SECONDS`
+# if an earlier command has already given a total.
 _START_SECONDS, _TRIAL_SECONDS, _BRIEF_SECONDS = 10.0, 2.0, 0.3
 
 
@@ -85,7 +85,8 @@ class PerftreeScript:
         board = board if self.reads_moves else board.copy(stack=False)
         arguments = [str(depth), fen_of(board.root()), *filter(None, [_moves_of(board)])]
         command = [*self._command, *arguments]
-        # The empty quit command makes `Conversation` wait for the script to exit before killing it.
+        # Without any quit command, `Conversation` would kill the script at once. An empty command
+        # gives the script a moment to exit by itself.
         with Conversation(command, USUAL_TOTAL.match, quit_commands=[""]) as talk:
             try:
                 lines = talk.ask([], self._seconds)
@@ -114,8 +115,8 @@ class PerftEngine:
         self.reads_moves = True
         self.dialect: Dialect | None = None
         self._is_last_line: Callable[[str], object] = lambda line: False
-        # Standard error is hidden while perft commands are tried, since a script would print a
-        # usage message.
+        # Hide standard error while perft commands are tried. The program may really be a perftree
+        # script, which would print a usage message because it gets no arguments.
         self._start(muted=True)
 
     def _start(self, muted: bool) -> None:
@@ -183,10 +184,10 @@ class PerftEngine:
     def count(self, board: chess.Board, depth: int) -> Counts:
         dialect = self.dialect
         assert dialect
-        if depth == 0:  # Some engines would start a search.
+        if depth == 0:  # Do not ask, because some engines start a search at depth 0.
             return Counts([], 1)
         self._is_last_line = "readyok".__eq__
-        if self.answers_isready:  # The previous answer may have had more lines after its total.
+        if self.answers_isready:  # Discard any lines that followed the previous answer's total.
             self._talk.ask(["isready"], self._seconds)
         request = [*self._set_up(board), f"{dialect.command} {depth}"]
         if dialect.needs_isready:

@@ -20,8 +20,8 @@ Progress = Callable[[str, float], AbstractContextManager[Callable[[float, str], 
 # Each round of deeper perfts takes several times as long as the previous round, so the test stops
 # after a round that takes longer than this.
 _SLOW_ROUND_SECONDS = 2.5
-# This simple position tests whether a program uses the position that it is sent. Its number of
-# legal moves differs from that of the start position, and changes after the move.
+# These test whether a program uses the position that it is sent. The start position, `_SIMPLE_FEN`
+# and the position after `_SIMPLE_MOVE` all have different numbers of legal moves.
 _SIMPLE_FEN, _SIMPLE_MOVE = "4k3/8/8/8/8/8/8/R3K3 w - - 0 1", chess.Move(chess.A1, chess.A2)
 
 
@@ -56,7 +56,8 @@ class GeneratorCheck:
             if self._descent.agrees(board, depth):
                 return None
         except Fault:
-            # An illegal move often leads to a crash deeper down, when a king is captured.
+            # An illegal move often leads to a crash deeper down, when a king is captured. So look
+            # for a wrong count at a smaller depth, which would reveal that move.
             self.generator.restart()
             if not (fault := self._descent.shallowest_fault(board, depth - 1)):
                 raise

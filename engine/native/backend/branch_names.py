@@ -13,7 +13,8 @@ from typing import Any
 
 from engine.native.kernels import Kernel
 
-# These instructions may come between computing a value and branching on it.
+# These instructions may come between computing a value and branching on it. They are skipped when
+# looking for the instruction that computed the value.
 _PASSED_OVER = {"COPY", "SWAP", "STORE_FAST", "TO_BOOL", "GET_ITER", "EXTENDED_ARG", "NOP"}
 
 _Span = tuple[Any, ...]  # A span holds the first and last line, and then the first and last column.

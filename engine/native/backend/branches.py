@@ -12,8 +12,8 @@ from llvmlite import ir
 from engine.native.backend.branch_names import branch_names
 from engine.native.kernels import Kernel
 
-# A profile maps a compiled function's symbol and a branch's name to how often its test is true and
-# false.
+# `profile[symbol][name]` holds two weights for the named branch of a compiled function: how often
+# the branch's test is true, and how often it is false.
 Profile = Mapping[str, Mapping[str, list[int]]]
 
 

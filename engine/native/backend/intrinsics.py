@@ -207,6 +207,7 @@ def _clear(context: Any, builder: Any, call: Any, args: Any) -> None:
 def _local(context: Any, builder: Any, call: Any, args: Any) -> ir.Value:
     with builder.goto_entry_block():
         slot = builder.alloca(ir.ArrayType(BYTE, call.return_type.size))
-    # Whole positions are copied by wide stores, which are slow if they straddle cache lines.
+    # Align the record to a cache line. A record such as a chess position is copied with SIMD
+    # stores, and a store that crosses the boundary of a cache line is slow.
     slot.align = CACHE_LINE
     return builder.bitcast(slot, ADDRESS)

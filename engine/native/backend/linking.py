@@ -102,7 +102,8 @@ def _link(module: llvm.ModuleRef, text: str) -> None:
     part = llvm.parse_assembly(text)
     part.triple, part.data_layout = module.triple, module.data_layout
     for function in part.functions:
-        # Each numba built-in has its own copy of shared helpers, so the linker must merge them.
+        # Each numba built-in has its own copy of shared helper functions. `weak_odr` makes the
+        # linker keep one copy, instead of reporting a duplicate symbol.
         if not function.is_declaration and function.name.startswith(("_ZN", "cfunc.", "NRT_")):
             function.linkage = "weak_odr"
     module.link_in(part)

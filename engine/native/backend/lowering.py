@@ -30,7 +30,8 @@ class _Interpreter(Interpreter):
     def _remove_unused_temporaries(self) -> None:
         """Disable this step of numba's bytecode interpreter.
 
-        The step loses the value of a `:=` expression, and gives `x = CONSTANT` a literal type.
+        The step has two unwanted effects. It loses the value of a `:=` expression, and after `x =
+        CONSTANT` it gives `x` a literal type, which can hold only that one value.
         """
 
 

@@ -10,8 +10,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 
-# Generating the LLVM IR takes about this share of the engine's compile, on slow and fast processors
-# alike.
+# Generating the LLVM IR takes about this fraction of the compile time, on both slow and fast
+# processors. So the time of that first stage predicts the total time.
 _LOWERING_SHARE = 0.55
 _MOST_BEFORE_THE_END = 0.99
 _TICK_SECONDS = 0.25
