@@ -28,8 +28,8 @@ def result_of(report: Report, turn: chess.Color) -> SearchResult:
 class _DepthQueue(Listener):
     """Receives the search's reports for an `Analysis`.
 
-    It holds no reference to the `Analysis`, so that object is freed when the caller drops it,
-    which stops the search.
+    The search thread keeps this queue alive, so the queue must not refer to the `Analysis`. The
+    `Analysis` can then be freed when the caller drops it, and freeing it stops the search.
     """
 
     def __init__(self, turn: chess.Color) -> None:

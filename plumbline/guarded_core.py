@@ -55,7 +55,10 @@ class GuardedCore:
     def for_analysis(
         self, board: chess.Board, limits: Limits, control: Control
     ) -> Callable[[Listener], Report]:
-        """Lock the engine, and return a search for another thread to run, which unlocks it."""
+        """Lock the engine, and return a function that searches and then unlocks the engine.
+
+        The caller runs that function on another thread.
+        """
 
         def search(listener: Listener) -> Report:
             try:

@@ -152,7 +152,8 @@ class Engine:
     def explain(self, board: chess.Board) -> Explanation:
         """Return the static evaluation of the board, split into reasons that add up to the score.
 
-        The threats and the line to a quiet position need a search, which runs on first access.
+        The result's threats and its line to a quiet position need a search. That search runs only
+        when one of them is first read.
         """
         board = arguments.with_sound_history(board)
 

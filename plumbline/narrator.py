@@ -1,4 +1,4 @@
-"""Writes the sentences that UCI mode sends to a GUI. They are those of `plumbline explain`."""
+"""Writes the commentary that UCI mode sends to a GUI, in the same words as `plumbline explain`."""
 
 import functools
 
@@ -16,8 +16,8 @@ _REASONS_SHOWN = 4
 # A book move, or a move played at limited strength, is searched to these limits, so that the
 # commentary can say what it achieves.
 _MOVE_DEPTH, _MOVE_NODES = 12, 100_000
-# The commentary does not say what a move achieves if it loses at least this many centipawns.
-# Otherwise a blunder would be described as a sacrifice.
+# If a move loses at least this many centipawns, the commentary does not say what the move achieves.
+# Without this rule, a blunder would be described as a sacrifice.
 _ERROR = 100
 
 

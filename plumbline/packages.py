@@ -24,7 +24,8 @@ def _clash() -> tuple[str, str] | None:
 def refuse_a_clash() -> None:
     """Raise `ImportError` if one of our packages is shadowed.
 
-    The Python API calls this function, because a library must not change its caller's `sys.path`.
+    The Python API calls this function instead of `put_ours_first`, because a library must not
+    change its caller's `sys.path`.
     """
     if clash := _clash():
         name, origin = clash

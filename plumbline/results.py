@@ -92,7 +92,7 @@ class Explanation:
 
     @property
     def settled(self) -> "Explanation":
-        """The explanation of the position after `line`, which `plumbline explain` prints."""
+        """The explanation of the quiet position after `line`, as `plumbline explain` prints it."""
         found = self._searched.found
         there = found._replace(line=(), tactics=()) if found.line else found
         return explanation_of(found, lambda: there)
@@ -106,9 +106,9 @@ class Explanation:
 @dataclass(frozen=True)
 class Change:
     text: str
-    # `first` and `second` are the value of this part of the score, such as an outpost, after each
-    # of the two moves. They are in centipawns for White, and 0 if it does not apply after that
-    # move.
+    # A change is one part of the score, such as an outpost. `first` is its value after the first of
+    # the two compared moves, and `second` after the other. Both are in centipawns for White. A
+    # value is 0 if the part is absent after that move.
     first: int
     second: int
 

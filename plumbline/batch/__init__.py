@@ -1,1 +1,1 @@
-"""The work of `analyse` and `suite`: searching every game or position of a file, on all cores."""
+"""Searches every game or position of a file on all cores, for `analyse` and `suite`."""

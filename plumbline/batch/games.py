@@ -122,7 +122,8 @@ class _ReviewLoop:
     def _write_all(self, results: Iterable[GameResult], file: BinaryIO) -> None:
         """Write the text of each result.
 
-        Nothing is written before the first readable game, because a file without one is refused.
+        Text is held back until the first readable game arrives. If the input has no readable game,
+        the command then fails without having written anything.
         """
         waiting: list[str] = []
         for result in results:

@@ -15,7 +15,7 @@ from tuning.runs.resuming import Start
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-# Up to this many unusable games or lines of a file are reported one by one.
+# Each unusable game or line of a file gets its own message, up to this many messages.
 MOST_NAMED_FAULTS = 1000
 # Starting workers takes most of a second, so a job that is shorter than this stays in one process.
 _SECONDS_WORTH_SHARING = 1.5
@@ -37,7 +37,8 @@ class SearchPlan(NamedTuple):
     def process_count(self, tasks: int, positions: int) -> int:
         """Return the number of processes to search in.
 
-        The default is one for each core, unless the job is small or the hash tables would not fit.
+        The default is to use every core. A small job gets one process, and the number is also
+        reduced if the hash tables would not fit in memory.
         """
         count = worker_count(self.concurrency, self.engine.number("Threads"))
         if self.concurrency is None:

@@ -55,7 +55,7 @@ def score_file(
     last_line = sum(1 for _ in text.lines())
     skipped = Skipped(MOST_NAMED_FAULTS)
     records = records_in(text.lines(), text.path, lambda line: line, skipped, chess960)
-    first = next(records)  # A file with no position is refused before anything is written.
+    first = next(records)  # If the file has no position, this raises before any output is made.
 
     def tasks() -> Iterator[_Task]:
         for number, position in itertools.chain([first], records):

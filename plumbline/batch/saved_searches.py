@@ -60,7 +60,8 @@ class SavedSearches:
             for first in range(0, len(lines), _LINES_PER_ENTRY):
                 some = lines[first : first + _LINES_PER_ENTRY]
                 self._journal.add({"key": key, "count": len(lines), "first": first, "lines": some})
-        except PlumblineError as error:  # The cache's disk may be full while the output's is not.
+        except PlumblineError as error:
+            # Continue without a checkpoint. Its disk may be full while the output's disk has room.
             self._note(f"The rest of this run cannot be resumed: {error}.")
             self._journal = None
 

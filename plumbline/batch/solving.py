@@ -46,7 +46,7 @@ def _attempt(task: _Task) -> Reply | str:
     """
     plan, problem = task
     player, limits = plan.engine.player(), plan.limits
-    # Engines differ on whether `go mate` also obeys a time limit, so only Plumbline gets `go mate`.
+    # Some engines ignore the time limit during `go mate`, so only Plumbline gets a mate limit.
     mate = None if plan.engine.spec.command else problem.mate
     try:
         player.new_game()

@@ -39,7 +39,7 @@ def build_download(out: Path, weights_file: Path | None = None) -> None:
 
 
 def _stage(folder: Path, weights_file: Path | None) -> None:
-    """Copy our packages into `folder`, and compile each CPU level's build that is missing.
+    """Copy our packages into `folder`, and compile for each CPU level that has no build yet.
 
     Each package is copied completely, so that no data file can be forgotten. The Python source is
     included because compiled code is looked up by a hash of its source.
@@ -68,7 +68,7 @@ def _pyinstaller_arguments(scratch: Path) -> list[str]:
         # Subcommands are imported dynamically, so PyInstaller cannot find them.
         *(f"--hidden-import=plumbline.cli.{name}" for name in COMMANDS),
         "--collect-all=chardet",  # chardet reads its models from data files.
-        # The metadata of each library contains its licence.
+        # Copy the metadata of each library, so that the bundle includes the library's licence.
         *(f"--recursive-copy-metadata={name}" for name in _libraries()),
     ]
 

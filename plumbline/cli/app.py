@@ -55,7 +55,7 @@ def make_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def run(arguments: list[str]) -> int:
     # Import only the requested subcommand. Importing all of them would double the start-up time,
-    # and the perftree tool starts this program once for every count.
+    # which matters because the perftree debugger restarts this program for every perft count.
     app = make_app([name for name in arguments[:1] if name in COMMANDS] or COMMANDS)
     try:
         try:
@@ -69,7 +69,8 @@ def run(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except OSError as error:
-        # Python would flush standard output again at exit, and print a traceback if that failed.
+        # Redirect standard output to the null device. Otherwise Python would flush it again at
+        # exit, and print a traceback if that failed too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _fail(f"{error.filename or 'the output'}: {error.strerror or error}")
     return 0

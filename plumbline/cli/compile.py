@@ -23,7 +23,8 @@ def compile() -> None:
 def _launcher() -> str:
     """Return the path of the `plumbline` executable.
 
-    `sys.argv[0]` lacks the `.exe` on Windows, and names a source file after `python -m plumbline`.
+    `sys.argv[0]` cannot be used directly. On Windows it lacks the `.exe`, and if the program was
+    started with `python -m plumbline`, it is the path of a source file.
     """
     started_as, installed = sys.argv[0], str(Path(sysconfig.get_path("scripts"), "plumbline"))
     name = installed if started_as.endswith(".py") else started_as

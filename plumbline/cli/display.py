@@ -31,7 +31,11 @@ def note(text: str) -> None:
 
 
 def printer_beside(outputs: Iterable[Path | None]) -> Callable[[str], None]:
-    """Return `print`, or `note` if one of the command's output files is standard output."""
+    """Return the function with which a command prints its summary.
+
+    This is normally `print`. If one of `outputs` goes to standard output, it is `note`, which
+    writes to standard error, so that the summary is not mixed with that output.
+    """
     return note if any(map(is_standard_output, filter(None, outputs))) else print
 
 

@@ -47,8 +47,8 @@ def _prepare_standard_streams() -> None:
 def _take_standard_input() -> BinaryIO:
     """Return a private copy of standard input, and replace the original with the null device.
 
-    On Windows, numpy inspects standard input when it is imported. That would block behind the
-    thread that is reading commands, until the client sent its next line.
+    On Windows, importing numpy inspects standard input. If another thread were waiting there for a
+    UCI command, the import would block until the client sent its next line.
     """
     commands = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     with open(os.devnull, "rb") as nothing:
@@ -60,8 +60,9 @@ def _speak_uci(commands: BinaryIO, dev: bool) -> None:
     from uci.formatting import GREETING
     from uci.loop import Loop
 
-    # A Python thread computes explanations during a search. With the default switch interval of 5
-    # ms, each transfer of the GIL between `stop` and `bestmove` could be delayed by 5 ms.
+    # During a search, a Python thread computes explanations and holds the GIL. The threads that
+    # answer `stop` with `bestmove` need the GIL too. By default they could wait 5 ms each time that
+    # they ask for it, so the interval is shortened.
     sys.setswitchinterval(_GIL_SWITCH_SECONDS)
     if commands.isatty() and sys.stdout.isatty():
         print(*GREETING, sep="\n", flush=True)

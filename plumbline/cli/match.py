@@ -211,7 +211,7 @@ def match(
     entrants = make_entrants(players, time_control, event.ponder, event.syzygy)
     anchors = parse_anchors(event.anchor or [], entrants)
     await_build()
-    if not workers.scheduler:  # Otherwise the folders are on the workers' machines.
+    if not workers.scheduler:  # A cluster's folders are remote, so they cannot be checked here.
         check_folders(entrants, [event.syzygy, adjudication.adjudicate_syzygy])
     tournament = Tournament(
         entrants,

@@ -123,7 +123,7 @@ def perft(
 
 @contextlib.contextmanager
 def _checking(counter: PerftCounter, command: str, timeout: float) -> Iterator[GeneratorCheck]:
-    """Start the program under test. If the `with` block raises `MovesDiffer`, describe it."""
+    """Start the move generator under test. If the block raises `MovesDiffer`, print the details."""
     with contextlib.closing(open_generator(split_command(command), timeout)) as generator:
         if not generator.lists_moves:
             note(f"{generator.name} answers with a total only, and no count for each move.")
@@ -154,7 +154,8 @@ def _print_difference(difference: MovesDiffer) -> None:
 
 
 def _break_down(counter: PerftCounter, board: chess.Board, max_depth: int) -> None:
-    # rich is imported here to keep start-up fast, since perftree runs `perft` for every count.
+    # Import rich only here, to keep start-up fast. The perftree debugger restarts this program for
+    # every count.
     from rich.console import Console
     from rich.table import Column, Table
 

@@ -53,7 +53,8 @@ class BookOptions(NamedTuple):
         skipped = Skipped()
         openings = read_openings(self.openings, chess960, skipped, *text, self.plies)
         skipped.report(note)
-        # A large book is parsed lazily, so an invalid line may be found during the run.
+        # A large book is parsed lazily, so an invalid line may be found later, during the run.
+        # Report each such line when it is found.
         skipped.on_add = lambda: skipped.report_new(note)
         return OpeningBook(openings, chess960, seed, in_order)
 

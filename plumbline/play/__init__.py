@@ -1,1 +1,1 @@
-"""The work of `plumbline play` that is not dialogue: saving the game, and reviewing it."""
+"""Saves and reviews the games of `plumbline play`. The command loop is in `cli/dialogue.py`."""

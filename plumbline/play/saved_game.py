@@ -1,4 +1,4 @@
-"""The PGN file of a game of `plumbline play`, which never overwrites what a user has written."""
+"""Saves a game of `plumbline play` as PGN, without overwriting anything that a user wrote."""
 
 import datetime
 import itertools
@@ -39,7 +39,8 @@ class SavedGame:
 def read_setup(path: Path, encoding: str | None, default_elo: int) -> GameSetup:
     """Read a game that is to be resumed.
 
-    Unless exactly one of its players is Plumbline, the user takes over the side to move.
+    If exactly one of the game's players is Plumbline, the user plays the other side. Otherwise the
+    user plays the side to move.
     """
     if path == STANDARD_STREAM:
         raise PlumblineError("--resume needs a file, since moves are read from standard input")
@@ -60,7 +61,8 @@ def choose_path(
 ) -> Path:
     """Return the file to save the game in.
 
-    A resumed game stays in its file only if rewriting that file loses nothing, such as a comment.
+    A resumed game is saved to its original file only if that file holds just what we would write.
+    Anything extra, such as a user's comment, would be lost when the file is rewritten.
     """
     if resumed and asked in (None, resumed) and _holds_only(resumed, encoding, game):
         return resumed

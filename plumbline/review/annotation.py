@@ -51,8 +51,9 @@ def remark_on(move: MoveRecord) -> tuple[str, str] | None:
 def _mark(node: chess.pgn.ChildNode, move: MoveRecord) -> list[str]:
     """Add the NAG and the better variation to the game, and return the text for the comment.
 
-    If the PGN already has a move-assessment NAG or a variation for the better move, that is kept
-    and ours is not added. If the existing NAG equals ours, the comment says "indeed".
+    Our NAG is not added if the move already has one such as "!" or "?". Our variation is not added
+    if the PGN already has one for the better move. If the existing NAG equals ours, the comment
+    says "indeed", so that a later review knows that the NAG is not ours and keeps it.
     """
     if not (remark := remark_on(move)):
         return []

@@ -30,15 +30,16 @@ _TROUBLE_SHARE, _MIN_TROUBLE, _MAX_TROUBLE = 0.1, 10.0, 300.0
 _FAST_SHARE, _USUAL_MOVES = 0.25, 40
 # A game with more starting time than this is a correspondence game.
 _MAX_LIVE_SECONDS = 8 * 60 * 60
-# A tag such as "90+30" may be in minutes. No over-the-board game has more minutes than this.
+# A tag such as "90+30" may be in minutes. No over-the-board game has more minutes than this, so a
+# larger number is always read as seconds.
 _MAX_MINUTES = 150
-# If both players make this many moves without exceeding the tag's time read as seconds, then the
-# tag really is in seconds.
+# To test whether a TimeControl tag is in seconds, assume that it is. The assumption is accepted if
+# both players then make this many moves without running out of time.
 _MOVES_TO_PROVE_SECONDS = 30
 
 _LICHESS_GAME = re.compile(r"(?:https?://)?(?:\w+\.)?lichess\.org/\w{8}(?:\w{4}|/white|/black)?")
-# Berserk on Lichess cancels the increment. It also halves the time, unless the time is less than
-# this many increments.
+# A player in a Lichess tournament may choose "berserk", which cancels that player's increment. It
+# also halves the starting time, unless that time is less than this many increments.
 _INCREMENTS_TO_HALVE = 40
 # If berserk would not halve the time, it can be detected only from the missing increment. Such an
 # increment is large, so without berserk the clock almost always rises within this many moves.
@@ -142,7 +143,8 @@ def _share_used(own: _Readings) -> float:
 def _is_lichess(tags: Mapping[str, str], own: _Readings) -> bool:
     """Return whether the game was played on Lichess.
 
-    Without a Site tag, the evidence is that Lichess does not run the clock for the first move.
+    Lichess does not run the clock for the first move. A game without a Site tag therefore counts
+    if the first clock reading equals the starting time, or half of it (berserk).
     """
     if not own.periods or not own.clocks or own.periods[0].moves:
         return False
@@ -163,7 +165,8 @@ def _after_berserk(tags: Mapping[str, str], own: _Readings) -> list[Period]:
         return own.periods
     if is_halved:
         return [berserk]
-    # Only a tournament allows berserk. Any other game has an Event such as "Rated Blitz game".
+    # An Event such as "Rated Blitz game" means that the game was not in a tournament, so berserk
+    # was not possible.
     if tags.get("Event", "").lower().endswith(" game"):
         return own.periods
     return [berserk] if len(clocks) >= _MOVES_TO_PROVE_BERSERK else []
@@ -220,13 +223,15 @@ def _timings_of(own: _Readings, ends_game: bool) -> list[Timing]:
 def _time_taken(before: float, after: float, period: Period, added: float) -> float | None:
     """Work out a move's time from the clock before and after it."""
     if added and after <= before + period.increment:
-        # Many clocks add the next period's time only when the current period's time runs out.
+        # This move ends a period, but the clock did not gain the next period's time. Many clocks
+        # add it only when the current period's time runs out, so the move's time is left unknown.
         return None
     used = before + period.increment + added - after
     if period.delay:
         # A move that is made within the delay does not change the clock, so its time is unknown.
         return round(used + period.delay, 2) if used > 0 else None
-    # Readings are rounded to a second. A clock that rose by more than that was given extra time.
+    # Readings are rounded to a second, so `used` can be slightly negative. A value of -1 or less
+    # means that the player was given extra time, so the move's time is unknown.
     return max(round(used, 2), 0) if used > -1 else None
 
 

@@ -37,7 +37,8 @@ def credit_for(
     `reply` is the search result for the position after that move. `next_best` searches the other
     moves, and is called only if the move could earn credit.
     """
-    # Use the lower of the scores from before and after the move.
+    # The searches before and after the move each give a score for the mover. Use the lower one, so
+    # that both searches must support the credit.
     score = min(Score.found(best, chess.WHITE), Score.found(reply, chess.BLACK), key=lambda x: x[0])
     if score.centipawns < _LOST or board.is_repetition(2):
         return None
@@ -60,7 +61,7 @@ def credit_for(
 
 
 def _is_obvious(board: chess.Board, move: chess.Move) -> bool:
-    """Return whether any player would find the move, as with an escape, a capture or a mate."""
+    """Return whether any player would find the move, such as an escape, a capture or a mate."""
     if board.is_check() or board.is_capture(move) or move.promotion:
         return True
     if board.legal_moves.count() <= _FEW_MOVES:

@@ -27,8 +27,9 @@ _SCORE = r"(?:[-+]?\d+\.\d\d|#-?\d+)"
 # a person added afterwards.
 _CLAUSE = r"[a-z](?:[^.]|\.(?=\S)){1,600}"
 _EVAL = _pattern(EVAL.pattern)
-# Plumbline's comment always follows an `[%eval]`. Two parts are optional: release 1.2 did not say
-# why the move is an error, and release 1.4 did not say what the better move achieves.
+# Plumbline's comment always follows an `[%eval]`. Two parts of the pattern are optional, so that it
+# also matches older comments: release 1.2 did not say why the move is an error, and release 1.4 did
+# not say what the better move achieves.
 _OUR_REMARK = _pattern(
     rf"{EVAL.pattern} (?P<name>{_NAME})(?P<agrees> indeed)?: (?P<why>{_CLAUSE}\. )?"
     rf"(?P<san>{_SAN}) was better(?:: it {_CLAUSE})?\."

@@ -86,7 +86,7 @@ def stands_out(group: Group, rest: Group, candidates: int) -> bool:
 
 
 def _binomial_tail(least: int, trials: int, share: float) -> float:
-    """Return the chance of at least `least` successes. Logarithms avoid an overflow."""
+    """Return the probability of `least` or more successes. Logarithms avoid an overflow."""
 
     def log_chance(hits: int) -> float:
         ways = math.lgamma(trials + 1) - math.lgamma(hits + 1) - math.lgamma(trials - hits + 1)

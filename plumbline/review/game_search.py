@@ -19,10 +19,10 @@ from plumbline.review.searching import (
     replies_at_one_depth,
 )
 
-# An error that loses less expected score (0 to 1) than `_CLOSE_CALL` is confirmed again with a
-# deeper search. Large scores are less exact, so if one side leads by `_LARGE_LEAD` centipawns both
-# before and after the move, every error but a blunder is confirmed again. That is skipped if the
-# best line is a mate.
+# A small error may be only search noise. An error is therefore checked with a deeper search if it
+# loses less expected score (0 to 1) than `_CLOSE_CALL`. Large scores are less exact, so if one side
+# leads by `_LARGE_LEAD` centipawns both before and after the move, every error except a blunder is
+# checked. There is no deeper search if the best line is a mate.
 _CLOSE_CALL, _LARGE_LEAD = 0.08, 250
 
 

@@ -144,7 +144,8 @@ def habit_of(error: Played) -> HabitKind:
     An error with no listed cause counts as pawn play or piece play, depending on what was moved.
     """
     habit = _BY_CAUSE.get(error.cause, PAWN_PLAY if error.is_pawn_move else PIECE_PLAY)
-    # The advice for endgames would be wrong with queens on the board.
+    # The endgame advice says to bring the king to the centre. That is wrong with queens on the
+    # board, so such a position does not count as an ending here.
     is_ending = error.phase == ENDGAME and not error.has_queens
     return ENDGAME_PLAY if is_ending and habit in (PIECE_PLAY, PAWN_PLAY) else habit
 

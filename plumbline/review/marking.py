@@ -15,14 +15,16 @@ from plumbline.review.scale import Mark, Score, mark_for
 
 # No inaccuracy is reported if the player's score is this low. Every move loses in such a position,
 # and the best-scoring move often only delays a loss beyond the search horizon.
-# A mistake there, or an inaccuracy that leaves the opponent as lost, must cost `_PIECE` pawns.
+# Two other errors are reported only if they cost material worth at least `_PIECE` pawns: a mistake
+# in such a lost position, and an inaccuracy after which the opponent's score is still this low.
 _LOST, _PIECE = -350, 3
 # A move counts as giving away the queen if the net material loss after _QUEEN_PLIES plies is at
 # least _QUEEN_NET_LOSS pawns, and the score falls by at least _QUEEN_SCORE_DROP centipawns.
 _QUEEN_PLIES, _QUEEN_NET_LOSS, _QUEEN_SCORE_DROP = 6, 5, 150
-# Missing a mate in `_MISSED_MATE` moves or fewer is an error even in a won game, and so is allowing
-# one in `_ALLOWED_MATE` or fewer in a lost game. Neither is if the loser's score is `_HOPELESS`
-# anyway, about two queens behind, since mate then cannot be put off for long.
+# Missing a mate in `_MISSED_MATE` moves or fewer is an error, even in a won game. Allowing a mate
+# in `_ALLOWED_MATE` moves or fewer is an error, even in a lost game. These two rules do not apply
+# if the losing side's score without that mate is `_HOPELESS` or worse (about two queens behind),
+# because mate will then come soon in any case.
 _MISSED_MATE, _ALLOWED_MATE, _HOPELESS = 2, 3, -1800
 _SIMPLE_CAPTURES = ("hanging_piece", "attacked_piece")
 

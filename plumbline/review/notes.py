@@ -91,7 +91,10 @@ def _variation(first: chess.pgn.ChildNode, board: chess.Board) -> list[tuple[Ste
 
 
 def introduction_of(node: chess.pgn.ChildNode) -> list[str]:
-    """Return the comments before a move. python-chess 1 stores one, and version 2 stores a list."""
+    """Return the comments before a move.
+
+    Version 1 of python-chess stores them as one string, and version 2 stores a list.
+    """
     return getattr(node, "starting_comments", None) or [getattr(node, "starting_comment", "")]
 
 

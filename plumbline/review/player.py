@@ -49,8 +49,8 @@ class Roster:
     def find(self, wanted: str) -> str:
         """Return the name of the player that `wanted` identifies.
 
-        `wanted` is a full name, or some words of a name if only one player's name contains them
-        all.
+        `wanted` may be a full name or only some of its words. In the second case, exactly one
+        player's name must contain all those words.
         """
         if (key := name_key(wanted)) in self._spellings:
             return self._spellings[key]

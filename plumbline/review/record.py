@@ -29,7 +29,8 @@ class MoveError(NamedTuple):
     purpose: str
     rating: int  # This is the player's rating, or a default if the game has no rating tag.
     found_by: float  # This fraction of players with that rating would play the better move.
-    repeats: bool = False  # This is true if the player's previous move had the same oversight.
+    # This is true if the player's previous move missed the same move or allowed the same reply.
+    repeats: bool = False
 
     @property
     def is_findable(self) -> bool:

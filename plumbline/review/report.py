@@ -34,8 +34,8 @@ class Habit(NamedTuple):
 
     kind: str
     label: str
-    # Errors whose better move is often found at this rating come first. Within each group, the most
-    # costly come first.
+    # An error comes before the others if players of this rating often find its better move. Apart
+    # from that, the most costly errors come first.
     errors: list[Played]
     rating: int  # This is the player's median rating, rounded. All habits in a report share it.
     advice: str = ""
@@ -176,8 +176,8 @@ def _habits(errors: list[Played], rushed: list[MovePace]) -> list[Habit]:
     """Group the errors into categories (habits), with the most costly first.
 
     `rushed` lists the paces (time trouble, fast moves) with a significantly higher error rate. If
-    there are any, a clock habit is added. It is ranked above a more costly habit if rushed moves
-    account for more than half of that habit's cost.
+    there are any, a habit for misusing the clock is added. The clock habit is ranked above a more
+    costly habit if moves at those paces account for more than half of that other habit's cost.
     """
     if not errors:
         return []
@@ -205,7 +205,10 @@ def _habits(errors: list[Played], rushed: list[MovePace]) -> list[Habit]:
 def _habit(
     kind: HabitKind, errors: list[Played], rating: int, detail_of: Callable[[Played], str]
 ) -> Habit:
-    """Return a category of errors with its subcategories: the commonest first, the unnamed last."""
+    """Return a category of errors, with its subcategories.
+
+    The most frequent subcategory comes first. Errors with no specific cause come last.
+    """
     groups = _grouped(errors, detail_of)
     groups.sort(key=lambda group: (group.name == _UNNAMED_CAUSE, -len(group.moves), -group.points))
     details = tuple(Habit(x.name, label_of(x.name), x.moves, rating) for x in groups)

@@ -22,8 +22,8 @@ _SCREENING_DEPTH, _SCREENING_NODES = 4, 3000
 # score within _LARGEST_DROP centipawns of the solution. If the solution mates, an accepted move may
 # take at most _SLOWER_MATE more moves to mate.
 _LARGEST_DROP, _SLOWER_MATE = 150, 2
-# If moves score more than _CHALLENGE_MARGIN centipawns above the solution, the best
-# _MOST_CHALLENGERS of them are searched again, together with the solution.
+# A move that scores more than _CHALLENGE_MARGIN centipawns above the solution may replace it. To
+# decide, the best _MOST_CHALLENGERS such moves are searched again, together with the solution.
 _CHALLENGE_MARGIN, _MOST_CHALLENGERS = 30, 2
 
 _Lines = dict[chess.Move, Variation]
@@ -67,7 +67,7 @@ class PuzzleSetter:
         )
 
     def puzzles(self, game: GameRecord, colors: Collection[chess.Color]) -> Iterator[Puzzle]:
-        """Yield a puzzle for each error by `colors`, except repeats of the previous oversight."""
+        """Yield a puzzle for each error by `colors`, unless it repeats the player's last error."""
         for ply, (move, board) in enumerate(zip(game.moves, game.positions(), strict=False), 1):
             if (error := move.error) and not error.repeats and board.turn in colors:
                 answers = self._answers(board, game.lines[ply - 1], error)

@@ -48,7 +48,8 @@ class Reviewer:
             error = self._error(board, move, searched, _rating_of(game.headers, mover))
             if error and len(moves) >= 2 and (previous := moves[-2].error):
                 error = error._replace(repeats=_is_same_oversight(previous, error))
-            # A combination earns "!" only once, at its first move.
+            # A combination earns "!" only once, at its first move. A move therefore gets no credit
+            # if one of the player's previous two moves got it.
             may_earn_credit = is_best and not any(x.credit for x in moves[-2:-5:-2])
             moves.append(
                 MoveRecord(
@@ -114,9 +115,9 @@ def _rating_of(tags: Mapping[str, str], color: chess.Color) -> int:
 def line_to_show(line: Variation, *described: Sequence[chess.Move]) -> list[chess.Move]:
     """Return the moves to display for a search's line.
 
-    `described` holds the lines that the explanations refer to. The first of them that starts with
-    the same move as `line` is compared with `line`. If the two diverge, the described line is
-    returned, so that the moves match the text.
+    The moves must match the text of the explanations, and `described` holds the lines that this
+    text refers to. Take the first described line that starts with the same move as `line`. If it
+    later differs from `line`, return it instead of `line`.
     """
     spoken = next((list(x) for x in described if list(x[:1]) == line.moves[:1]), [])
     if line.moves[: len(spoken)] != spoken:

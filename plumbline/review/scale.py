@@ -12,7 +12,8 @@ import chess.pgn
 from engine.driver.report import Variation
 
 _SLOPE = 0.00368208
-# Beyond this many centipawns the game is decided, and further losses are not counted.
+# A lead of this many centipawns decides the game. Scores are clamped to it when a move's centipawn
+# loss and accuracy are computed.
 DECIDED = 1000
 _CLEARLY_WON = 700
 
@@ -89,7 +90,10 @@ def mark_for(before: Score, after: Score) -> Mark | None:
 
 
 def move_accuracy(before: Score, after: Score) -> float:
-    """Rate a move from 0 to 100 by the mover's scores. The added 1 allows for search noise."""
+    """Rate a move from 0 to 100, given the mover's scores before and after it.
+
+    The formula adds 1, so that a tiny loss, which may be search noise, still rates 100.
+    """
     lost = winning_chances(before.bounded) - winning_chances(after.bounded)
     return max(0.0, min(103.1668 * math.exp(-4.354415 * lost) - 3.1669 + 1, 100.0))
 
@@ -107,7 +111,7 @@ def volatilities(scores: Sequence[Score]) -> list[float]:
 
 
 def _deviation(values: Sequence[float]) -> float:
-    """Return the standard deviation. `statistics.pstdev` is exact, but about 20 times slower."""
+    """Return the standard deviation, about 20 times as fast as the exact `statistics.pstdev`."""
     mean = statistics.fmean(values)
     return math.sqrt(statistics.fmean((value - mean) ** 2 for value in values))
 

@@ -16,8 +16,8 @@ DRAW = Variation([], 0)
 # A search of moves that were not played (see `side_limits`) gets this fraction of the time or
 # nodes, and its depth limit is this many plies lower.
 _SIDE_SHARE, _SIDE_PLIES = 1 / 3, 2
-# When moves are compared at equal depth, each later move may use this many times the usual time or
-# nodes to reach the depth of the first move.
+# When several moves are compared, the search of the first move sets the depth. To reach that depth,
+# the search of each other move may use this many times the usual time or nodes.
 _CATCH_UP_SHARE = 2
 
 
@@ -28,7 +28,10 @@ class Searcher(Protocol):
 
 
 def is_draw_by_rule(board: chess.Board) -> bool:
-    """Recognise a threefold repetition or the fifty-move rule, which engines ignore at the root."""
+    """Return whether the position is drawn by threefold repetition or the fifty-move rule.
+
+    Engines ignore these draws in the root position, so the review must test for them itself.
+    """
     return board.is_repetition(3) or board.is_fifty_moves()
 
 
@@ -53,7 +56,10 @@ def reply_to(searcher: Searcher, board: chess.Board, limits: Limits, move: chess
 def replies_at_one_depth(
     searcher: Searcher, board: chess.Board, limits: Limits, moves: Sequence[chess.Move]
 ) -> list[Variation]:
-    """Search the position after each move, to the depth that the first one reaches in `limits`."""
+    """Search the position after each move, all to the same depth.
+
+    The first search uses `limits`, and the depth that it reaches is the limit for the others.
+    """
     first = reply_to(searcher, board, limits, moves[0])
     if first.depth:
         limits = _scaled(limits, _CATCH_UP_SHARE)._replace(depth=first.depth)

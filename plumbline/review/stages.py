@@ -26,7 +26,8 @@ def phase_name(board: chess.Board) -> str:
 def opening_of(game: chess.pgn.Game) -> str:
     """Return the name of the opening's family, such as "Sicilian Defense".
 
-    A single variation seldom has enough games for useful statistics.
+    The variation's name is dropped, because a player seldom has enough games in one variation for
+    useful statistics.
     """
     tags, board = game.headers, game.board()
     if name := re.split("[:,]", tags.get("Opening", ""))[0].strip("? "):
@@ -38,7 +39,8 @@ def opening_of(game: chess.pgn.Game) -> str:
     moves = board.variation_san(
         itertools.takewhile(bool, itertools.islice(game.mainline_moves(), _NAMING_PLIES))
     )
-    # Related ECO codes share their first digit. For example, C60 to C69 are all the Ruy Lopez.
+    # Group ECO codes by their letter and first digit, because such codes are related. For example,
+    # C60 to C69 are all the Ruy Lopez.
     if code := re.match(r"([A-E]\d)\d", tags.get("ECO", "").strip().upper()):
         return f"{moves} ({code[1]}0-{code[1]}9)"
     return moves or "No moves"

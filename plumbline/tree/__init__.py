@@ -1,1 +1,1 @@
-"""The work of `plumbline tree`: comparing searches of one position, and drawing their trees."""
+"""Compares searches of one position and draws their trees, for `plumbline tree`."""

@@ -91,7 +91,7 @@ class Chess(Game[ChessState]):
 
 class TicTacToeGame(Game[TicTacToe]):
     sides, unit = ("X", "O"), "open lines"
-    # The whole game tree has 549,945 nodes.
+    # The whole game tree has 549,945 nodes, so this node limit lets plain minimax search all of it.
     default_depth, default_node_limit = CELLS, 600_000
 
     def __init__(self, text: str) -> None:

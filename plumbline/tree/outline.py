@@ -75,8 +75,8 @@ class Outliner:
         could_stand_pat = self._has_quiescence and node.evaluation is not None
         if node.value >= node.beta and (node.children or could_stand_pat):
             drawn.skipped = self._skipped(state, node)
-        # Only a node that had moves can have a bound. The value of a leaf is exact, even if it is
-        # outside the window.
+        # A value is shown as a bound (≤ or ≥) only if the node had moves to search. The value of a
+        # leaf is exact, even if it is outside the alpha-beta window.
         if node.children or drawn.skipped:
             drawn.bound = "≤" if value <= low else "≥" if value >= high else ""
             drawn.stand_pat = "" if node.evaluation is None else text(sign * node.evaluation)

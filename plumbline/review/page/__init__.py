@@ -29,7 +29,8 @@ class Page:
     def html(self, summary: Summary, report: PlayerReport | None, faults: Sequence[str]) -> str:
         """Return the page's HTML. `faults` has a sentence for each unreadable part of the file.
 
-        Users' text reaches the page only as JSON, and the script never parses it as markup.
+        Text from the PGN reaches the page's script as JSON, and the script never parses it as
+        markup, so that text cannot inject HTML.
         """
         import jinja2  # Only the process that writes the page needs it.
 

@@ -13,7 +13,8 @@ from plumbline.review.reviewer import line_to_show
 from plumbline.review.scale import Score
 
 _WRONG_ANSWER_PLIES = 2
-# A score is described as an advantage from _ADVANTAGE centipawns, and as winning from _WINNING.
+# A score of at least _ADVANTAGE centipawns is described as an advantage, and a score of at least
+# _WINNING is described as winning.
 _ADVANTAGE, _WINNING = 70, 300
 _REGIONS = ("on the queenside",) * 3 + ("in the centre",) * 2 + ("on the kingside",) * 3
 
@@ -62,7 +63,8 @@ def _answer(
     if not cause:
         shown, reason = _right_answer(puzzle, answer, explainer)
         return [1, shown, score, sentences.index(reason)]
-    # If the cause is a missed chance, omit its line and squares, which would reveal the solution.
+    # If the tried move is wrong because it misses a better one, the cause's line starts with that
+    # better move. Omit the cause's line and squares, because they would reveal the solution.
     if cause.moves[:1] != (line.moves[0],):
         shown = line_text(board, line.moves[:_WRONG_ANSWER_PLIES])
         return [0, shown, score, sentences.index(cause.text)]
