@@ -26,8 +26,8 @@ _TABLES: list["MergedTable"] = []
 class MergedTable(Grid):
     """A table in which each entry, called a row, is the sum of several features' weights.
 
-    `parts` takes the coordinates of a row, and returns the numbers of the table cells that the row
-    sums. The rows are numbered after the last cell of the ordinary tables.
+    Every feature in `terms.py` has a number. `parts` takes the coordinates of a row, and returns
+    the numbers of the features that the row sums. The rows are numbered after the last feature.
     """
 
     def __init__(self, axes: Sequence[Axis], parts: Parts) -> None:

@@ -27,7 +27,7 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 
 
 def lines_of(stream: io.BufferedReader, path: Path, encoding: str | None = None) -> Iterator[str]:
-    """Yield the lines of a stream from `reading`. `path` names it in error messages."""
+    """Yield the lines of an open binary stream. `path` names the stream in error messages."""
     return itertools.chain.from_iterable(_batches_of_lines(_blocks(stream, path, encoding), path))
 
 
