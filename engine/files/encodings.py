@@ -12,21 +12,11 @@ _CODE_PAGES = (
     *(f"cp{number}" for number in (1250, 1251, 1252, 1253, 1254, 1255, 1256, 1257, 850, 866)),
     *("iso8859-2", "iso8859-5", "koi8-r", "mac-roman", "gb18030", "big5", "cp932", "cp949"),
 )
-# Only a few words distinguish one code page from another, and the ASCII moves and tags would
-# outweigh them. So chardet gets only the non-ASCII characters, with a little text around each.
-_NEARBY = rb"[^\0]{0,12}"
-_NON_ASCII_TEXT = re.compile(rb"(?:%b[\x80-\xff])++%b" % (_NEARBY, _NEARBY))
-_MOST_JUDGED_LINES, _MOST_JUDGED_BYTES = 2000, 50_000
-_CONTROL_BYTE = re.compile(rb"[\x01-\x08]")  # Text has almost none, and binary data has many.
 # This matches the UTF-8 bytes of accented letters, Cyrillic letters and curly quotes.
 _UTF_8_CHARACTER = re.compile(rb"[\xc3-\xc5\xd0\xd1][\x80-\xbf]|\xe2\x80")
-# If the only non-ASCII text is a few names, every code page gets a low score. Windows-1252 is
-# therefore preferred if it scores at least this fraction of the best score.
-_WESTERN_SHARE = 0.5
-# The `_OTHER_LATIN` code pages use the same bytes as Windows-1252 for different letters, so wrongly
-# decoded text would look plausible. If one of them scores best, Windows-1252 is preferred only if
-# the two decoded texts differ in at most the fraction `_MOST_DIFFERING` of the non-ASCII bytes.
-_OTHER_LATIN, _MOST_DIFFERING = ("cp1250", "iso8859-2", "cp1254"), 0.02
+# chardet names a Central European code page for Western text about Hungarian players. The text is
+# still taken as Western if at most this share of its non-ASCII bytes are other letters there.
+_MOST_DIFFERING = 0.02
 
 
 class EncodingGuess(NamedTuple):
@@ -35,43 +25,41 @@ class EncodingGuess(NamedTuple):
 
 
 def guess_encoding(sample: bytes) -> EncodingGuess:
-    """Guess the encoding from a file's first bytes, which may end in the middle of a character."""
+    """Guess the encoding from a file's first bytes, which may end in the middle of a character.
+
+    A few names are too little text for chardet to be sure. Its verdict is then accepted only if it
+    agrees with Windows-1252.
+    """
     is_wide = 4 * sample.count(0) > len(sample) or sample.startswith((b"\xff\xfe", b"\xfe\xff"))
     if not is_wide and _is_utf_8(sample):
         return EncodingGuess("utf-8", True)
-    if not is_wide and 100 * len(_CONTROL_BYTE.findall(sample)) > len(sample):
-        return EncodingGuess("", False)
     import chardet  # Most files are UTF-8, and need not wait for this import.
 
-    text = sample if is_wide else _non_ascii_text(sample)
-    results = chardet.detect_all(
-        text,
-        ignore_threshold=True,
-        compat_names=False,
-        include_encodings=_WIDE if is_wide else _CODE_PAGES,
-        no_match_encoding=None,
+    text = sample if is_wide else _non_ascii_lines(sample)
+    candidates = _WIDE if is_wide else _CODE_PAGES
+    verdict = chardet.detect(
+        text, compat_names=False, include_encodings=candidates, no_match_encoding=None
     )
-    scores = {x["encoding"]: x["confidence"] for x in results if x["encoding"]}
-    if not scores:
+    if not (name := verdict["encoding"]):
         return EncodingGuess("", False)
-    best = max(scores, key=scores.__getitem__)
-    western = text.decode(WESTERN, "replace")
-    as_western = [x for name, x in scores.items() if text.decode(name, "replace") == western]
-    has_rival = best in _OTHER_LATIN and _differing_share(text, best) > _MOST_DIFFERING
-    if max(as_western, default=-1) >= _WESTERN_SHARE * scores[best] and not has_rival:
+    if verdict["confidence"] >= chardet.MINIMUM_THRESHOLD:
+        return EncodingGuess(name, True)
+    if _agrees_with_western(text, name):
         return EncodingGuess(WESTERN, not _UTF_8_CHARACTER.search(text))
-    return EncodingGuess(best, scores[best] >= chardet.MINIMUM_THRESHOLD)
+    return EncodingGuess(name, False)
 
 
-def _differing_share(text: bytes, code_page: str) -> float:
-    """Measure how differently `code_page` and Windows-1252 decode the text.
+def _non_ascii_lines(sample: bytes) -> bytes:
+    """Leave out the ASCII lines, which would outweigh the few words that tell code pages apart."""
+    return b"\n".join(line.strip(b"\0\x1a") for line in sample.splitlines() if not line.isascii())
 
-    Return the fraction of non-ASCII bytes that are a letter in `code_page`, and a different
-    character in Windows-1252.
-    """
+
+def _agrees_with_western(text: bytes, encoding: str) -> bool:
+    """Test whether Windows-1252 gives nearly all the non-ASCII letters that `encoding` gives."""
     high = bytes(byte for byte in text if byte > 127)
-    readings = zip(high.decode(code_page, "replace"), high.decode(WESTERN, "replace"), strict=True)
-    return sum(own.isalpha() and own != western for own, western in readings) / max(len(high), 1)
+    pairs = zip(high.decode(encoding, "replace"), high.decode(WESTERN, "replace"), strict=False)
+    differing = sum(own.isalpha() and own != western for own, western in pairs)
+    return differing <= _MOST_DIFFERING * len(high)
 
 
 def _is_utf_8(sample: bytes) -> bool:
@@ -84,12 +72,6 @@ def _is_utf_8(sample: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     return True
-
-
-def _non_ascii_text(sample: bytes) -> bytes:
-    lines = [x for x in sample.splitlines() if not x.isascii()][:_MOST_JUDGED_LINES]
-    parts = dict.fromkeys(part for line in lines for part in _NON_ASCII_TEXT.findall(line))
-    return b"\n".join(parts)[:_MOST_JUDGED_BYTES]
 
 
 def decode(data: bytes) -> str:

@@ -127,6 +127,7 @@ def test_western_text_and_plain_prose_in_other_scripts_are_read(tmp_path, encodi
         ("cp1251", "Таль"),
         ("cp1250", "Śliwka, Łucja"),
         ("cp1250", "Gligorić, Svetozar"),
+        ("cp1257", "Čmilytė, Viktorija"),
         ("cp850", "Hübner"),
         ("cp1254", "Y\u0131lmaz"),
     ],
