@@ -121,7 +121,9 @@ class WeightSet:
 
         The same weights may have a different checksum in another release.
         """
-        return hashlib.sha256(bytes([self.is_plain]) + self.buffer).hexdigest()
+        checksum = hashlib.sha256(bytes([self.is_plain]))
+        checksum.update(self.buffer)
+        return checksum.hexdigest()
 
     @functools.cached_property
     def digest(self) -> str:

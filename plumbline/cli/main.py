@@ -64,6 +64,9 @@ def _speak_uci(commands: BinaryIO, dev: bool) -> None:
     # answer `stop` with `bestmove` need the GIL too. By default they could wait 5 ms each time that
     # they ask for it, so the interval is shortened.
     sys.setswitchinterval(_GIL_SWITCH_SECONDS)
+    # The first explanation imports numpy. Its OpenBLAS would start a busy-waiting thread for each
+    # core, and those threads would take time from the search and delay the answer to `stop`.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if commands.isatty() and sys.stdout.isatty():
         print(*GREETING, sep="\n", flush=True)
     with contextlib.suppress(KeyboardInterrupt):
