@@ -38,6 +38,9 @@ _HEAD_START = 3
 _FINISHING_NODES, _FINISHING_STRICTNESS = 3000, 10
 # Delaying a mate by one ply counts as a loss of this many centipawns.
 _PLY_OF_MATE = 25
+# One depth can take many times the soft node limit, and would make the move slow. So a search is
+# cut off at `_OVERRUN` times that limit, plus `_SPARE_NODES` so that the first depth can finish.
+_OVERRUN, _SPARE_NODES = 2, 1000
 
 
 class Level(NamedTuple):
@@ -110,6 +113,11 @@ def _pawns_lost(best: Variation, line: Variation) -> float:
     return max(best.score - line.score, 0) * factor / 100
 
 
+def _with_nodes(limits: Limits, soft_nodes: float) -> Limits:
+    hard_nodes = min(_OVERRUN * soft_nodes + _SPARE_NODES, limits.nodes or math.inf)
+    return limits._replace(soft_nodes=round(soft_nodes), nodes=round(hard_nodes))
+
+
 class LevelPlayer:
     """Chooses one move. Its searches use one thread and no tablebases."""
 
@@ -158,8 +166,8 @@ class LevelPlayer:
     def _checked_line(
         self, level: Level, weights: dict[chess.Move, float], limits: Limits
     ) -> Variation:
-        best = self._search(limits._replace(soft_nodes=round(level.nodes)))[0]
-        limits = limits._replace(soft_nodes=round(level.nodes / _MOST_DRAWS))
+        best = self._search(_with_nodes(limits, level.nodes))[0]
+        limits = _with_nodes(limits, level.nodes / _MOST_DRAWS)
         for _ in range(min(_MOST_DRAWS, len(weights))):
             if (move := self._draw(weights)) == best.moves[0]:
                 break

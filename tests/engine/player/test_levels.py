@@ -34,6 +34,12 @@ def test_levels_rise_steadily_and_do_not_depend_on_the_time_allowed(engine):
     assert len(outcomes) == 1
 
 
+def test_the_top_level_stays_quick_where_one_depth_takes_many_nodes(engine):
+    board = chess.Board("rnbqkbnr/qqqqqqqq/8/8/8/8/QQQQQQQQ/RNBQKBNR w - - 0 1")
+    looked = predict(engine, board, MAX_ELO).nodes
+    assert choose(engine, board, AMPLE, elo=MAX_ELO).nodes - looked < 27_000
+
+
 def test_skill_levels_span_600_to_3000():
     assert [elo_of_skill(skill) for skill in (0, 10, 19)] == [600, 1863, 3000]
 
