@@ -69,8 +69,10 @@ def _speak_uci(commands: BinaryIO, dev: bool) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if commands.isatty() and sys.stdout.isatty():
         print(*GREETING, sep="\n", flush=True)
+    # Under `PYTHONUNBUFFERED`, `sys.stdout.buffer` is a raw file, which may write only some bytes.
+    replies = os.fdopen(sys.stdout.fileno(), "wb", closefd=False)
     with contextlib.suppress(KeyboardInterrupt):
-        Loop(commands, sys.stdout.buffer, _narrate, dev).run()
+        Loop(commands, replies, _narrate, dev).run()
     # Exit without waiting for threads that are in compiled code. There is nothing to save.
     os._exit(0)
 

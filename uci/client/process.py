@@ -129,8 +129,10 @@ class Conversation:
 
     def _write(self, lines: Sequence[str]) -> None:
         assert self._process.stdin
+        rest = memoryview("\n".join([*lines, ""]).encode())
         with contextlib.suppress(OSError, ValueError):  # The next read will detect a crash.
-            os.write(self._process.stdin.fileno(), "\n".join([*lines, ""]).encode())
+            while rest:  # A signal, such as Ctrl-Z, ends a write to a full pipe part of the way.
+                rest = rest[os.write(self._process.stdin.fileno(), rest) :]
 
     def ask(self, lines: Sequence[str], seconds: float) -> list[str]:
         return list(collections.deque(self.hear(lines, seconds), _LINES_KEPT))
