@@ -9,6 +9,7 @@ from engine.driver.limits import Limits
 from engine.notation.pgn import PassageReading, read_passage
 from engine.notation.pgn_split import Passage
 from engine.notation.pgn_writer import game_text, passage_text
+from engine.notation.players import colors_of
 from engine.notation.san import Alphabet
 from engine.weights import WeightSet
 from plumbline.batch.engine_choice import EngineChoice
@@ -19,7 +20,6 @@ from plumbline.review.annotation import annotate
 from plumbline.review.earlier_analysis import forget_analysis
 from plumbline.review.export import chapter
 from plumbline.review.page.content import page_game
-from plumbline.review.player import colors_of
 from plumbline.review.retry import PuzzleSetter
 from plumbline.review.reviewer import Reviewer
 from plumbline.review.summary import game_as_json

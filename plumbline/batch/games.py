@@ -14,6 +14,7 @@ from engine.files.places import is_standard_output
 from engine.notation.epd import Skipped
 from engine.notation.pgn_split import passages
 from engine.notation.pgn_writer import passage_text
+from engine.notation.players import Roster
 from engine.notation.san import alphabet_named
 from engine.weights import WeightSet
 from plumbline.batch.game_job import GameResult, GameTask, ReviewSettings, review_passage
@@ -21,7 +22,6 @@ from plumbline.batch.input_text import InputText
 from plumbline.batch.outputs import Outputs, ReviewWriter
 from plumbline.batch.plan import MOST_NAMED_FAULTS, SearchPlan, results_of
 from plumbline.batch.saved_searches import SavedSearches, saved_searches
-from plumbline.review.player import Roster
 from tuning.runs.display import Display
 from tuning.runs.identity import Identity, digest
 

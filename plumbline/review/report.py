@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import chess
 
+from engine.notation.players import colors_of
 from plumbline.explain.words import side
 from plumbline.review.clocks import MovePace
 from plumbline.review.findings import ENOUGH_GAMES, Group, Played, finding, stands_out
 from plumbline.review.habits import CLOCK, CLOCK_ADVICE, HabitKind, habit_of, label_of
-from plumbline.review.player import colors_of
 from plumbline.review.record import GameRecord
 from plumbline.review.stages import PHASES
 from plumbline.review.summary import plural

@@ -5,6 +5,7 @@ from typing import Any
 
 import chess
 
+from engine.notation.players import name_key
 from plumbline.review.record import GameRecord, score_as_json
 from plumbline.review.scale import Mark, game_accuracy, volatilities
 
@@ -74,11 +75,6 @@ class Summary:
     @property
     def players(self) -> list[Performance]:
         return sorted((x for x in self._players.values() if x.moves), key=lambda x: -x.games)
-
-
-def name_key(name: str) -> str:
-    """Normalise a name, so that `Tal, M.`, `TAL,M` and `Tal M` are the same player."""
-    return " ".join(name.casefold().replace(",", " ").replace(".", " ").split())
 
 
 def performances(game: GameRecord) -> dict[chess.Color, Performance]:

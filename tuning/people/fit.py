@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.errors import PlumblineError, quoted
+from engine.errors import PlumblineError
 from engine.notation.pgn_game import ParsedGame
 from engine.player.model import PeopleModel
 from tuning.people.descent import Accuracy, Descent
@@ -57,10 +57,9 @@ def fit_people(
 
     `origin` says where the games and the start came from. It is recorded in the model.
     """
-    games = list(rated_games(parsed, settings.player))
+    games = rated_games(parsed, settings.player)
     if not games:
-        whose = f"that {quoted(settings.player)} played" if settings.player else "with moves"
-        raise PlumblineError(f"there is no game {whose}")
+        raise PlumblineError("there is no game with moves to learn from")
     training, held = list[RatedGame](), list[RatedGame]()
     for number, game in enumerate(games, 1):
         (held if is_held_out(number, settings.held_out) else training).append(game)

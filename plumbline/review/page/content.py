@@ -7,6 +7,7 @@ from typing import Any
 import chess
 
 from engine.driver.report import Variation
+from engine.notation.players import colors_of
 from plumbline.explain import REST, closed
 from plumbline.explain.explainer import Explainer
 from plumbline.review.annotation import remark_on
@@ -21,7 +22,6 @@ from plumbline.review.page.encoding import (
 )
 from plumbline.review.page.ending import ending_sentence
 from plumbline.review.page.puzzle_content import puzzle_content
-from plumbline.review.player import colors_of
 from plumbline.review.record import GameRecord, MoveError, MoveRecord
 from plumbline.review.retry import Puzzle
 from plumbline.review.scale import Score

@@ -6,11 +6,11 @@ import chess
 import pytest
 
 from engine.errors import PlumblineError
+from engine.notation.players import Roster
 from plumbline.explain.causes import KINDS
 from plumbline.review.clocks import MovePace
 from plumbline.review.findings import Played
 from plumbline.review.habits import label_of
-from plumbline.review.player import Roster
 from plumbline.review.report import report_on
 from plumbline.review.stages import opening_of
 from tests.plumbline.review.reviewing import analysed, parsed

@@ -27,7 +27,7 @@ def pgn(board, **tags):
 def read(text, player=None):
     build_of(kernels.PROGRAM).wait()
     parsed = games_in(iter(text.splitlines()), "games.pgn", Skipped())
-    return list(rated_games((game for _, game in parsed), player))
+    return rated_games((game for _, game in parsed), player)
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +62,7 @@ def test_a_model_of_one_player_learns_her_habits_whatever_the_threads(games, tmp
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--people", "--player", "Nobody"], "there is no game that 'Nobody' played"),
+        (["--people", "--player", "Nobody"], "no game has a player 'Nobody'; the commonest names"),
         (["--people", "--epochs", "3"], "--epochs does not go with --people"),
         (["--player", "Other"], "--player needs --people"),
     ],
@@ -89,9 +89,19 @@ def test_moves_are_encoded_as_the_engine_encodes_them():
 def test_ratings_belong_to_the_side_that_moves():
     board = after("Kd7 Kd2 -- Kd3", "4k3/p7/8/8/8/8/P7/4K3 b - - 0 1")
     text = pgn(board, White="A", Black="B", WhiteElo="1850?", BlackElo="?")
-    ((_, _, moves, ratings, unrated),) = read(text)
-    assert (len(moves), ratings, unrated) == (2, (1500, 1850), 1)
-    assert read(text, "a")[0].ratings == (None, 1850)
+    (game,) = read(text)
+    assert (len(game.moves), game.ratings, game.unrated_sides) == (2, (1500, 1850), 1)
+    (game,) = read(text, "a")
+    assert (game.ratings, game.unrated_sides) == ((None, 1850), 0)
+
+
+def test_a_player_is_named_by_words_that_fit_nobody_else():
+    names = ("Tal, M.", "Keres, P."), ("Keres, P.", "TAL,M"), ("Keres, H.", "Keres")
+    text = "".join(pgn(after("e4 e5"), White=white, Black=black) for white, black in names)
+    assert [x.ratings for x in read(text, "tal")] == [(1500, None), (None, 1500)]
+    assert [x.ratings for x in read(text, "Keres")] == [(None, 1500)]
+    with pytest.raises(interface.PlumblineError, match="could be any of"):
+        read(text.replace('"Keres"', '"?"'), "Keres")
 
 
 def test_common_ratings_are_thinned_out_first():

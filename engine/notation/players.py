@@ -1,4 +1,4 @@
-"""Identifies the player to report on, from the names in a PGN file."""
+"""The players of a PGN file, and which of them a user means by a name."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -6,21 +6,30 @@ from collections.abc import Mapping
 import chess
 
 from engine.errors import PlumblineError, quoted
-from plumbline.explain.words import side
-from plumbline.review.summary import name_key
 
 _NEARLY_EVERY_GAME = 0.8
 _MOST_SUGGESTED = 5
 
 
-def _name_in(tags: Mapping[str, str], color: chess.Color) -> str:
-    return tags.get(side(color), "").strip("? ")
+def name_key(name: str) -> str:
+    """Normalise a name, so that `Tal, M.`, `TAL,M` and `Tal M` are the same player."""
+    return " ".join(name.casefold().replace(",", " ").replace(".", " ").split())
+
+
+def name_in(tags: Mapping[str, str], color: chess.Color) -> str:
+    """Return the name of the player of that colour, or "" if it is unknown."""
+    return tags.get(chess.COLOR_NAMES[color].capitalize(), "").strip("? ")
+
+
+def has_words_of(name: str, wanted: str) -> bool:
+    """Test whether `wanted` is the whole name or some of its words."""
+    return bool(words := set(name_key(wanted).split())) and words <= set(name_key(name).split())
 
 
 def colors_of(player: str | None, tags: Mapping[str, str]) -> list[chess.Color]:
     """Return the colours that the player had in a game, or both colours if `player` is None."""
     key = player and name_key(player)
-    return [x for x in chess.COLORS if player is None or name_key(_name_in(tags, x)) == key]
+    return [x for x in chess.COLORS if player is None or name_key(name_in(tags, x)) == key]
 
 
 class Roster:
@@ -31,7 +40,7 @@ class Roster:
         self._spellings: dict[str, str] = {}
 
     def add(self, tags: Mapping[str, str]) -> None:
-        names = {name_key(x): x for color in chess.COLORS if (x := _name_in(tags, color))}
+        names = {name_key(x): x for color in chess.COLORS if (x := name_in(tags, color))}
         self.games += 1
         self._counts.update(names.keys())
         for key, name in names.items():
@@ -54,8 +63,8 @@ class Roster:
         """
         if (key := name_key(wanted)) in self._spellings:
             return self._spellings[key]
-        everyone, words = [name for name, _ in self._counts.most_common()], set(key.split())
-        fitting = [name for name in everyone if words and words <= set(name.split())]
+        everyone = [name for name, _ in self._counts.most_common()]
+        fitting = [name for name in everyone if has_words_of(name, wanted)]
         if len(fitting) == 1:
             return self._spellings[fitting[0]]
         names = ", ".join(
