@@ -1,6 +1,7 @@
 """Writes the commentary that UCI mode sends to a GUI, in the same words as `plumbline explain`."""
 
 import functools
+import re
 
 import chess
 
@@ -41,9 +42,8 @@ def narrate(
         line = _search_move(weights, board, line.moves[0])
     if line and best.score - line.score < _ERROR:
         move, purpose = spoken(board, line.moves[:1]), explainer.purpose(board, line)
-        # Omit the sentence about the move if the first sentence of `found.remark` already names the
-        # move, as in "White wins a pawn with Nxe5".
-        if purpose and move not in found.remark.partition(". ")[0]:
+        # The remark may already say what the move does, as in "White wins a pawn with Nxe5".
+        if purpose and not re.search(rf"(with|[Aa]fter) [^.]*{re.escape(move)}", found.remark):
             sentences.append(f"{move} {purpose}.")
     if found.remark:
         sentences.append(found.remark)

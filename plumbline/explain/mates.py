@@ -57,7 +57,8 @@ def mating_in(play: Play, color: chess.Color, first: int) -> Mating:
     shown = len(play.moves) if is_shown else min(first + _PLIES_OF_LONG_MATE, len(play.moves))
     name = spoken(play.boards[first], play.moves[first : first + 1])
     name = name if name.endswith("#") else f"the mating attack {name}"
-    moves = f" with {spoken(play.boards[first], play.moves[first:shown])}" * (shown > first)
+    link = "with" if play.boards[first].turn == color else "after"
+    moves = f" {link} {spoken(play.boards[first], play.moves[first:shown])}" * (shown > first)
     board = play.boards[shown]
     squares = (king_of(board, not color), *squares_in(board.checkers_mask()))
     if is_shown and is_back_rank_mate(end):

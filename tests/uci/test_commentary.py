@@ -45,6 +45,13 @@ def test_always_explains_the_move_that_is_played_however_short_the_search(client
     assert best(lines) == "d1g4" and "Qxg4" in remarks(lines)
 
 
+def test_a_recapture_out_of_check_is_told_once():
+    board = chess.Board("3r2r1/2pk1p2/3bb2Q/8/8/P1BP4/1PP2PPP/R3R1K1 b")
+    board.push_san("Rxg2+")
+    line = Variation([board.parse_san("Kxg2")], 1500, 12)
+    assert " ".join(narrate(load_weights(), board, line, True)).count("takes back") == 1
+
+
 def test_a_move_that_is_not_the_best_does_not_colour_the_position():
     board = chess.Board("6k1/5ppp/8/8/8/8/r4PPP/1R4K1 w")
     blunder = Variation([chess.Move.from_uci("g1h1")], 0, 1)

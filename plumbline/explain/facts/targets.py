@@ -7,18 +7,39 @@ import chess
 from plumbline.explain.facts.declaration import THREATS, WEAKNESS, Instance, Role, fact
 from plumbline.explain.facts.survey import Side
 from plumbline.explain.geometry import ahead_of, beside, file_of, lined_up, squares_in
-from plumbline.explain.material import has_no_escape, value_at
+from plumbline.explain.material import (
+    after,
+    at_stake,
+    has_no_escape,
+    move_gain,
+    value_at,
+    with_turn,
+)
 from plumbline.explain.words import listed, number, piece_name, piece_on
 
 
+def _can_be_rescued(us: Side, square: chess.Square) -> bool:
+    """Test whether another piece can safely shield or defend this one, or capture its attacker."""
+    board = with_turn(us.board, us.color)
+    for move in board.generate_legal_moves(from_mask=~chess.BB_SQUARES[square]):
+        later = after(board, move)
+        # A check only puts the capture off, unless it also ends the attack.
+        is_put_off = later.is_check() and later.is_attacked_by(not us.color, square)
+        if not is_put_off and at_stake(later, square) < 2 and move_gain(board, move) >= 0:
+            return True
+    return False
+
+
 def _is_trapped(us: Side, square: chess.Square) -> bool:
-    return us.stakes[square] >= 2 and has_no_escape(us.board, square)
+    is_stuck = us.stakes[square] >= 2 and has_no_escape(us.board, square)
+    return is_stuck and not _can_be_rescued(us, square)
 
 
 @fact(THREATS, WEAKNESS, "{it} is trapped", role=Role.HEADLINE)
 def trapped_piece(us: Side) -> Iterator[Instance]:
     """A piece is trapped: the enemy wins at least two pawns' worth of material by capturing it, and
-    each of its moves also loses material. It is not pinned to its king, and no king is in check.
+    each of its moves also loses material. No other piece can save it without loss. It is not pinned
+    to its king, and no king is in check.
     """
     return (Instance([x]) for x in us.stakes if _is_trapped(us, x))
 

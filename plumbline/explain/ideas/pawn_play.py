@@ -36,7 +36,8 @@ def pawn_break(step: Step) -> Iterator[Idea]:
         elif is_shelter and us.can_attack:
             yield step.idea(f"attacks the king's pawn cover on {square}", 42, ATTACK, pawn)
         else:
-            words = f"challenges the {step.on(pawn)} with a {wing_of(pawn)} break"
+            place = "central" if files("de") >> step.target & 1 else wing_of(pawn)
+            words = f"challenges the {step.on(pawn)} with a {place} break"
             yield step.idea(words, 33, BREAK, pawn)
 
 

@@ -14,9 +14,11 @@ from tests.plumbline.explain.oracle import (
     View,
     claim,
     holds,
+    moved,
     profit,
     shade,
     squares_named,
+    swap,
 )
 
 __all__ = ["holds"]
@@ -290,7 +292,9 @@ def _(us, at, m):
 def _(us, at, m):
     board = us.to_move()
     moves = [x for x in board.legal_moves if x.from_square == at[0]]
-    return us.loses(at[0]) >= 2 and all(profit(board, x) < 0 for x in moves)
+    sound = [moved(board, x) for x in board.legal_moves if profit(board, x) >= 0]
+    is_saved = any(swap(x, at[0]) < 2 and not x.is_check() for x in sound)
+    return us.loses(at[0]) >= 2 and all(profit(board, x) < 0 for x in moves) and not is_saved
 
 
 @claim(r"IT is attacked (and undefended|by the \w+ on ..|more often than it is defended)")

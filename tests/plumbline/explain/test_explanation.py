@@ -7,6 +7,7 @@ from engine.driver.report import Variation
 from engine.weights import load_weights, material_only
 from plumbline.explain import REST, fitting
 from plumbline.explain.explainer import Explainer
+from plumbline.explain.facts import facts_of
 from tests.positions import MATE_IN_ONE, freakish_positions, game_positions
 
 SCHOLAR = "r1bqkbnr/pppp1ppp/2n5/4p2Q/2B1P3/8/PPPP1PPP/RNB1K1NR b KQkq - 3 3"
@@ -57,6 +58,7 @@ def test_the_start_has_no_reason_and_every_piece_has_a_worth(explainer):
     [
         ("R5k1/5ppp/8/8/8/8/8/4K3 b - - 0 1", "Black is checkmated."),
         ("7k/5Q2/8/8/8/8/8/4K3 b - - 0 1", "Black is stalemated"),
+        ("k7/2K5/8/8/8/8/8/1R6 b - - 0 1", "White mates in 1 after ...Ka7 Ra1#."),
         (MATE_IN_ONE, "White mates in 1 on the back rank with Ra8#."),
         (
             "rnb1kbnr/ppp1pppp/8/3q4/4P3/8/PPP2PPP/RNBQKBNR w KQkq - 0 3",
@@ -121,6 +123,16 @@ def test_a_search_that_disagrees_is_reported(explainer):
 def test_a_position_with_a_name_leads_with_it(explainer, fen, kind):
     for board in (chess.Board(fen), chess.Board(fen).mirror()):
         assert explainer.explain(board).reasons[0].kind == kind
+
+
+def test_a_piece_that_can_be_shielded_is_not_trapped():
+    def kinds(fen):
+        return {x.definition.kind for x in facts_of(chess.Board(fen))}
+
+    assert "trapped_piece" not in kinds(
+        "r1bqk1nr/1ppp1ppp/6n1/p1bPp1B1/2P1P3/2N2N2/PP3PPP/R2QKB1R b"
+    )
+    assert "trapped_piece" in kinds("r1bqkb1r/p2n1ppp/2N1pn2/1pp5/2NP1B2/2PB4/PP3PPP/R2QK2R b")
 
 
 def test_a_piece_that_has_been_out_is_not_called_undeveloped(explainer):

@@ -25,6 +25,7 @@ def step_of(fen, line):
     ("fen", "line", "words"),
     [
         (KINGS_INDIAN, "Nd7 Nd3 f5", "prepares the pawn break ...f5"),
+        ("rnbqk1nr/pp1pppbp/6p1/2p5/4P3/2N2N2/PPPP1PPP/R1BQKB1R w", "d4", "challenges the pawn on c5 with a central break"),
         (KINGS_INDIAN, "c6 Be3", "strikes at the centre with a pawn break against d5"),
         ("r1b1k1nr/ppp2ppp/4p3/b3P3/8/2P5/PP3PPP/R1BNKB1R w", "Ne3 Bb6 Nc4", "reroutes the knight towards c4"),
         (ITALIAN, "Na4 Bb6 Nxb6 axb6", "aims to trade the knight for the bishop on c5"),
