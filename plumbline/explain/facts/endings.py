@@ -222,7 +222,9 @@ def no_pawns_left(us: Side) -> Iterator[Instance]:
     if not us.pawns and lead > 0 and (lead <= 3 or is_two_knights):
         is_too_little = us.force == 3 or is_two_knights
         yield Instance(
-            squares_in(us.pieces), 1, ", and too little to mate a bare king" * is_too_little
+            squares_in(us.pieces),
+            1,
+            ", and too little to force mate on a bare king" * is_too_little,
         )
 
 

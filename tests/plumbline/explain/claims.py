@@ -472,7 +472,7 @@ def _(us, at, m):
     )
 
 
-@claim(r"SIDE has no pawn left to promote(, and too little to mate a bare king)?")
+@claim(r"SIDE has no pawn left to promote(, and too little to force mate on a bare king)?")
 def _(us, at, m):
     return not us.pawns and (not m[2] or any(map(us.force_is, ("KN", "KB", "KNN"))))
 
