@@ -49,7 +49,9 @@ def forced_win(
         return win
     stubborn = play.branch(first + 1, defence.moves)
     trade = Trade.between(play.boards[0], _scored_position(stubborn, color, -defence.score), color)
-    if trade.balance >= win.claimed:
+    # A defence that loses as much in pawns alone still refutes a claim to win a piece.
+    keeps_pieces = set(trade.won) == {chess.PAWN} and not re.fullmatch(r"\w+ pawns?", win.prize)
+    if trade.balance >= win.claimed + keeps_pieces:
         return win
     if trade.balance <= 0:
         return None

@@ -112,6 +112,8 @@ def _winning(move: Candidate, win: Win) -> str:
         target = piece_on(step.after, pattern.squares[1])
         return f"{wins} with a {pattern.noun}" + f" on the {target}" * ("check" not in pattern.noun)
     if pattern.kind in ("hanging_piece", "attacked_piece"):
+        if win.prize.startswith(f"the {name} for "):
+            return wins.replace(name, victim, 1)
         return f"takes the {victim} and {wins}"
     clause = re.sub(r"^which (\w+?)e?s ", r"by \1ing ", pattern.clause)
     return wins + f", {clause}" * bool(clause)

@@ -58,6 +58,13 @@ def test_no_more_is_claimed_than_the_best_defence_gives_up(engine, fen, generous
     assert (win.claimed if win else 0) <= forced
 
 
+def test_no_piece_is_named_if_a_defence_loses_as_much_in_pawns(engine):
+    board = chess.Board("r1bqkb1r/1pp2pp1/p6p/4P3/2B3n1/8/PP3PPP/RNBQ1RK1 w kq")
+    play = Play(board, moves_of(board, "Bxf7+ Ke7 Qb3 Nxe5 Rd1 Nxf7 Rxd8 Nxd8 Nc3"))
+    assert "queen" in win_in(play, board.turn).prize
+    assert "queen" not in forced_win(Probes(engine.weights), play, board.turn, 300).prize
+
+
 def test_a_capture_that_is_answered_elsewhere_claims_only_the_difference():
     board = chess.Board("5kr1/p4p2/1r5Q/2b1n3/8/2Pb1q2/PP1K1P1P/R1B3NR b")
     play = Play(board, moves_of(board, "Rxh6 Nxf3 Nxf3+ Kxd3 Bxf2 Bxh6+ Ke7"))
