@@ -10,7 +10,7 @@ from plumbline.explain.candidate import Candidate
 from plumbline.explain.facts import Fact
 from plumbline.explain.facts.declaration import FLEETING
 from plumbline.explain.ideas.effects import Effects
-from plumbline.explain.ideas.parries import REPLY_WEIGHT, Danger
+from plumbline.explain.ideas.parries import MATE_WEIGHT, REPLY_WEIGHT, Danger
 from plumbline.explain.ideas.step import ATTACK, CAPTURE, STRUCTURE, Idea
 from plumbline.explain.lines import Play
 from plumbline.explain.main_ideas import all_ideas, in_words, main_ideas
@@ -54,6 +54,8 @@ def purpose_of(
     """
     forcing, is_mate = forcing_purpose(move), (move.line.mate or 0) > 0
     is_distinct = move.win and not (other and other.wins_as_much(move))
+    if danger and danger.weight >= MATE_WEIGHT and move.win and not move.win.prize:
+        is_distinct = False  # Stopping a mate matters more than a promotion that follows.
     if is_mate or is_distinct or forcing.text and not (move.win or danger):
         return forcing
     if other and move.takes_the_same(other) and move.step.origin != other.step.origin:
@@ -79,7 +81,7 @@ def forcing_purpose(move: Candidate) -> Purpose:
 
 
 def _mating(move: Candidate) -> Purpose:
-    mating = mating_in(move.play, move.board.turn, 0)
+    mating = mating_in(move.play, move.board.turn, 1)
     if move.line.mate == 1:
         text = "gives checkmate" + " on the back rank" * (mating.kind == "back_rank")
     else:
@@ -92,6 +94,8 @@ def _winning(move: Candidate, win: Win) -> str:
     """Describe a win of material. The first move is the sentence's subject, so it is not named."""
     pattern, wins = win.pattern, f"wins {win.prize}" if win.prize else "promotes a pawn"
     step, point = move.step, move.point(0)
+    if pattern.kind == "promotion" and pattern.last == 0 and not step.move.promotion:
+        wins = "forces a promotion"
     if pattern.kind == "combination" and point and (pattern.last == 0 or win.is_direct):
         return f"{point}{',' * (' and ' in point)} and {wins}"
     if pattern.last > 0:

@@ -84,13 +84,15 @@ def pressure(step: Step) -> Iterator[Idea]:
         if enemy.stakes.get(square, 0) > 1 and has_no_escape(board, square):
             words = f"attacks the {step.on(square)} and leaves it no safe square"
             yield step.idea(words, 62, TEMPO, square)
-        elif board.piece_type_at(square) != step.piece:
-            for pinner, rear in pins_on(board, square):
-                words, weight = f"attacks the pinned {step.on(square)}", 44
-                if pinner == step.target:
-                    words = f"pins the {step.on(square)} to the {piece_name(board, rear)}"
-                    weight = 30 if value_at(board, rear) > 5 else 20
-                yield step.idea(words, 52 if square in enemy.stakes else weight, TEMPO, square)
+            continue
+        for pinner, rear in pins_on(board, square):
+            words, weight = f"attacks the pinned {step.on(square)}", 44
+            if pinner == step.target:
+                if board.piece_type_at(square) == step.piece:
+                    continue  # The piece is not pinned, since it can capture its attacker.
+                words = f"pins the {step.on(square)} to the {piece_name(board, rear)}"
+                weight = 30 if value_at(board, rear) > 5 else 20
+            yield step.idea(words, 52 if square in enemy.stakes else weight, TEMPO, square)
     weak = step.new_attacks & enemy.pawns & ~enemy.pawn_attacks * (step.piece != chess.PAWN)
     for pawn in (x for x in squares_in(weak) if x not in enemy.stakes):
         attackers = board.attackers_mask(step.color, pawn).bit_count()

@@ -204,7 +204,9 @@ class Parry:
             return ""
         had, has = (x.attackers_mask(step.color, square) for x in (step.before, step.after))
         is_new = bool(has & ~had & ~((had >> step.origin & 1) << step.target))
-        if not (is_new or self._other and has >> self._other.from_square & 1):
+        # The piece that the other move takes away may stay, or go where it still guards the square.
+        guards = has | (has >> step.target & 1) << step.origin
+        if not (is_new or self._other and guards >> self._other.from_square & 1):
             return ""
         if not is_own and (answer.piece == chess.PAWN or is_new and not self._danger.is_named):
             return f"{'prevents' if is_new else 'holds back'} {answer.san}"

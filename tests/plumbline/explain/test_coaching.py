@@ -189,6 +189,8 @@ MATED_IN_ONE = MATE - 1
     [
         ("8/1pR4p/2b2pk1/2P5/p7/P1R3PP/1P3P1K/3r4 w", "b4 Rh1#", "Rxc6 bxc6 Rc2 h5", MATED_IN_ONE,
          "removes the bishop on c6, to stop ...Rh1#"),
+        ("r3r1k1/5pp1/1p3np1/3p2N1/2bP4/8/P4RPP/1R4K1 w", "Rxb6 Re1+ Rf1 Rxf1#", "Rc1 b5", MATE - 3,
+         "keeps e1 guarded against the mating attack ...Re1+"),
         ("4r1k1/1p3pp1/1n6/8/3P3B/5Q2/4N3/rb1K3R w", "Qc3 Bc2+ Kxc2 Rxh1 Ng3 Rh2+", "Nc1 Nc4", 300,
          "blocks the rook on a1, to stop the discovered check ...Bc2+"),
         ("r1bq1rk1/ppp2ppp/3p1n2/4p1N1/8/3Q4/PPB2PPP/R4RK1 b", "Nd5 Qxh7#", "g6 h3", MATED_IN_ONE,

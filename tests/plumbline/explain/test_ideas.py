@@ -36,6 +36,7 @@ def step_of(fen, line):
         ("r1bqk2r/pppp1ppp/2n2n2/2b1p3/2B1P3/5N2/PPPP1PPP/RNBQ1RK1 w", "d3 d6", "defends the pawn on e4"),
         ("2k4r/Bpp2ppp/8/8/8/8/PPP2PPP/2K4R b", "b6 Re1", "cuts off the retreat of the bishop on a7"),
         ("r1b1k1nr/ppp1q1pp/4p1n1/3p3Q/7P/P1P5/2P2PP1/R1B1KBNR w", "Bd3 Qf6", "attacks the pinned knight on g6"),
+        ("4r1k1/4bp1p/p2p2p1/1ppP4/8/1P6/P1b2PPP/R1B1R1K1 w", "Bg5 f6", "attacks the pinned bishop on e7"),
         ("rn1qk2r/ppp2ppp/4pn2/6B1/8/8/PPP2PPP/RN2KBbR b", "Qd5 h3", "unpins the knight on f6"),
         ("8/7p/5k2/5p2/4pP2/4K3/5N2/8 b", "Kg6 Nd1 Kh5 Kd4 Kg4", "sends the king towards the pawn on f4"),
         ("1r2r1k1/2p2p2/3p2pB/4b3/4P1Pq/2N5/PP1Q3P/1R3RK1 b", "Bxc3 bxc3 Rxb1 Rxb1 Rxe4 Bf4 Qxg4+ Bg3",
