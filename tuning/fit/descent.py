@@ -12,7 +12,11 @@ from tuning.fit import prior
 from tuning.fit.dataset import Floats
 from tuning.fit.model import Model
 
-_BATCHES_PER_PASS, _BATCH_RANGE = 300, (64, 2048)
+# The batch size is interpolated between these values by the size of the training set. A small set
+# needs small batches to get enough steps. A large batch is faster, because it updates a weight once
+# for many positions.
+_SET_SIZES = (19_200, 614_400, 250_000_000, 1_000_000_000)
+_BATCH_SIZES = (64, 2048, 2048, 8192)
 # Regularisation updates every weight, so it is applied only once for each chunk of this many
 # batches.
 _CHUNK_BATCHES = 128
@@ -39,7 +43,7 @@ class Descent:
         self.model, self._scale = model, scale
         model.learners["rate"], model.learners["family"] = rates, prior.families()
         model.learners["variance"] = _FIRST_VARIANCE
-        self._batch_size = int(np.clip(positions // _BATCHES_PER_PASS, *_BATCH_RANGE))
+        self._batch_size = int(np.interp(positions, _SET_SIZES, _BATCH_SIZES))
         self.chunk_size = self._batch_size * _CHUNK_BATCHES
         strength = 4 * scale * _PENALTY_UNIT * regularisation
         self._penalty = prior.penalty_matrix() * np.float32(strength / positions)
