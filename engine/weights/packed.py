@@ -27,7 +27,7 @@ def pack(weights: WeightSet) -> bytes:
             tables.append(steps.tobytes())
     version, plain = (PLAIN_VERSION, {"plain": True}) if weights.is_plain else (VERSION, {})
     listing = json.dumps({"origin": weights.origin, "terms": index, **plain}).encode()
-    body = listing + zlib.compress(b"".join(tables), 9)
+    body = listing + zlib.compress(b"".join(tables))
     checksum = zlib.crc32(struct.pack("<I", len(listing)) + body)
     return _HEADER.pack(MAGIC, version, checksum, len(listing)) + body
 

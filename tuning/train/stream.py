@@ -38,4 +38,5 @@ def play_round(
         if not records and (played := played + len(batch.games)) >= _MOST_EMPTY_GAMES:
             raise PlumblineError(f"{recipe.scorer.name} scored no position of {played} games")
     order = np.random.default_rng([recipe.seed, number]).permutation(size)
-    return bulk.as_samples(np.frombuffer(records, f"V{SAMPLE_BYTES}").take(order).tobytes())
+    shuffled: bulk.Samples = np.frombuffer(records, f"V{SAMPLE_BYTES}").take(order).view(bulk.DTYPE)
+    return shuffled
