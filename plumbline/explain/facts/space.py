@@ -53,7 +53,7 @@ def _centre_pawns(us: Side) -> chess.Bitboard:
     SPACE,
     ASSET,
     "{it} hold{s} the centre",
-    makes="takes the centre with the {pieces}",
+    makes="takes the centre",
     name="the centre",
 )
 def pawn_centre(us: Side) -> Iterator[Instance]:
