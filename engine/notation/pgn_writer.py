@@ -64,18 +64,19 @@ def _wrapped(text: str) -> Iterator[str]:
 def passage_text(passage: Passage) -> str:
     """Return the original text of a game or of prose, in a form that PGN readers do not misread.
 
-    Prose becomes `;` comment lines, and an unclosed comment is closed.
+    An unclosed comment is closed. Prose becomes `%` escape lines, which readers skip. A comment
+    would not do, because python-chess reads one between games as a further game.
     """
     lines = [printable(line.expandtabs(1)) for line in passage.text.split("\n")]
     if passage.is_game:
         return "\n".join(lines) + "}" * (passage.tokens[-1].kind is Kind.UNCLOSED)
-    return "\n".join(row for line in lines if line.strip() for row in _commented(line.strip()))
+    return "\n".join(row for line in lines if line.strip() for row in _escaped(line.strip()))
 
 
-def _commented(line: str) -> list[str]:
-    if line[0] == "%" or line[0] == ";" and len(line) <= COLUMNS:
+def _escaped(line: str) -> list[str]:
+    if line[0] == "%":
         return [line]
     rows = textwrap.wrap(
         line.removeprefix(";").strip(), COLUMNS - 2, break_long_words=False, break_on_hyphens=False
     )
-    return [f"; {row}" for row in rows]
+    return [f"% {row}" for row in rows]

@@ -226,7 +226,7 @@ def test_a_broken_game_is_named_by_its_own_fault_and_given_back(text, cause):
         ("1. e4 {good e5 *", "e4", "good e5"),
         ("1. e4 {good e5 2. Nf3 {fine} Nc6 *", "e4", "good e5 2. Nf3 (fine) Nc6"),
         ("1. e4 e5 1-0 2. Nf3", "e4 e5", "2. Nf3"),
-        ("1. e4 e5 *\nGame 2: 1. c4 c5", "e4 e5", "; Game 2: 1. c4 c5"),
+        ("1. e4 e5 *\nGame 2: 1. c4 c5", "e4 e5", "% Game 2: 1. c4 c5"),
         ("1. e4 " + "(1. d4 " * 500 + ")" * 500 + " e5", "e4 e5", "1. d4"),
     ],
 )
@@ -234,6 +234,15 @@ def test_a_flaw_costs_no_more_than_itself(text, line, kept):
     games, causes, written = read(f"{text}\n{OTHER.replace('d5', '{note} d5')}")
     assert (list(map(moves, games)), len(causes)) == ([line, "d4 d5"], 1)
     assert kept in " ".join(written.split())
+
+
+@pytest.mark.parametrize("prose", ["Round 2", "; Round 2", "% Round 2", "{Round 2}"])
+def test_prose_between_games_is_kept_without_becoming_a_game(prose):
+    written = read(f"{prose}\n\n{OTHER}\n{prose}\n\n{OTHER}\n{prose}\n")[2]
+    stream = io.StringIO(written)
+    games = iter(lambda: chess.pgn.read_game(stream), None)
+    assert [moves(game) for game in games] == ["d4 d5"] * 2
+    assert written.count("Round 2") == 3 and read(written)[2] == written
 
 
 def test_a_spaced_sign_in_the_middle_does_not_end_a_game():

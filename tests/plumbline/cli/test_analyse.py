@@ -54,7 +54,7 @@ def review(tmp_path_factory):
 def test_the_pgn_the_graph_and_the_json_agree(review):
     folder, said = review
     text = "\n".join(read_lines(folder / "games.pgn.gz"))
-    assert "; Round 2 was in hall b4" in text and "1. e4 e4 2. d4 *" in text
+    assert "% Round 2 was in hall b4" in text and "1. e4 e4 2. d4 *" in text
     game, moves = chess.pgn.read_game(io.StringIO(text)), said["games"][0]["moves"]
     for node, move in zip(game.mainline(), moves, strict=True):
         assert (node.san(), node.board().fen(), bool(node.nags)) == (
