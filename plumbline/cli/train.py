@@ -71,6 +71,10 @@ def train(
     positions: Annotated[
         int, Option(min=1000, max=10**13, help="The number of positions to train on.")
     ] = _DEFAULTS.positions,
+    skip: Annotated[
+        int,
+        Option(min=0, help="Continue a run from the weights that it wrote at this many positions."),
+    ] = _DEFAULTS.skip,
     recipe: RecipeOptions,
     rate: tuning_options.Rate = _DEFAULTS.rate,
     regularisation: tuning_options.Regularisation = _DEFAULTS.regularisation,
@@ -94,13 +98,15 @@ def train(
 
     if is_own(recipe.engine) or is_standard_output(out):
         raise PlumblineError("train needs a command for --engine, and a file for --out")
+    if skip >= positions:
+        raise PlumblineError("--skip must be less than --positions, which counts the whole run")
     check_outputs([out, path_beside(out)], [held_out, book.openings, *recipe.input_paths()])
     job = TrainingJob(
         request=recipe.request(),
         start_name=Path(recipe.start).name,
         book=book.read(text, recipe.seed) if book.openings else None,
         book_flags={"openings": book.openings.name, "plies": book.plies} if book.openings else {},
-        settings=StreamSettings(positions, rate, regularisation),
+        settings=StreamSettings(positions, rate, regularisation, skip),
         held_out=Source(held_out, Skipped(), encoding=text.encoding) if held_out else None,
         out=out,
         threads=workers.concurrency or usable_cores(),

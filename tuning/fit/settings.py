@@ -23,6 +23,7 @@ class StreamSettings(NamedTuple):
     positions: int = 10_000_000
     rate: float = 1.5
     regularisation: float = 1.0
+    skip: int = 0  # The starting weights have already been trained on this much of the run.
 
 
 def as_flags(values: Mapping[str, object]) -> list[str]:

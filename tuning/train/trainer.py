@@ -82,6 +82,7 @@ class Trainer:
             model, prior.rates(), self._scale, settings.positions, settings.regularisation
         )
         self._state = FitState(model.own, model.learners["variance"], model.basis, rows)
+        self._state.seen = settings.skip
 
     def resume(self, checkpoint: Path, start: Start) -> None:
         load_state(self._state, checkpoint, self._job, start)
@@ -103,7 +104,7 @@ class Trainer:
         while size := min(round_size(total), total - state.seen):
             positions = play_round(
                 self._games,
-                len(state.losses),
+                1 + math.ceil(state.seen / round_size(total)),
                 latest.weights,
                 size,
                 workers,
@@ -129,14 +130,14 @@ class Trainer:
     def _rate_at(self, index: int) -> float:
         """Return the learning rate at this index of the next chunk.
 
-        The rate falls to zero at the end of the run.
+        The rate falls to zero at the end of the run. Adagrad divides each step by the root of the
+        squared gradients that it has summed. That sum lacks the positions of the head start and
+        the skipped ones, so the rate is reduced by the root of the share that it does hold.
         """
         seen, total = self._state.seen + index, self._settings.positions
-        damping = math.sqrt(self._share_of_evidence(seen + 1) * self._share_of_evidence(total))
-        return self._settings.rate * (1 - seen / total) * damping
-
-    def _share_of_evidence(self, positions: int) -> float:
-        return positions / (positions + self._head_start)
+        summed_share = (seen + 1 - self._settings.skip) / (seen + 1 + self._head_start)
+        run_share = total / (total + self._head_start)
+        return self._settings.rate * (1 - seen / total) * math.sqrt(summed_share * run_share)
 
     def _averaged(self, origin: dict[str, Any]) -> Round:
         """Return the averaged weights, rounded to the engine's integers, with their loss.

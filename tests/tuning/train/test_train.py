@@ -16,18 +16,21 @@ def command(out, *more, fault="none"):
     return [*words, "--sample", 300, "--sample-plies", 30, "--rate", 4, "--out", out, *more]
 
 
+def loss_table(*words):
+    rows = [row.split() for row in plumbline(*words).stdout.splitlines()[1:]]
+    return {int(row[0].replace(",", "")): float(row[1]) for row in rows}
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGKILL")
 def test_it_learns_the_teacher_and_gives_the_same_file_across_a_kill(tmp_path):
-    table = plumbline(*command(tmp_path / "a.weights")).stdout.splitlines()[1:]
-    assert [int(row.split()[0].replace(",", "")) for row in table] == [*range(0, 4001, 400)]
-    losses = [float(row.split()[1]) for row in table]
-    assert losses[-1] < losses[0]
+    table = loss_table(*command(tmp_path / "a.weights"))
+    assert [*table] == [*range(0, 4001, 400)] and table[4000] < table[0]
 
     out, checkpoint = tmp_path / "b.weights", tmp_path / "b.weights.checkpoint"
     interrupt(command(out), checkpoint.exists, signal.SIGKILL)
     assert "--resume" in plumbline(*command(out), succeeds=False).stderr
     assert "other data" in plumbline(*command(out, "--resume", "--seed", 2), succeeds=False).stderr
-    resumed = plumbline(*command(out, "--resume", "--concurrency", 1)).stdout.splitlines()[1:]
+    resumed = loss_table(*command(out, "--resume", "--concurrency", 1))
     assert 0 < len(resumed) < len(table) and not checkpoint.exists()
     assert out.read_bytes() == (tmp_path / "a.weights").read_bytes()
 
@@ -36,6 +39,21 @@ def test_it_learns_the_teacher_and_gives_the_same_file_across_a_kill(tmp_path):
     (board := chess.Board()).remove_piece_at(chess.C7)
     pawn = EngineCore(weights).evaluate(board) - EngineCore(weights).evaluate(chess.Board())
     assert pawn == pytest.approx(100, abs=35)
+
+
+def test_skip_continues_a_run_from_its_weights_alone(tmp_path):
+    half, out = tmp_path / "half.weights", tmp_path / "whole.weights"
+    first = loss_table(*command(half, "--positions", 2000))
+    second = loss_table(*command(out, "--start", half, "--skip", 2000))
+    assert [*second] == [*range(2000, 4001, 400)]
+    assert max(second.values()) < first[0]
+    origin = load_weights(out).origin
+    assert origin["positions"] == 4000 and "--skip 2000" in origin["command"]
+
+
+def test_skip_cannot_pass_the_end_of_the_run(tmp_path):
+    said = plumbline(*command(tmp_path / "w.json", "--skip", 4000), succeeds=False).stderr
+    assert "--skip must be less than --positions" in said
 
 
 def test_a_teacher_without_eval_is_named_and_nothing_is_written(tmp_path):
