@@ -141,6 +141,15 @@ class EngineCore:
         """Set how much worse than an equal position a draw is for the engine's side."""
         self._leader.contempt = centipawns
 
+    @contextlib.contextmanager
+    def searching_for_opponent(self) -> Iterator[None]:
+        """Keep the contempt on the engine's side while the opponent is to move at the root."""
+        self._leader.contempt *= -1
+        try:
+            yield
+        finally:
+            self._leader.contempt *= -1
+
     def set_tablebases(self, tables: Tablebases | None) -> None:
         self.set_tablebase_use(tables=tables)
 

@@ -71,12 +71,10 @@ class Commentary:
     def run(self) -> None:
         control = self._control
         try:
-            while not control.wait_for(lambda: self._is_closed, _POLL_SECONDS):
-                is_due = (
-                    self._is_awaited or control.elapsed() >= self._due and not control.pondering
-                )
-                if is_due and not control.stopped and (line := self._unexplained_line()):
+            while not self._is_closed:
+                if line := self._due_line():
                     self._explain(line)
+                control.wait_for(lambda: self._is_closed or bool(self._due_line()), _POLL_SECONDS)
         except Exception as error:
             self._send([f"this search cannot be explained: {describe(error)}"])
             self.close()
@@ -85,6 +83,7 @@ class Commentary:
         """Wait until the final move is explained, `stop` arrives, or `seconds` have passed."""
         control = self._control
         self._latest, self._is_awaited = report.best if report.move else None, True
+        control.wake()
         control.wait_for(
             lambda: control.stopped or self._is_closed or not self._unexplained_line(), seconds
         )
@@ -94,6 +93,12 @@ class Commentary:
         with self._sending:
             self._is_closed = True
         self._control.wake()
+
+    def _due_line(self) -> Variation | None:
+        """Return the line that should be explained now, if there is one."""
+        control = self._control
+        is_due = self._is_awaited or control.elapsed() >= self._due and not control.pondering
+        return self._unexplained_line() if is_due and not control.stopped else None
 
     def _unexplained_line(self) -> Variation | None:
         line, old = self._latest, self._explained

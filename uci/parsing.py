@@ -166,6 +166,6 @@ def parse_go(text: str) -> Go:
     has_limit = bool(numbers.keys() - {"winc", "binc", "movestogo"})
     if missing and not has_limit:
         numbers["depth"] = 1  # The client meant to give a limit, so it will not send `stop`.
-    infinite = "infinite" in flags or not (has_limit or missing or "ponder" in flags)
+    infinite = "infinite" in flags or not (has_limit or missing)
     named = list(dict.fromkeys(root_moves)) if "searchmoves" in flags else None
     return Go(numbers, named, "ponder" in flags, infinite, complaints)

@@ -205,7 +205,7 @@ class Session:
         self, board: chess.Board, limits: Limits, control: Control, is_analysis: bool
     ) -> Iterator[Commentary]:
         """Explain the search that runs inside the block."""
-        is_best = is_analysis and not limits.root_moves
+        is_best = (is_analysis or self._setup.style().always_plays_best) and not limits.root_moves
         narrate = partial(self._narrator, self._setup.weights(), board.copy(), is_best=is_best)
         first = FIRST_SECONDS
         if self._setup.values["Explain"] == "always" and limits.move_time is not None:

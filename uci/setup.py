@@ -58,6 +58,8 @@ class Setup:
             self._loaded[option.name] = option.load(value, self._host)
         self.values[option.name] = value
         self._apply(option, old)
+        if self._engine:
+            self._load_people_model()
 
     def set_weights(self, weights: WeightSet) -> None:
         self._loaded["WeightsFile"] = weights
@@ -85,9 +87,13 @@ class Setup:
             for name, default in default_values().items():
                 if self.values[name] != default:
                     self._apply(find_option(name), default)
+        self._load_people_model()
+        return self._engine
+
+    def _load_people_model(self) -> None:
+        """Load the model now if the options need it, so that it is not loaded on the clock."""
         if (style := self.style()).elo is not None or style.swindles:
             (style.model or shipped_model()).load_weights()
-        return self._engine
 
     def new_game(self) -> None:
         if self._engine:

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 import chess
 
+# A client may send any number as a time, but a lock refuses a timeout near `TIMEOUT_MAX`.
+_LONGEST_WAIT = threading.TIMEOUT_MAX / 2
+
 
 class Limits(NamedTuple):
     """The limits of a search, with times in seconds. The first limit reached ends the search."""
@@ -53,7 +56,7 @@ class Control:
 
     def wait_for(self, condition: Callable[[], bool], seconds: float | None = None) -> bool:
         with self._changed:
-            return self._changed.wait_for(condition, seconds)
+            return self._changed.wait_for(condition, seconds and min(seconds, _LONGEST_WAIT))
 
     def elapsed(self) -> float:
         return time.perf_counter() - self.started

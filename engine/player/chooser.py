@@ -25,6 +25,11 @@ class Style(NamedTuple):
     model: PeopleModel | None = None  # None means the shipped model.
     human_pace: bool = False
 
+    @property
+    def always_plays_best(self) -> bool:
+        """Whether every move in a game is the result of a normal search of all moves."""
+        return self.book is None and self.elo is None and not self.swindles
+
 
 def _is_analysis(limits: Limits, style: Style) -> bool:
     """Test for analysis: the client says so, or asks for a mate or for an unlimited search."""
@@ -45,12 +50,15 @@ def _allows_book(limits: Limits) -> bool:
 class Chooser:
     def __init__(self, engine: EngineCore, rng: random.Random | None = None) -> None:
         self._engine, self._rng = engine, rng or random.Random()
+        self._holds_deep_results = False  # The hash table has entries from a full-strength search.
 
     def choose(
         self, board: chess.Board, limits: Limits, style: Style, control: Control, listener: Listener
     ) -> Report:
         """Choose a move in the given style. Analysis is always a normal search at full strength."""
-        if _is_analysis(limits, style) or not any(board.generate_legal_moves()):
+        is_analysis = _is_analysis(limits, style)
+        self._holds_deep_results |= is_analysis or style.elo is None
+        if is_analysis or not any(board.generate_legal_moves()):
             return self._engine.search(board, limits, control, listener)
         if _allows_book(limits) and (move := self._book_move(board, limits, style, listener)):
             listener.remark("book move")
@@ -77,6 +85,10 @@ class Chooser:
     def _play_at(
         self, elo: int, board: chess.Board, limits: Limits, style: Style, control: Control
     ) -> Report:
+        if self._holds_deep_results:
+            # A level would otherwise play the moves that the user's analysis has just found.
+            self._engine.new_game()
+            self._holds_deep_results = False
         limits = limits._replace(root_moves=tuple(filter(board.is_legal, limits.root_moves)))
         prediction = predict(self._engine, board, elo, style.model)
         report = LevelPlayer(self._engine, board, control, self._rng).choose(

@@ -21,7 +21,6 @@ from engine.people.recent import RECENT_PLIES
 from engine.player.model import PeopleModel
 from engine.player.prediction import Prediction, predict
 from engine.reference.minimax import State, minimax
-from engine.search.scores import is_decisive
 
 LOST_SCORE, DRAWN_SCORE = -200, 8
 DEFAULT_RATING = 1800
@@ -97,11 +96,11 @@ def is_hopeless(board: chess.Board, best: Variation) -> bool:
 
 
 def _is_lost(line: Variation) -> bool:
-    """Test for a losing score that is not a forced mate or a tablebase loss.
+    """Test for a losing score that is not a forced mate.
 
     Against a forced mate, the longest defence is better than a swindle.
     """
-    return line.score <= LOST_SCORE and not is_decisive(line.score)
+    return line.score <= LOST_SCORE and line.mate is None
 
 
 class Swindler:
@@ -216,7 +215,8 @@ class Swindler:
         chances, _, spent = self._predict(after)
         likeliest = heapq.nlargest(_REPLIES, chances, key=chances.__getitem__)
         likely = tuple(x for x in likeliest if chances[x] >= _LEAST_PROBABILITY) or (likeliest[0],)
-        lines = self._lines(after, max(nodes - spent, nodes / 4), len(likely), likely)
+        with self._engine.searching_for_opponent():
+            lines = self._lines(after, max(nodes - spent, nodes / 4), len(likely), likely)
         replies = [(chances[x.moves[0]], self._points(after, x.moves, -x.score)) for x in lines]
         # The replies that were not searched are taken to be as good as the best one.
         return [*replies, (1 - sum(chance for chance, _ in replies), against_best_play)]

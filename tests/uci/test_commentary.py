@@ -117,3 +117,26 @@ def test_a_new_best_move_is_explained_and_an_outdated_or_late_answer_is_dropped(
 def test_always_does_not_hold_back_a_move_that_has_no_time(client, limits):
     client.set("Explain", "always")
     assert remarks(client.go("startpos", limits)) == ""
+
+
+def test_always_gives_the_verdict_of_the_search_that_chose_the_move(client):
+    position = "fen 1k1r4/pp1b1R2/3q2pp/4p3/2B5/4Q3/PPP2B2/2K5 b - - 0 1"
+    client.set("Explain", "always")
+    in_game = remarks(client.go(position, "depth 24"))
+    client.set("UCI_AnalyseMode", "true")
+    assert "Black mates in 3" in in_game
+    assert in_game == remarks(client.go(position, "depth 24"))
+
+
+@pytest.mark.parametrize("limit", ["wtime", "movetime"])
+def test_always_copes_with_the_largest_time(client, limit):
+    client.set("Explain", "always")
+    assert best(client.go(f"fen {MATE_IN_ONE}", f"{limit} {2**63 - 1} depth 3")) != "(none)"
+
+
+def test_the_final_move_is_explained_without_waiting_for_the_poll(monkeypatch):
+    monkeypatch.setattr(commentary, "_POLL_SECONDS", 10 * PATIENCE)
+    search = Followed()
+    search.may_answer.release()
+    search.commentary.finish(Report([Variation([chess.Move.from_uci("e2e4")], 0)]), PATIENCE)
+    assert search.end() == ["e2e4"]

@@ -244,6 +244,12 @@ def test_the_end_of_input_finishes_perft_and_ends_analysis(client):
     assert best(client.until("bestmove")) in FIRST_MOVES and client.process.wait() == 0
 
 
+def test_the_end_of_input_ends_a_ponder_search_that_has_no_limit(client):
+    client.process.stdin.write(b"go ponder\nponderhit\n")
+    client.process.stdin.close()
+    assert best(client.until("bestmove")) in FIRST_MOVES and client.process.wait() == 0
+
+
 def test_perft_can_be_stopped(client):
     assert "stopped" in client.ask("go perft 12\nstop", "info string")[-1]
 

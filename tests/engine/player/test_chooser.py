@@ -76,6 +76,25 @@ def test_a_damaged_book_leaves_the_tablebases_in_use(engine, tmp_path):
     assert choose(engine, board, Limits(depth=3), elo=1800).tbhits == 0
 
 
+def test_analysis_does_not_help_the_next_move_of_a_level(engine):
+    fine_70, style = chess.Board("8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w"), Style(elo=3200)
+    alone = choose(engine, fine_70, Limits(clock=60), elo=3200)
+    chooser = Chooser(engine, random.Random(0))
+    chooser.choose(fine_70, Limits(depth=30), style._replace(analysing=True), Control(), Notebook())
+    assert (
+        chooser.choose(fine_70, Limits(clock=60), style, Control(), Notebook()).best == alone.best
+    )
+
+
+def test_contempt_stays_on_the_engines_side_in_a_search_of_the_replies(engine):
+    fifty_moves_next = chess.Board("8/8/8/4k3/8/8/8/KR6 b - - 99 80")
+    engine.set_contempt(30)
+    with engine.searching_for_opponent():
+        assert engine.search(fifty_moves_next, Limits(depth=3)).best.score == 30
+    engine.new_game()
+    assert engine.search(fifty_moves_next, Limits(depth=3)).best.score == -30
+
+
 def test_a_swindle_prefers_the_move_with_a_tempting_losing_reply():
     solid = swindle._ChanceNode([(1.0, 0.2)])
     trap = swindle._ChanceNode([(0.6, 0.1), (0.4, 0.9)])
