@@ -7,6 +7,7 @@ import chess
 
 from engine.errors import PlumblineError, quoted
 
+UNRATED_ELO = 1500  # A player without a rating is taken to have this one.
 _NEARLY_EVERY_GAME = 0.8
 _MOST_SUGGESTED = 5
 
@@ -19,6 +20,15 @@ def name_key(name: str) -> str:
 def name_in(tags: Mapping[str, str], color: chess.Color) -> str:
     """Return the name of the player of that colour, or "" if it is unknown."""
     return tags.get(chess.COLOR_NAMES[color].capitalize(), "").strip("? ")
+
+
+def rating_in(tags: Mapping[str, str], color: chess.Color) -> int | None:
+    """Return the rating in that colour's Elo tag, or `None` for an unrated player.
+
+    An unrated player has no tag, or "0", "?" or "-". A provisional rating may end in "?".
+    """
+    text = tags.get(f"{chess.COLOR_NAMES[color].capitalize()}Elo", "").strip("? ")
+    return int(text) or None if text.isdecimal() and 3 <= len(text) <= 4 else None
 
 
 def has_words_of(name: str, wanted: str) -> bool:

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from plumbline.explain import REST, Assessment, closed
+from plumbline.explain import REST, Assessment, with_remainder
 from plumbline.explain.comparison import MoveComparison
 from plumbline.explain.words import capitalised, scored
 
@@ -41,7 +41,7 @@ def print_explanation(found: Assessment) -> None:
     if all(reason.kind == REST for reason in found.reasons):
         _say("No fact stands out for either side.")
         return
-    reasons = closed(found.reasons[:_REASONS_SHOWN], found.score)
+    reasons = with_remainder(found.reasons[:_REASONS_SHOWN], found.score)
     _table(("The main reasons", ""), ((x.text, [x.cp]) for x in reasons))
     _table(("By theme", ""), ((theme, [cp]) for theme, cp in found.themes.items() if cp))
 

@@ -89,7 +89,7 @@ class Assessment(NamedTuple):
         }
 
 
-def closed(reasons: list[Statement], score: int) -> list[Statement]:
+def with_remainder(reasons: list[Statement], score: int) -> list[Statement]:
     """Return the reasons with a last one, "everything else", that makes them add up to `score`."""
     named = [reason for reason in reasons if reason.kind != REST]
     rest = score - sum(reason.cp for reason in named)

@@ -8,7 +8,7 @@ from plumbline.explain.candidate import Candidate
 from plumbline.explain.forced import QUICK, THOROUGH, forced_win
 from plumbline.explain.ideas.parries import MATE_WEIGHT, REPLY_WEIGHT, TACTIC_WEIGHT, Danger
 from plumbline.explain.lines import Play, is_proven, reply_in
-from plumbline.explain.material import after, is_recapture, move_gain
+from plumbline.explain.material import is_recapture, move_gain
 from plumbline.explain.mates import mating_in
 from plumbline.explain.positional import QuietError
 from plumbline.explain.tactics import UNNAMED, Win
@@ -52,9 +52,9 @@ _MISSED_PATTERNS = {
 class Cause(NamedTuple):
     """Why a move is an error.
 
-    `kind` is one of `KINDS`. `text` completes a sentence whose subject is the move, as in "allows
-    mate in 2". It never names the better move, so it can serve as a hint. `pawns` is the material
-    that is lost or missed.
+    `kind` is one of `KINDS`, until a review narrows it (`review/marking.py`). `text` completes a
+    sentence whose subject is the move, as in "allows mate in 2". It never names the better move, so
+    it can serve as a hint. `pawns` is the material that is lost or missed.
 
     `moves` starts in the position before the error, and is long enough to show all that `text`
     says. `line` is the part of `moves` that leads to the position in which `squares` should be
@@ -68,9 +68,6 @@ class Cause(NamedTuple):
     moves: tuple[chess.Move, ...] = ()
     pawns: int = 0
     danger: Danger | None = None
-
-    def board(self, before: chess.Board) -> chess.Board:
-        return after(before, *self.line)
 
     def blaming(self, name: str, weight: float = TACTIC_WEIGHT) -> "Cause":
         """Return a copy whose `danger` is the line `moves`, which refutes the error.

@@ -28,7 +28,7 @@ from engine.version import VERSION
 from engine.weights import WeightSet, load_weights
 from engine.weights.wdl import phase_of
 from plumbline.explain.facts import CATALOGUE, facts_of
-from plumbline.explain.ledger import KING_SAFETY, Ledger, book
+from plumbline.explain.ledger import KING_SAFETY, Ledger, ledger_of
 from plumbline.explain.material import lead
 from plumbline.explain.prices import (
     SAFETY,
@@ -70,6 +70,7 @@ def prices_for(weights: WeightSet) -> Prices:
             return Prices(**json.loads(path.read_bytes())[key])
     prices = fit(weights)
     with contextlib.suppress(OSError, PlumblineError):
+        cached.parent.mkdir(parents=True, exist_ok=True)
         _save(cached, weights, prices)
     return prices
 
@@ -85,7 +86,7 @@ def sample_positions() -> list[chess.Board]:
 def fit(weights: WeightSet) -> Prices:
     engine = EngineCore(weights, hash_megabytes=1)
     boards = sample_positions()
-    ledgers = [book(engine, board) for board in boards]
+    ledgers = [ledger_of(engine, board) for board in boards]
     usual = _usual_accounts(boards, ledgers)
     scores = np.array([x.score / x.scale for x in ledgers])
     material = np.array([material_terms(board) for board in boards])

@@ -66,7 +66,7 @@ class Ledger(NamedTuple):
     accounts: Any
 
 
-def book(engine: EngineCore, board: chess.Board) -> Ledger:
+def ledger_of(engine: EngineCore, board: chess.Board) -> Ledger:
     """Split a position's static score into a total for each piece and for each king's safety.
 
     Material is not included: its value is the score minus the sum of these totals.

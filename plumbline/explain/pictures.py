@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape
 import chess
 import chess.svg
 
-from plumbline.explain import REST, Assessment, closed
+from plumbline.explain import REST, Assessment, with_remainder
 from plumbline.explain.words import capitalised, side
 
 _SQUARE, _BORDER, _LINE = 45, 15, 14
@@ -76,7 +76,8 @@ def _captions(found: Assessment) -> Iterator[tuple[str, str]]:
     yield from ((line, "") for line in textwrap.wrap(" ".join(sentences), _LETTERS))
     if not found.is_final:
         yield f"Score for White, with {side(found.board.turn)} to move", f"{found.score / 100:+.2f}"
-        for reason in closed([x for x in found.reasons if x.kind != REST][:_REASONS], found.score):
+        named = [x for x in found.reasons if x.kind != REST]
+        for reason in with_remainder(named[:_REASONS], found.score):
             first, *rest = textwrap.wrap(capitalised(reason.text), _LETTERS - _NUMBER_LETTERS)
             yield f"• {first}", f"{reason.cp / 100:+.2f}"
             yield from ((line, "") for line in rest)

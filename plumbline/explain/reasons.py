@@ -6,11 +6,11 @@ import chess
 
 from engine.core import EngineCore
 from engine.weights.wdl import phase_of
-from plumbline.explain import Assessment, Statement, closed
+from plumbline.explain import Assessment, Statement, with_remainder
 from plumbline.explain.facts import Fact, facts_of
 from plumbline.explain.facts.declaration import ENDINGS, MATERIAL, Role
 from plumbline.explain.geometry import squares_in
-from plumbline.explain.ledger import Ledger, book
+from plumbline.explain.ledger import Ledger, ledger_of
 from plumbline.explain.material import Trade, lead
 from plumbline.explain.prices import Prices, departures, fact_terms, material_terms, shares, weighed
 from plumbline.explain.words import side
@@ -30,7 +30,7 @@ _NO_PIECES = chess.Board(None)
 
 
 def explain_static(engine: EngineCore, prices: Prices, board: chess.Board) -> Assessment:
-    ledger, phase = book(engine, board), phase_of(board)
+    ledger, phase = ledger_of(engine, board), phase_of(board)
     accounts = departures(board, ledger, prices.usual)
     facts = facts_of(board)
     if any(x.definition.role is Role.KNOWN_RESULT for x in facts):
@@ -41,7 +41,7 @@ def explain_static(engine: EngineCore, prices: Prices, board: chess.Board) -> As
     for square, piece in board.piece_map().items():
         placement[square] = round(accounts[square] * ledger.scale) * (1 if piece.color else -1)
         pieces[square] = round(prices.value(piece.piece_type, phase)) + placement[square]
-    return Assessment(board, ledger.score, closed(reasons, ledger.score), pieces, placement)
+    return Assessment(board, ledger.score, with_remainder(reasons, ledger.score), pieces, placement)
 
 
 def _sign(fact: Fact) -> int:
@@ -97,15 +97,15 @@ def _weighed(
 def _known_ending(
     board: chess.Board, facts: list[Fact], prices: Prices, score: int
 ) -> list[Statement]:
-    verdict, *others = sorted(
+    outcome, *others = sorted(
         (x for x in facts if x.definition.theme == ENDINGS),
         key=lambda x: x.definition.role is not Role.KNOWN_RESULT,
     )
     material = _material(board, prices, None, 1.0)
-    beyond = _sign(verdict) * (score - sum(x.cp for x in material))
+    beyond = _sign(outcome) * (score - sum(x.cp for x in material))
     if material and beyond < 0 < score * material[0].cp:
         material = [material[0]._replace(cp=score)]
-    return [_reason_for(verdict, beyond), *(_reason_for(x, 0) for x in others), *material]
+    return [_reason_for(outcome, beyond), *(_reason_for(x, 0) for x in others), *material]
 
 
 def _material(

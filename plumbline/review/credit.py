@@ -6,6 +6,7 @@ from typing import NamedTuple
 import chess
 
 from engine.driver.report import Variation
+from plumbline.explain.material import after
 from plumbline.explain.sacrifice import sacrifice_in
 from plumbline.explain.words import scored
 from plumbline.review.scale import THRESHOLDS, Mark, Score
@@ -67,6 +68,4 @@ def _is_obvious(board: chess.Board, move: chess.Move) -> bool:
     if board.legal_moves.count() <= _FEW_MOVES:
         return True
     is_fleeing = board.is_attacked_by(not board.turn, move.from_square)
-    board = board.copy(stack=False)
-    board.push(move)
-    return is_fleeing or board.is_checkmate()
+    return is_fleeing or after(board, move).is_checkmate()

@@ -19,7 +19,7 @@ _DRAWING_COMMAND = re.compile(r"\[%(?:cal|csl)\s([^\[\]]*)\]")
 _DRAWING = re.compile(r"\b[A-Z](?:[a-h][1-8]){1,2}\b")
 
 
-class Step(NamedTuple):
+class NumberedMove(NamedTuple):
     """A move, and the position that it leads to."""
 
     move: chess.Move
@@ -29,7 +29,7 @@ class Step(NamedTuple):
     fen: str
 
     @classmethod
-    def push(cls, board: chess.Board, move: chess.Move) -> "Step":
+    def push(cls, board: chess.Board, move: chess.Move) -> "NumberedMove":
         number, color = board.fullmove_number, board.turn
         return cls(move, number, color, board.san_and_push(move), board.fen())
 
@@ -46,9 +46,9 @@ class Step(NamedTuple):
         }
 
 
-def steps_of(board: chess.Board, moves: Iterable[chess.Move]) -> list[Step]:
+def numbered_moves(board: chess.Board, moves: Iterable[chess.Move]) -> list[NumberedMove]:
     board = board.copy(stack=False)
-    return [Step.push(board, move) for move in moves]
+    return [NumberedMove.push(board, move) for move in moves]
 
 
 class Notes(NamedTuple):
@@ -57,7 +57,8 @@ class Notes(NamedTuple):
     nags: list[int]
     comments: list[str]
     introduction: list[str]  # These comments come before the first move of a variation.
-    variations: list[list[tuple[Step, "Notes"]]]  # Each begins with an alternative to the move.
+    # Each variation begins with an alternative to the move.
+    variations: list[list[tuple[NumberedMove, "Notes"]]]
     drawings: list[str]  # These are arrows and highlighted squares, such as "Ge2e4" and "Rd5".
 
     @classmethod
@@ -76,17 +77,17 @@ class Notes(NamedTuple):
             "introduction": self.introduction,
             "drawings": self.drawings,
             "variations": [
-                [step.as_json() | notes.as_json() for step, notes in line]
+                [numbered.as_json() | notes.as_json() for numbered, notes in line]
                 for line in self.variations
             ],
         }
 
 
-def _variation(first: chess.pgn.ChildNode, board: chess.Board) -> list[tuple[Step, Notes]]:
+def _variation(first: chess.pgn.ChildNode, board: chess.Board) -> list[tuple[NumberedMove, Notes]]:
     line = []
     for node in (first, *first.mainline()):
         notes = Notes.at(node, board)
-        line.append((Step.push(board, node.move), notes))
+        line.append((NumberedMove.push(board, node.move), notes))
     return line
 
 

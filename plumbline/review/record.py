@@ -10,7 +10,7 @@ from plumbline.explain.causes import Cause
 from plumbline.explain.words import side
 from plumbline.review.clocks import Timing
 from plumbline.review.credit import Credit
-from plumbline.review.notes import Notes, Step
+from plumbline.review.notes import Notes, NumberedMove
 from plumbline.review.scale import Mark, Score
 
 # The better move counts as findable if at least this fraction of players with the same rating would
@@ -23,8 +23,8 @@ class MoveError(NamedTuple):
     cause: Cause
     points: float  # This is the expected score that the move lost, where a win is 1.
     line: Variation  # This is the played move and its refutation, scored for the mover.
-    better: list[Step]
-    refutation: list[Step]
+    better: list[NumberedMove]
+    refutation: list[NumberedMove]
     # This says what the better move achieves, as in "takes the open c-file". It may be empty.
     purpose: str
     rating: int  # This is the player's rating, or a default if the game has no rating tag.
@@ -38,7 +38,7 @@ class MoveError(NamedTuple):
 
 
 class MoveRecord(NamedTuple):
-    played: Step
+    played: NumberedMove
     best: str  # This is the best move, in SAN.
     before: Score  # This is the score if the best move is played.
     score: Score  # This is the score after the played move.
@@ -68,8 +68,8 @@ class MoveRecord(NamedTuple):
             "why": error.cause.text if error else "",
             "cause": error.cause.kind if error else None,
             "points": error.points if error else 0,
-            "better": [step.as_json() for step in error.better] if error else [],
-            "refutation": [step.as_json() for step in error.refutation] if error else [],
+            "better": [numbered.as_json() for numbered in error.better] if error else [],
+            "refutation": [numbered.as_json() for numbered in error.refutation] if error else [],
             "purpose": error.purpose if error else "",
             "rating": error.rating if error else None,
             "found_by": error.found_by if error else None,

@@ -1,6 +1,6 @@
 """Turning the searches of a game into its record."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 import chess
 import chess.pgn
@@ -8,15 +8,15 @@ import chess.pgn
 from engine.driver.limits import Limits
 from engine.driver.report import Variation
 from engine.notation.pgn_game import comments_of
+from engine.notation.players import UNRATED_ELO, rating_in
 from engine.player.prediction import move_probabilities
 from plumbline.explain.explainer import Explainer
 from plumbline.explain.lines import line_through
-from plumbline.explain.words import side
 from plumbline.review.clocks import timings
 from plumbline.review.credit import Credit, credit_for
 from plumbline.review.game_search import SearchedMove, search_game
 from plumbline.review.marking import judge
-from plumbline.review.notes import Notes, Step, drawings, prose, steps_of
+from plumbline.review.notes import Notes, NumberedMove, drawings, numbered_moves, prose
 from plumbline.review.record import GameRecord, MoveError, MoveRecord
 from plumbline.review.scale import Score, move_accuracy
 from plumbline.review.searching import Searcher, best_among, side_limits
@@ -24,7 +24,6 @@ from plumbline.review.stages import opening_of, phase_name
 
 # This many plies of a line are shown, or more if the explanation refers to later moves.
 _SHOWN_PLIES = 8
-_ASSUMED_RATING = 1500
 
 
 class Reviewer:
@@ -45,7 +44,8 @@ class Reviewer:
             # If the player chose the engine's best move, a drop in score is not the player's fault.
             is_best = searched.best.moves[:1] == [move]
             lost = 0 if is_best or not move else before.of(mover).bounded - after.of(mover).bounded
-            error = self._error(board, move, searched, _rating_of(game.headers, mover))
+            rating = rating_in(game.headers, mover) or UNRATED_ELO
+            error = self._error(board, move, searched, rating)
             if error and len(moves) >= 2 and (previous := moves[-2].error):
                 error = error._replace(repeats=_is_same_oversight(previous, error))
             # A combination earns "!" only once, at its first move. A move therefore gets no credit
@@ -63,7 +63,7 @@ class Reviewer:
                     error=error,
                     credit=self._credit(board, *searched) if may_earn_credit else None,
                     notes=Notes.at(node, board),
-                    played=Step.push(board, move),
+                    played=NumberedMove.push(board, move),
                 )
             )
             shown = after
@@ -86,8 +86,8 @@ class Reviewer:
             cause,
             round(max(searched.loss, 0), 3),
             line,
-            better=steps_of(board, line_to_show(best, cause.moves, purpose.moves)),
-            refutation=steps_of(board, line_to_show(line, cause.moves))[1:],
+            better=numbered_moves(board, line_to_show(best, cause.moves, purpose.moves)),
+            refutation=numbered_moves(board, line_to_show(line, cause.moves))[1:],
             purpose=purpose.text,
             rating=rating,
             found_by=round(
@@ -101,15 +101,6 @@ class Reviewer:
             return best_among(self._searcher, board, side_limits(self._limits), others)
 
         return credit_for(board, best, reply, next_best)
-
-
-def _rating_of(tags: Mapping[str, str], color: chess.Color) -> int:
-    """Return the rating from the Elo tag, or a default rating for an unrated player.
-
-    An unrated player has no tag, or "0", "?" or "-". A provisional rating may end in "?".
-    """
-    text = tags.get(f"{side(color)}Elo", "").strip("? ")
-    return int(text) if text.isdecimal() and 3 <= len(text) <= 4 and int(text) else _ASSUMED_RATING
 
 
 def line_to_show(line: Variation, *described: Sequence[chess.Move]) -> list[chess.Move]:

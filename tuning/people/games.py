@@ -12,10 +12,8 @@ from engine.board.moves import NORMAL, promotion_kind
 from engine.board.position import Position
 from engine.driver.conversion import position_of
 from engine.notation.pgn_game import ParsedGame
-from engine.notation.players import Roster, has_words_of, name_in, name_key
+from engine.notation.players import UNRATED_ELO, Roster, has_words_of, name_in, name_key, rating_in
 from tuning.people.kernels import complete_moves
-
-UNRATED_ELO = 1500
 
 
 class RatedGame(NamedTuple):
@@ -67,19 +65,9 @@ def _rated(parsed: ParsedGame, usual_start: Position) -> RatedGame:
     moves = array.array("H", map(_code, itertools.takewhile(bool, parsed.end.move_stack)))
     complete_moves(start, address_of(moves), len(moves))
     names = name_in(tags, first.turn), name_in(tags, not first.turn)
-    elo_tags = ("WhiteElo", "BlackElo") if first.turn == chess.WHITE else ("BlackElo", "WhiteElo")
-    mover, other = (_rating(tags.get(tag, "")) for tag in elo_tags)
+    mover, other = rating_in(tags, first.turn), rating_in(tags, not first.turn)
     ratings = mover or UNRATED_ELO, other or UNRATED_ELO
     return RatedGame(start, is_usual, moves, names, ratings, (not mover, not other))
-
-
-def _rating(text: str) -> int | None:
-    """Read the rating in an Elo tag, or return `None` if there is none.
-
-    A provisional rating may end in a question mark. Some programs write 0 for no rating.
-    """
-    digits = text.strip().removesuffix("?")
-    return int(digits) or None if digits.isdecimal() and len(digits) <= 4 else None
 
 
 def _code(move: chess.Move) -> int:

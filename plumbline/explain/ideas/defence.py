@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import chess
 
-from plumbline.explain.geometry import ahead_of, file_of, forward, rank_for, squares_in
+from plumbline.explain.geometry import forward, front_span, rank_for, squares_in
 from plumbline.explain.ideas.step import BLOCKADE, DEFENCE, SHELTER, Idea, Step
 from plumbline.explain.material import pins_on, value_at
 
@@ -48,7 +48,7 @@ def against_passer(step: Step) -> Iterator[Idea]:
     if not step.is_quiet or step.piece == chess.PAWN:
         return
     for pawn in enemy.passers:
-        rank, path = rank_for(enemy.color, pawn), file_of(pawn) & ahead_of(enemy.color, pawn)
+        rank, path = rank_for(enemy.color, pawn), front_span(enemy.color, pawn)
         stop, name = forward(enemy.color, 1 << pawn), f"the passed {step.on(pawn)}"
         if rank < 4:
             continue

@@ -7,7 +7,7 @@ import chess
 from plumbline.explain.facts.kings import steps_into_play
 from plumbline.explain.geometry import file_of, rank_for, ranks_for, squares_in
 from plumbline.explain.ideas.attack import new_targets
-from plumbline.explain.ideas.pawn_play import break_targets, wing_of
+from plumbline.explain.ideas.pawn_play import break_targets
 from plumbline.explain.ideas.step import (
     ACTIVITY,
     BREAK,
@@ -37,7 +37,7 @@ def is_developing(step: Step) -> bool:
 
 def development(step: Step) -> Iterator[Idea]:
     if step.is_castling:
-        wing = "kingside" if step.before.is_kingside_castling(step.move) else "queenside"
+        wing = step.castling_wing
         rook = chess.square(5 if wing == "kingside" else 3, step.origin >> 3)
         if not step.us.pawns & file_of(rook):
             words = f"castles {wing}, bringing the rook to the {chess.FILE_NAMES[rook & 7]}-file"
@@ -181,7 +181,7 @@ def preparation(step: Step) -> Iterator[Idea]:
 
 def _prepared(later: Step, clears: bool) -> tuple[str, int, Topic]:
     if later.is_castling:
-        return f"prepares to castle {wing_of(later.target)}", 28, CASTLING
+        return f"prepares to castle {later.castling_wing}", 28, CASTLING
     if break_targets(later):
         return f"prepares the pawn break {later.san}", 40, BREAK
     if later.piece == chess.PAWN:

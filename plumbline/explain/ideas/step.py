@@ -130,6 +130,10 @@ class Step:
         return not (self.is_capture or self.is_taken or self.is_castling or self.move.promotion)
 
     @property
+    def castling_wing(self) -> str:
+        return "kingside" if self.before.is_kingside_castling(self.move) else "queenside"
+
+    @property
     def is_recapture(self) -> bool:
         return self.play.recaptures(self.ply)
 

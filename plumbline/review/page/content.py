@@ -8,16 +8,16 @@ import chess
 
 from engine.driver.report import Variation
 from engine.notation.players import colors_of
-from plumbline.explain import REST, closed
+from plumbline.explain import REST, with_remainder
 from plumbline.explain.explainer import Explainer
 from plumbline.review.annotation import remark_on
-from plumbline.review.notes import Notes, Step
+from plumbline.review.notes import Notes, NumberedMove
 from plumbline.review.page.encoding import (
     Sentences,
     line_text,
+    moves_text,
     score_text,
     squares_text,
-    steps_text,
     without_empty,
 )
 from plumbline.review.page.ending import ending_sentence
@@ -79,7 +79,8 @@ def _position(
 ) -> dict[str, Any]:
     said = explainer.explain(board, line)
     named = [reason for reason in said.reasons if reason.kind != REST]
-    reasons = [] if said.is_final or not named else closed(named[:_MOST_REASONS], said.score)
+    shown = [] if said.is_final else named[:_MOST_REASONS]
+    reasons = with_remainder(shown, said.score) if shown else []
     return {
         "score": score_text(score),
         "chances": round(score.chances, 3),
@@ -91,9 +92,9 @@ def _position(
     }
 
 
-def _annotated(step: Step, notes: Notes) -> dict[str, Any]:
+def _annotated(numbered: NumberedMove, notes: Notes) -> dict[str, Any]:
     variations = [[_annotated(*each) for each in line] for line in notes.variations]
-    move = {"uci": step.move.uci(), "san": step.san}
+    move = {"uci": numbered.move.uci(), "san": numbered.san}
     return without_empty(move | notes._asdict() | {"variations": variations})
 
 
@@ -120,12 +121,12 @@ def _error(move: MoveRecord, error: MoveError) -> dict[str, Any]:
         "why": cause.text,
         "points": error.points,
         "repeats": error.repeats,
-        "better": steps_text(error.better),
+        "better": moves_text(error.better),
         "betterScore": score_text(move.before),
         "purpose": error.purpose,
         "rating": error.rating,
         "foundBy": error.found_by,
-        "refutation": steps_text(error.refutation),
+        "refutation": moves_text(error.refutation),
         "squares": squares_text(cause.squares),
         "missed": cause.moves[:1] != (move.played.move,),
         "plies": len(cause.line),

@@ -9,7 +9,7 @@ from typing import Any
 
 import chess
 
-from plumbline.review.notes import Step
+from plumbline.review.notes import NumberedMove
 from plumbline.review.scale import Score
 
 
@@ -40,8 +40,8 @@ def squares_text(squares: Iterable[chess.Square]) -> str:
     return "".join(map(chess.square_name, squares))
 
 
-def steps_text(steps: Iterable[Step]) -> str:
-    return " ".join(f"{step.move} {step.san}" for step in steps)
+def moves_text(moves: Iterable[NumberedMove]) -> str:
+    return " ".join(f"{numbered.move} {numbered.san}" for numbered in moves)
 
 
 def line_text(board: chess.Board, moves: Iterable[chess.Move]) -> str:

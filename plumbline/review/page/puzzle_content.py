@@ -77,7 +77,7 @@ def _right_answer(puzzle: Puzzle, answer: Answer, explainer: Explainer) -> tuple
     """Return the line to show, and what this move achieves compared with the game's move."""
     board, error, line = puzzle.board, puzzle.error, answer.line
     if line.moves[0] == error.better[0].move and error.purpose:
-        return line_text(board, [step.move for step in error.better]), error.purpose
+        return line_text(board, [numbered.move for numbered in error.better]), error.purpose
     purpose = explainer.better_move(board, line, error.line, error.cause)
     shown = line_text(board, line_to_show(line, purpose.moves))
     return shown, purpose.text or _what_it_keeps(line.score)

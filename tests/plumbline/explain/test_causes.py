@@ -9,6 +9,7 @@ from engine.driver.limits import Limits
 from engine.driver.report import Variation
 from plumbline.explain.causes import KINDS
 from plumbline.explain.lines import Play, line_through, reply_in
+from plumbline.explain.material import after
 from plumbline.explain.sacrifice import sacrifice_in
 from plumbline.explain.tactics import win_in
 from tests.plumbline.explain.line_claims import line_holds
@@ -52,7 +53,7 @@ def test_an_error_is_named(engine, explainer, fen, san, kind, why):
     text = cause.text.partition(", and turns")[0]
     if told := re.fullmatch(r"(?:loses .*? to|lets .*? with|allows .*? with) (.*)", text):
         assert line_holds(moved(board, board.parse_san(san)), told[1])
-    assert all(cause.board(board).piece_at(square) for square in cause.squares)
+    assert all(after(board, *cause.line).piece_at(square) for square in cause.squares)
     assert board.san(best.moves[0]) not in cause.text
 
 

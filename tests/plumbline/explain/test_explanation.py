@@ -143,3 +143,12 @@ def test_a_piece_that_has_been_out_is_not_called_undeveloped(explainer):
     for san in "Nf3 Nf6 Ng1 Nc6 e3 e5 a3 Bc5 h3 d5 a4 Bf5".split():
         board.push_san(san)
     assert undeveloped(board) == [(chess.B1, chess.C1, chess.F1)]
+
+
+def test_the_prices_of_other_weights_are_cached_even_in_a_new_folder(tmp_path, monkeypatch):
+    prices, fitted = fitting.prices_for(load_weights()), []
+    monkeypatch.setattr(fitting, "cache_folder", lambda: tmp_path / "new")
+    monkeypatch.setattr(fitting, "fit", lambda weights: fitted.append(weights) or prices)
+    for _ in range(2):
+        assert fitting.prices_for(material_only()) == prices
+    assert len(fitted) == 1

@@ -52,6 +52,13 @@ def test_a_plan_is_named(fen, line, words):
     assert words in [idea.words for idea in (*ideas_of(step), *rescues(step))]
 
 
+def test_the_wing_of_castling_in_chess960_does_not_depend_on_the_rooks_file():
+    board = chess.Board("6k1/5ppp/8/8/8/8/PPP3PP/1KR1N3 w C - 0 1", chess960=True)
+    walker = board.copy()
+    step = Step(Play(board, [walker.push_san(san) for san in ("Nd3", "h6", "O-O")]), 0)
+    assert "prepares to castle kingside" in [idea.words for idea in ideas_of(step)]
+
+
 @pytest.mark.parametrize(
     ("fen", "line", "absent"),
     [
