@@ -77,7 +77,9 @@ class Trainer:
         self._judge = Model(threads, typical, settings.positions)  # It tests the averaged weights.
         self._pawn = scale.pawn_value(self._held_out, model)
         self._scale = self._held_out_loss(start).scale
-        self._head_start = _HEAD_START if prior.has_pairs(rows) else 0
+        # A run that is continued with `skip` keeps the rates of its first part.
+        began_unfitted = settings.skip and start.origin.get("head_start") == 0
+        self._head_start = _HEAD_START if prior.has_pairs(rows) and not began_unfitted else 0
         self._descent = Descent(
             model, prior.rates(), self._scale, settings.positions, settings.regularisation
         )
@@ -152,6 +154,7 @@ class Trainer:
         fit = self._held_out_loss(weights)
         weights.origin = origin | {
             "positions": state.seen,
+            "head_start": self._head_start,
             "scale": fit.scale,
             "validation_loss": round(fit.loss, 6),
         }

@@ -49,6 +49,7 @@ def test_skip_continues_a_run_from_its_weights_alone(tmp_path):
     assert max(second.values()) < first[0]
     origin = load_weights(out).origin
     assert origin["positions"] == 4000 and "--skip 2000" in origin["command"]
+    assert origin["head_start"] == load_weights(half).origin["head_start"] == 0
 
 
 def test_skip_cannot_pass_the_end_of_the_run(tmp_path):
