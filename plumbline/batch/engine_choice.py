@@ -49,7 +49,7 @@ class EngineChoice(NamedTuple):
 
     def number(self, option: str) -> int:
         """Return the value of a numeric option, which must be Threads or Hash."""
-        text = self.spec.setting(option) or self.optional[option]
+        text = self.spec.setting(option) or self.optional.get(option, "")
         return max(int(text), 1) if text.isdecimal() else 1
 
     def player(self) -> OwnPlayer | Client:

@@ -4,6 +4,7 @@ Progress is a live bar on a terminal, and an occasional line in a log.
 """
 
 import contextlib
+import functools
 import os
 import shlex
 import sys
@@ -33,10 +34,11 @@ def note(text: str) -> None:
 def printer_beside(outputs: Iterable[Path | None]) -> Callable[[str], None]:
     """Return the function with which a command prints its summary.
 
-    This is normally `print`. If one of `outputs` goes to standard output, it is `note`, which
+    It normally prints on standard output. If one of `outputs` goes there, it is `note`, which
     writes to standard error, so that the summary is not mixed with that output.
     """
-    return note if any(map(is_standard_output, filter(None, outputs))) else print
+    is_taken = any(map(is_standard_output, filter(None, outputs)))
+    return note if is_taken else functools.partial(print, flush=True)
 
 
 @contextlib.contextmanager

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from engine.errors import PlumblineError
 from engine.files import check_outputs, replace_file
+from engine.files.places import is_standard_output
 from engine.notation.moves import read_move
 from engine.weights import load_weights
 from plumbline.cli.display import await_build
@@ -75,6 +76,9 @@ def explain(
     """Say what is threatened, who stands better, and why."""
     if as_json and (every or brief):
         raise PlumblineError("--json cannot be combined with --all or --brief")
+    only_draws = svg is not None and is_standard_output(svg)
+    if only_draws and (as_json or every or brief or moves):
+        raise PlumblineError("--svg - takes standard output, so nothing else can be asked for")
     check_outputs([svg], [weights, source.path])
     board = source.board(text)
     candidates = [read_move(board, x) for x in moves or ()]
@@ -86,6 +90,8 @@ def explain(
     found = explainer.explain(board)
     if svg:
         replace_file(svg, board_svg(found).encode())
+    if only_draws:
+        return
     if (source.path or board.move_stack) and not as_json:
         print(board.fen())
     if candidates:

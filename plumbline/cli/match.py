@@ -10,7 +10,7 @@ from typer import Argument, Option
 from engine.errors import PlumblineError
 from engine.files import check_outputs
 from engine.files.places import is_standard_output
-from plumbline.cli.display import TERMINAL, await_build, note
+from plumbline.cli.display import TERMINAL, await_build, note, printer_beside
 from plumbline.cli.groups import with_option_groups
 from plumbline.cli.options import Chess960, Json, ResumeOptions, Seed, TextOptions
 from plumbline.cli.run_options import Affinity, BookOptions, Checkpoint, ClockOptions, WorkerOptions
@@ -228,4 +228,5 @@ def match(
         played(tournament, pool, output.checkpoint, start, outputs, TERMINAL) as results,
     ):
         results = results._replace(anchors=anchors)
-        print(json.dumps(summary_data(results)) if output.as_json else summary(results), flush=True)
+        say = printer_beside([output.pgn, output.log])
+        say(json.dumps(summary_data(results)) if output.as_json else summary(results))

@@ -21,6 +21,11 @@ def test_a_test_suite_goes_on_past_an_engine_that_fails(tmp_path):
         assert [json.loads(said)[x] for x in ("positions", "solved")] == [2, solved]
 
 
+def test_an_empty_number_of_threads_is_a_plain_error():
+    words = ["analyse", "-", "--engine", faulty_engine("none"), "--set", "Threads="]
+    assert "Threads" in plumbline(*words, typed=MATE_IN_ONE, succeeds=False).stderr
+
+
 def test_another_engines_lines_are_read_as_far_as_they_are_legal():
     with Client(split_command(faulty_engine("bad-ponder"))) as engine:
         (line,) = engine.search(chess.Board(), Limits(depth=1)).lines
