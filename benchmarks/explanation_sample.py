@@ -16,7 +16,7 @@ from pathlib import Path
 
 import chess
 
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from engine.notation.pgn import read_games
 from plumbline.explain.facts import facts_of
 from plumbline.explain.facts.declaration import Role

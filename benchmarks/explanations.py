@@ -18,7 +18,8 @@ import chess
 
 from engine.core import EngineCore
 from engine.driver.limits import Limits
-from engine.notation.epd import Skipped, read_records
+from engine.files.skipped import Skipped
+from engine.notation.epd import read_records
 from engine.notation.pgn import read_games
 from engine.weights import load_weights
 from plumbline.explain import REST

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from tuning.games.book_files import read_openings
 from tuning.games.openings import OpeningBook
 from tuning.games.players import parse_player
@@ -68,8 +68,8 @@ def main() -> None:
         for side, change in zip(holders(options.seed, number, len(changes)), changes, strict=True):
             settings[side] += change.split()
         players = parse_player("self", settings[1]), parse_player("self", settings[-1])
-        paces = options.tc, options.tc
-        return Pairing(2 * number, players, book.opening(number), paces, Adjudication())
+        clocks = options.tc, options.tc
+        return Pairing(2 * number, players, book.opening(number), clocks, Adjudication())
 
     with journal_for(identity, options.journal) as journal, workers(None, None) as pool:
         done = {entry["pair"] for entry in journal.entries}

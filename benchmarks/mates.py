@@ -13,8 +13,9 @@ from pathlib import Path
 import chess
 import chess.engine
 
+from engine.files.skipped import Skipped
 from engine.measuring.suite import read_problem
-from engine.notation.epd import Skipped, read_records
+from engine.notation.epd import read_records
 
 
 def is_sound(board: chess.Board, info: chess.engine.InfoDict, claimed: int, known: int) -> bool:

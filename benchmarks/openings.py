@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from tuning.games.book_files import read_openings
 from tuning.games.openings import OpeningBook
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import chess.pgn
 
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from engine.notation.pgn import read_games
 
 _ROUNDS = 5

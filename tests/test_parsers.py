@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 
 from engine.errors import PlumblineError
 from engine.evaluation.weight_layout import MAX_WEIGHT
+from engine.files.skipped import Skipped
 from engine.measuring.suite import read_problem
-from engine.notation.epd import Skipped, parse_line
+from engine.notation.epd import parse_line
 from engine.player.book import Book
 from engine.search.parameters import PARAMETERS
 from engine.weights import load_weights, material_only
@@ -203,7 +204,8 @@ CAPPED_RUN = """
 import resource, sys
 from pathlib import Path
 from engine.errors import PlumblineError
-from engine.notation.epd import Skipped, perft_counts, read_records
+from engine.files.skipped import Skipped
+from engine.notation.epd import perft_counts, read_records
 from engine.notation.pgn import read_games
 from engine.weights import load_weights
 from tuning.data.sources import Source

@@ -11,8 +11,9 @@ from engine.core import EngineCore
 from engine.driver.limits import Limits
 from engine.errors import PlumblineError, quoted
 from engine.files import read_lines
+from engine.files.skipped import Skipped
 from engine.measuring.bench import DEFAULT_DEPTH, run_bench
-from engine.notation.epd import Skipped, records_in
+from engine.notation.epd import records_in
 from engine.notation.pgn import detect_pgn, sample_games
 from engine.player.openings import after_random_moves
 from engine.player.outcome import ending_of

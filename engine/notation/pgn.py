@@ -15,8 +15,9 @@ from typing import NamedTuple
 import chess.pgn
 
 from engine.files import MAX_LINE_LENGTH, read_lines
+from engine.files.skipped import Skipped
 from engine.notation import san
-from engine.notation.epd import Skipped, holds_position
+from engine.notation.epd import holds_position
 from engine.notation.pgn_game import ParsedGame, parse_game
 from engine.notation.pgn_split import Passage, passages
 from engine.notation.pgn_tokens import FENCE, TAG_START, PgnFault

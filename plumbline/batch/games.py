@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple
 from engine.errors import PlumblineError
 from engine.files import replacing
 from engine.files.places import is_standard_output
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from engine.notation.pgn_split import passages
 from engine.notation.pgn_writer import passage_text
 from engine.notation.players import Roster

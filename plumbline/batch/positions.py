@@ -14,7 +14,8 @@ import chess
 from engine.driver.report import Variation
 from engine.errors import printable
 from engine.files import replace_file, replacing
-from engine.notation.epd import Skipped, records_in
+from engine.files.skipped import Skipped
+from engine.notation.epd import records_in
 from plumbline.batch.input_text import InputText
 from plumbline.batch.plan import MOST_NAMED_FAULTS, SearchPlan, results_of
 from plumbline.batch.saved_searches import SavedLine, from_saved, saved_searches, to_saved

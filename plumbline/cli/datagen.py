@@ -7,7 +7,7 @@ from typer import Option
 
 from engine.errors import PlumblineError
 from engine.files import check_outputs
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from plumbline.cli import tuning_options
 from plumbline.cli.display import TERMINAL, stored_command
 from plumbline.cli.groups import with_option_groups

@@ -1,7 +1,6 @@
 """The `perft` command."""
 
 import contextlib
-import functools
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,18 +11,18 @@ from typer import Argument, Option
 
 from engine.core import MAX_HASH_MEGABYTES, MAX_THREADS
 from engine.errors import PlumblineError
+from engine.files.skipped import Skipped
 from engine.measuring.perft_counter import PerftCounter, check_depth
-from engine.notation.epd import EpdLine, Skipped, perft_counts, read_records
+from engine.notation.epd import read_records
 from engine.notation.fen import parse_fen
 from engine.notation.moves import push_moves
 from plumbline.cli.display import await_build, note, progress
 from plumbline.cli.groups import with_option_groups
 from plumbline.cli.options import Chess960, Encoding
 from uci.client.perft import fen_command, fen_of, open_generator
-from uci.client.perft_check import GeneratorCheck, MovesDiffer, check_counts
+from uci.client.perft_check import GeneratorCheck, MovesDiffer
+from uci.client.perft_suite import SuiteCheck, suite_case
 from uci.client.process import split_command
-
-Case = tuple[chess.Board, dict[int, int]]
 
 _TABLE_WIDTH = 250  # On a narrower terminal, rich would drop digits to make the table fit.
 _COLUMNS = {
@@ -102,13 +101,14 @@ def perft(
     board = parse_fen(fen, chess960)
     push_moves(board, " ".join(moves or []).split())
     skipped = Skipped()
-    cases = list(read_records(suite, _case, skipped, chess960, encoding)) if suite else []
+    cases = list(read_records(suite, suite_case, skipped, chess960, encoding)) if suite else []
     skipped.report(note)
     await_build()
     counter = PerftCounter(*counting)
     with _checking(counter, against, timeout) if against else contextlib.nullcontext() as other:
         if suite:
-            _report_suite(suite, _check_suite(counter, other, cases, depth), len(cases), skipped)
+            are_right = SuiteCheck(counter, other, print).run(cases, depth, progress)
+            _report_suite(suite, are_right, len(cases), skipped)
         elif other and depth is None:
             _check_every_rule(other, chess960 or other.generator.plays_chess960)
         elif other:
@@ -187,29 +187,6 @@ def _check_every_rule(other: GeneratorCheck, chess960: bool) -> None:
     positions, nodes, depth = other.check_every_rule(chess960, progress)
     print(f"The counts agree in {positions} positions: {nodes:,} nodes, to depth {depth}.")
     print("Chess960 was tested too." if chess960 else "Chess960 was not offered, so not tested.")
-
-
-def _case(line: EpdLine) -> Case:
-    return line.board, perft_counts(line)
-
-
-def _check_suite(
-    counter: PerftCounter,
-    other: GeneratorCheck | None,
-    cases: list[tuple[int, Case]],
-    max_depth: int | None,
-) -> list[bool]:
-    """Return, for each count that was checked, whether it was right."""
-    are_right: list[bool] = []
-    with progress("Checking", len(cases)) as advance:
-        for done, (line, (board, counts)) in enumerate(cases, 1):
-            wanted = {
-                x: count for x, count in counts.items() if max_depth is None or x <= max_depth
-            }
-            report = functools.partial(print, f"line {line}:")
-            are_right += check_counts(counter, other, board, wanted, report)
-            advance(done, f"{are_right.count(False)} wrong")
-    return are_right
 
 
 def _report_suite(suite: Path, are_right: list[bool], positions: int, skipped: Skipped) -> None:

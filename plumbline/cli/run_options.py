@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 from typer import Option
 
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from plumbline.cli.display import note
 from plumbline.cli.options import TextOptions
 from tuning.games.book_files import DEFAULT_PLIES, read_openings

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from engine.errors import PlumblineError, printable
+from engine.files.skipped import Skipped
 from engine.measuring.suite import read_problem
-from engine.notation.epd import Skipped, read_records
+from engine.notation.epd import read_records
 from plumbline.batch.plan import MOST_NAMED_FAULTS
 from plumbline.batch.solving import solve
 from plumbline.cli.display import TERMINAL, await_build, note

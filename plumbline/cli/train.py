@@ -9,14 +9,13 @@ from typer import Option
 from engine.errors import PlumblineError
 from engine.files import check_outputs
 from engine.files.places import is_standard_output
+from engine.files.skipped import Skipped
 from engine.native.machine import usable_cores
-from engine.notation.epd import Skipped
 from plumbline.cli import tuning_options
 from plumbline.cli.display import TERMINAL
 from plumbline.cli.groups import with_option_groups
 from plumbline.cli.options import EngineSettings, ResumeOptions, Seed, TextOptions
 from plumbline.cli.run_options import BookOptions, WorkerOptions
-from tuning.data.sources import Source
 from tuning.datagen.games import Sampling
 from tuning.datagen.rules import MAX_PLIES
 from tuning.datagen.scorer import RecipeRequest, sampled_player
@@ -82,6 +81,7 @@ def train(
         Path | None,
         Option(metavar="DATA", help="Measure the loss on this file. [default: on new games]"),
     ] = None,
+    labelling: tuning_options.LabelOptions,
     book: BookOptions,
     text: TextOptions,
     workers: WorkerOptions,
@@ -107,7 +107,7 @@ def train(
         book=book.read(text, recipe.seed) if book.openings else None,
         book_flags={"openings": book.openings.name, "plies": book.plies} if book.openings else {},
         settings=StreamSettings(positions, rate, regularisation, skip),
-        held_out=Source(held_out, Skipped(), encoding=text.encoding) if held_out else None,
+        held_out=labelling.source(held_out, Skipped(), text) if held_out else None,
         out=out,
         threads=workers.concurrency or usable_cores(),
     )

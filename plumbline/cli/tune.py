@@ -1,19 +1,14 @@
 """The `tune` command: fit the weights, the WDL model or the model of people to stored data."""
 
-import contextlib
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from typer import Argument, Context, Option
 
 from engine.errors import PlumblineError
-from engine.files import check_outputs, read_lines
+from engine.files.skipped import Skipped
 from engine.native.machine import usable_cores
-from engine.notation.epd import Skipped
-from engine.notation.pgn import games_in
-from engine.player.model import load_model, save_model, shipped_model
-from plumbline.cli.display import TERMINAL, await_build, note, progress
+from plumbline.cli.display import TERMINAL, note, printer_beside
 from plumbline.cli.groups import with_option_groups
 from plumbline.cli.options import ResumeOptions, Seed, TextOptions
 from plumbline.cli.tuning_options import LabelOptions, Rate, Regularisation
@@ -136,7 +131,7 @@ def _tune_evaluation(
     require("tuning")
     from tuning.fit.job import FitJob
 
-    skipped = Skipped()
+    skipped, say = Skipped(), printer_beside([fit.out])
     job = FitJob(
         sources=[labels.source(path, skipped, text) for path in fit.data],
         label_flags=["--side-to-move"] * labels.side_to_move
@@ -147,49 +142,25 @@ def _tune_evaluation(
         out=fit.out,
     )
     if options.wdl:
-        print(*(f"{name} {x}" for name, x in job.fit_wdl(TERMINAL)._asdict().items()), sep="\n")
+        say("\n".join(f"{name} {x}" for name, x in job.fit_wdl(TERMINAL)._asdict().items()))
         return
     done = job.fit_weights(options.report, fit.threads or usable_cores(), run, TERMINAL)
-    print(f"{done.positions} positions, {skipped.count} skipped, scale {done.scale}")
-    print(f"validation loss {done.first_loss:.6f} -> {done.loss:.6f} at epoch {done.epoch}")
+    say(f"{done.positions} positions, {skipped.count} skipped, scale {done.scale}")
+    say(f"validation loss {done.first_loss:.6f} -> {done.loss:.6f} at epoch {done.epoch}")
     if done.epoch == 0:
         note("No epoch beat the starting weights. Use more games, or a higher --regularisation.")
 
 
 def _tune_people(fit: FitOptions, options: PeopleOptions, text: TextOptions) -> None:
-    from tuning.people import kernels
-    from tuning.people.fit import Settings, fit_people
-    from tuning.people.games import UNRATED_ELO
+    from tuning.people.fit import Settings
+    from tuning.people.job import PeopleJob
 
-    start, names, skipped = fit.start, [path.name for path in fit.data], Skipped()
-    check_outputs([fit.out], [*fit.data, start])
-    first = None if start == "zero" else load_model(Path(start)) if start else shipped_model()
-    await_build()
-    await_build(kernels.PROGRAM)
-    note(f"Reading {', '.join(names)}.")
-    games = (
-        game
-        for path in fit.data
-        for _, game in games_in(read_lines(path, text.encoding), path, skipped, text.pieces)
-    )
     settings = Settings(options.player, options.positions, fit.held_out, fit.seed)
-    origin = {"files": names, "start": Path(start or "shipped").name}
-    try:
-        done = fit_people(games, first, settings, origin, fit.threads or usable_cores(), _stage)
-    finally:
-        skipped.report(note)
-    save_model(done.model, fit.out)
-    if done.unrated_sides:
-        note(f"{done.unrated_sides} ratings were missing, and were taken to be {UNRATED_ELO}.")
-    print(f"{done.games} games, {done.positions} positions, mean rating {done.mean_rating}")
+    job = PeopleJob(fit.data, text.encoding, text.pieces, fit.start, settings, fit.out)
+    done, say = job.run(fit.threads or usable_cores(), TERMINAL), printer_beside([fit.out])
+    say(f"{done.games} games, {done.positions} positions, mean rating {done.mean_rating}")
     if (before := done.before) and (after := done.after):
-        print(
+        say(
             f"held-out games: likeliest move played {before.hits:.1%} -> {after.hits:.1%}, "
             f"log-loss {before.log_loss:.3f} -> {after.log_loss:.3f}"
         )
-
-
-@contextlib.contextmanager
-def _stage(title: str) -> Iterator[Callable[[float], None]]:
-    with progress(title, 1) as advance:
-        yield lambda share: advance(share, "")

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 from typer import Option
 
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from plumbline.cli.options import TextOptions
 from tuning.data.sources import Source
 from tuning.datagen.rules import MAX_PLIES

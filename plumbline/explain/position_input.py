@@ -10,7 +10,7 @@ import chess.pgn
 
 from engine.errors import PlumblineError, quoted
 from engine.files import read_lines
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from engine.notation.fen import looks_like_fen, parse_fen
 from engine.notation.moves import read_move
 from engine.notation.pgn import read_passages

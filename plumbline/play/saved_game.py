@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engine.errors import PlumblineError
 from engine.files import STANDARD_STREAM, file_digest, read_lines, replace_file
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from engine.notation.pgn import read_games
 from engine.player.casual import CasualGame, GameSetup
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from engine.errors import PlumblineError
 from engine.files import lines_of, reading
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from engine.notation.pgn import detect_pgn
 from engine.weights.origin import shareable
 from tuning.data import store, text

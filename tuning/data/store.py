@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 
 from engine.errors import PlumblineError
 from engine.files import naming_failures
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from tuning.data.samples import SAMPLE_BYTES
 from tuning.runs.appending import append, cut_to
 

@@ -10,7 +10,8 @@ import chess
 import chess.pgn
 
 from engine.errors import PlumblineError
-from engine.notation.epd import EpdLine, Skipped, records_in
+from engine.files.skipped import Skipped
+from engine.notation.epd import EpdLine, records_in
 from engine.notation.pgn import games_in
 from engine.notation.pgn_game import comments_of
 from engine.search.adjudication import BLACK_WON, WHITE_WON

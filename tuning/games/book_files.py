@@ -12,8 +12,9 @@ import chess
 
 from engine.errors import PlumblineError
 from engine.files import file_digest, inner_suffix, read_lines
+from engine.files.skipped import Skipped
 from engine.notation import san
-from engine.notation.epd import PositionRows, Skipped
+from engine.notation.epd import PositionRows
 from engine.notation.pgn import detect_pgn
 from engine.notation.pgn_game import parse_game
 from engine.notation.pgn_split import passages

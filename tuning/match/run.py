@@ -12,10 +12,10 @@ from engine.errors import PlumblineError
 from tuning.games.openings import OpeningBook
 from tuning.games.referee import Adjudication, MatchGame, Pairing, RefereeReport, play_pairing
 from tuning.match.entrants import Entrant, letter_of
+from tuning.match.game_log import game_log
 from tuning.match.outputs import MatchOutputs
 from tuning.match.score import MatchScore, Opponents, Scoreboard
 from tuning.match.statistics import Sprt
-from tuning.runs.appending import game_log
 from tuning.runs.identity import Identity, named_files
 from tuning.runs.jobs import Workers
 from tuning.runs.journal import Entry, Journal

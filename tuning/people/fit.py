@@ -1,7 +1,6 @@
 """The whole fit, from people's games to a model that predicts their moves."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,11 +12,9 @@ from tuning.people.descent import Accuracy, Descent
 from tuning.people.examples import Examples, choose_plies, hide_some_histories, score_examples
 from tuning.people.games import RatedGame, rated_games
 from tuning.people.openings import count_openings
+from tuning.runs.display import Display
 
 _MOST_VALIDATION_POSITIONS = 40_000
-
-# A progress display takes the title of a task, and yields a function to call with the share done.
-Progress = Callable[[str], AbstractContextManager[Callable[[float], None]]]
 
 
 class Settings(NamedTuple):
@@ -51,7 +48,7 @@ def fit_people(
     settings: Settings,
     origin: Mapping[str, Any],
     threads: int,
-    progress: Progress,
+    display: Display,
 ) -> Fitted:
     """Fit a model to the games, from the weights of `start` or from zero.
 
@@ -66,8 +63,9 @@ def fit_people(
     rng = np.random.default_rng(settings.seed)
 
     def scored(title: str, some: Sequence[RatedGame], most: int) -> Examples:
-        with progress(title) as advance:
-            return score_examples(some, choose_plies(some, most, rng), threads, advance)
+        with display.progress(title, 1) as advance:
+            plies = choose_plies(some, most, rng)
+            return score_examples(some, plies, threads, lambda share: advance(share, ""))
 
     examples = scored("Looking ahead", training, settings.positions)
     if len(examples.rows) == 0:
@@ -80,8 +78,8 @@ def fit_people(
 
     before = accuracy()
     hide_some_histories(examples.rows, rng)
-    with progress("Fitting") as advance:
-        descent.run(examples.rows, rng, advance)
+    with display.progress("Fitting", 1) as advance:
+        descent.run(examples.rows, rng, lambda share: advance(share, ""))
     origin = {**origin, **settings._asdict(), "games": len(training)}
     model = PeopleModel(descent.tables(), count_openings(training), origin)
     unrated, rating = sum(x.unrated_sides for x in games), round(examples.rows["elo"].mean())

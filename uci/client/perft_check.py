@@ -1,7 +1,7 @@
-"""Tests another program's move generator against ours: in one position, a suite, or every rule."""
+"""Tests another program's move generator against ours: in one position, or in every rule."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import chess
 from engine.errors import PlumblineError
 from engine.measuring.perft_counter import PerftCounter
 from engine.measuring.perft_positions import Query, deepening_rounds, perft_positions
-from uci.client.descent import Descent, Diagnosis, MoveListFault
+from uci.client.fault_tracer import Diagnosis, FaultTracer, MoveListFault
 from uci.client.perft import MoveGenerator
 from uci.client.process import Fault
 
@@ -49,23 +49,23 @@ class GeneratorCheck:
         self, counter: PerftCounter, generator: MoveGenerator, tell: Callable[[str], None]
     ) -> None:
         self._counter, self.generator, self._tell = counter, generator, tell
-        self._descent = Descent(counter, generator, tell)
+        self._tracer = FaultTracer(counter, generator, tell)
 
     def compare(self, board: chess.Board, depth: int) -> None:
         try:
-            if self._descent.agrees(board, depth):
+            if self._tracer.agrees(board, depth):
                 return None
         except Fault:
             # An illegal move often leads to a crash deeper down, when a king is captured. So look
             # for a wrong count at a smaller depth, which would reveal that move.
             self.generator.restart()
-            if not (fault := self._descent.shallowest_fault(board, depth - 1)):
+            if not (fault := self._tracer.shallowest_fault(board, depth - 1)):
                 raise
         else:
             if self.verify_position_is_read(board):
                 return self.compare(board, depth)
-            fault = self._descent.find_fault(board, depth)
-        raise MovesDiffer(fault, self._descent.diagnose(fault))
+            fault = self._tracer.find_fault(board, depth)
+        raise MovesDiffer(fault, self._tracer.diagnose(fault))
 
     def verify_position_is_read(self, wrong: chess.Board) -> bool:
         """Check that the program really uses the position that it is sent.
@@ -108,28 +108,3 @@ class GeneratorCheck:
             if time.monotonic() - started > _SLOW_ROUND_SECONDS:
                 break
         return Coverage(len(boards), sum(x.nodes for x in asked), max(x.depth for x in asked))
-
-
-def check_counts(
-    counter: PerftCounter,
-    other: GeneratorCheck | None,
-    board: chess.Board,
-    expected: dict[int, int],
-    report: Callable[[str], None],
-) -> Iterator[bool]:
-    """For each depth, yield whether the computed count matches the suite's expected count.
-
-    The count comes from `other` if that is given, and otherwise from our generator. A mismatch is
-    reported. If `other` also disagrees with our generator, its bug is traced.
-    """
-    for depth, wanted in sorted(expected.items()):
-        count = other.generator.count(board, depth).total if other else counter.total(board, depth)
-        if count != wanted:
-            if other:
-                other.verify_position_is_read(board)
-            report(f"depth {depth} gives {count}, not {wanted}: {board.fen()}")
-            if other and count != counter.total(board, depth):
-                other.compare(board, depth)
-            elif other:
-                report("Plumbline counts the same, so suspect the file.")
-        yield count == wanted

@@ -7,8 +7,9 @@ from engine.board.exchange import TEXTBOOK_VALUES
 from engine.board.moves import MoveList
 from engine.driver.conversion import encode, load_game, position_of
 from engine.errors import PlumblineError
+from engine.files.skipped import Skipped
 from engine.measuring.perft_counter import PerftCounter
-from engine.notation.epd import Skipped, perft_counts, read_records
+from engine.notation.epd import perft_counts, read_records
 from engine.notation.fen import parse_fen
 from engine.search.game import advance_root
 from tests.positions import KIWIPETE, MOST_MOVES, freakish_positions, game_positions, random_game

@@ -14,7 +14,8 @@ import pytest
 from engine.errors import PlumblineError
 from engine.files import check_outputs, compressed, decode, read_lines, replace_file, replacing
 from tests.clients import environment
-from tuning.runs.appending import exclusive, game_log
+from tuning.match.game_log import game_log
+from tuning.runs.appending import exclusive
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links, pipes and permissions")
 TEXT = '[White "Šimic, Žarko"]\n1. e4 {“café” \u2013 ½} *\n'

@@ -8,7 +8,8 @@ from engine.core import EngineCore
 from engine.driver.limits import Limits
 from engine.errors import PlumblineError
 from engine.files import MAX_LINE_LENGTH, read_lines, replacing
-from engine.notation.epd import Skipped, perft_counts, read_records
+from engine.files.skipped import Skipped
+from engine.notation.epd import perft_counts, read_records
 from engine.notation.fen import looks_like_fen, parse_fen
 from engine.notation.pgn import read_games
 from tests.messy import TYPED_AS, mutated

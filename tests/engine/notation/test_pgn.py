@@ -11,9 +11,10 @@ import pytest
 from hypothesis import given
 
 from engine.errors import PlumblineError
+from engine.files.skipped import Skipped
 from engine.measuring.suite import read_problem
 from engine.notation import pgn_tokens, san
-from engine.notation.epd import Skipped, parse_line, perft_counts, records_in
+from engine.notation.epd import parse_line, perft_counts, records_in
 from engine.notation.pgn import read_games, read_passages, sample_games
 from engine.notation.pgn_game import comments_of, parse_game, set_comments
 from engine.notation.pgn_split import passages

@@ -10,8 +10,9 @@ import chess
 import chess.pgn
 import pytest
 
+from engine.files.skipped import Skipped
 from engine.measuring.suite import read_problem
-from engine.notation.epd import Skipped, parse_line, read_records
+from engine.notation.epd import parse_line, read_records
 from engine.notation.pgn import read_games
 from engine.notation.pgn_game import comments_of
 from tests.clients import COMMAND, environment, plumbline

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from engine.driver.limits import Limits
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from engine.notation.pgn import games_in
 from plumbline.cli.analyse import analyse
 from plumbline.explain.explainer import Explainer

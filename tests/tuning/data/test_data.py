@@ -4,7 +4,7 @@ import chess
 import pytest
 
 from engine.errors import PlumblineError
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from tests.clients import FIXTURES
 from tests.positions import game_positions
 from tuning.data import samples, store, text

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.errors import PlumblineError
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from tuning.data import samples
 from tuning.data.samples import NO_RESULT, UNSCORED
 from tuning.data.sources import Source

@@ -6,7 +6,7 @@ import chess.engine
 import pytest
 
 from engine.errors import PlumblineError
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from tests.clients import faulty_engine, plumbline
 from tests.positions import game_positions
 from tuning.data import bulk, samples

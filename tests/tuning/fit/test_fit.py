@@ -10,7 +10,7 @@ import pytest
 from engine.core import EngineCore
 from engine.errors import PlumblineError
 from engine.evaluation.contexts import LANES, STAGE_COUNT
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from engine.weights import load_weights, material_only
 from engine.weights.sets import PHASES, from_centipawns
 from engine.weights.wdl import WdlModel

@@ -6,7 +6,7 @@ import chess.polyglot
 import pytest
 
 from engine.errors import PlumblineError
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from tests.positions import random_game
 from tuning.games.book_files import DEFAULT_PLIES, read_openings
 from tuning.games.openings import OpeningBook

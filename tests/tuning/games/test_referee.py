@@ -11,8 +11,8 @@ import pytest
 
 from engine.driver.limits import Limits
 from engine.errors import PlumblineError
+from engine.files.skipped import Skipped
 from engine.native import machine
-from engine.notation.epd import Skipped
 from engine.notation.pgn import read_games
 from engine.weights import load_weights, material_only, save_weights
 from tests.clients import COMMAND, ROOT, environment, faulty_engine, plumbline

@@ -8,8 +8,8 @@ import pytest
 
 import plumbline as interface
 from engine.driver.conversion import encode
+from engine.files.skipped import Skipped
 from engine.native.build import build_of
-from engine.notation.epd import Skipped
 from engine.notation.pgn import games_in
 from tests.clients import plumbline
 from tests.engine.player.test_prediction import after, random_game

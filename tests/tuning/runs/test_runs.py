@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from engine.notation.epd import Skipped
+from engine.files.skipped import Skipped
 from engine.notation.pgn import read_games
 from tests.clients import COMMAND, FIXTURES, ROOT, environment, faulty_engine, plumbline
 from tuning.data import samples, store

@@ -44,7 +44,7 @@ class _WrongCount(NamedTuple):
     ours: int
 
 
-class Descent:
+class FaultTracer:
     """Traces a wrong perft count down the tree. `tell` receives a message about each step."""
 
     def __init__(
