@@ -12,7 +12,7 @@ from plumbline.explain.material import is_recapture, move_gain
 from plumbline.explain.mates import mating_in
 from plumbline.explain.positional import QuietError
 from plumbline.explain.tactics import UNNAMED, Win
-from plumbline.explain.words import piece_on, spoken
+from plumbline.explain.words import spoken
 
 _TACTICS = (
     "fork pin skewer discovered_attack hanging_piece trapped_piece removed_defender mate back_rank"
@@ -287,7 +287,7 @@ class ErrorCase:
         if not win.prize:
             text = "misses the chance to promote a pawn"
         elif win.pattern.last == 0 and is_recapture(step.before, step.move):
-            text = f"does not take back the {piece_on(step.before, step.target)}"
+            text = f"does not take back the {step.victim}"
         elif win.pattern.kind == "trapped_piece":
             text = f"misses the chance to trap a piece and win {win.prize}"
         elif noun := _MISSED_PATTERNS.get(win.pattern.kind):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import chess
 
-from plumbline.explain.geometry import lined_up
+from plumbline.explain.geometry import king_of, lined_up
 from plumbline.explain.words import counted, listed
 
 VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
@@ -54,13 +54,20 @@ def with_turn(board: chess.Board, color: chess.Color) -> chess.Board:
     return board if board.turn == color else after(board, chess.Move.null())
 
 
+def can_trade(board: chess.Board, square: chess.Square, target: chess.Square) -> bool:
+    """Return whether a piece, given the move, may legally take an enemy piece of its own type."""
+    is_alike = board.piece_type_at(square) == board.piece_type_at(target) != chess.PAWN
+    color = bool(board.color_at(square))
+    return is_alike and with_turn(board, color).is_legal(chess.Move(square, target))
+
+
 def _cheapest_attacker(
     board: chess.Board, square: chess.Square, color: chess.Color, occupied: chess.Bitboard
 ) -> chess.Square | None:
     """Return the least valuable piece among `occupied` that may legally capture on the square."""
     if not (attackers := board.attackers_mask(color, square, occupied) & occupied):
         return None
-    king = chess.msb(board.kings & board.occupied_co[color])
+    king = king_of(board, color)
     for kind in (
         board.pawns,
         board.knights | board.bishops,

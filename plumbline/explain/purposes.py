@@ -1,6 +1,8 @@
 """Say what a good move is for."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import chess
@@ -18,7 +20,7 @@ from plumbline.explain.material import is_recapture
 from plumbline.explain.mates import mating_in
 from plumbline.explain.sacrifice import Sacrifice
 from plumbline.explain.tactics import Win
-from plumbline.explain.words import piece_name, piece_on, spoken
+from plumbline.explain.words import counted, listed, piece_name, piece_on, spoken
 
 # Below this score the player is losing anyway, so giving up material is not called a sacrifice.
 _LOST = -250
@@ -100,7 +102,7 @@ def _winning(move: Candidate, win: Win) -> str:
         return f"{point}{',' * (' and ' in point)} and {wins}"
     if pattern.last > 0:
         return f"{wins} after {pattern.words(win.play, 1)}{move.last_point(win)}"
-    victim, name = piece_on(step.before, step.target), piece_name(step.before, step.target)
+    victim, name = step.victim, piece_name(step.before, step.target)
     if win.prize and is_recapture(step.before, step.move):
         return f"takes back the {victim}"
     is_victim = step.before.piece_at(step.target) and win.prize in (f"a {name}", f"the {name}")
@@ -109,9 +111,7 @@ def _winning(move: Candidate, win: Win) -> str:
     if pattern.kind == "combination" and (sequel := win.play.moves[1 : win.plies]):
         return f"{wins} after {spoken(step.after, sequel[:_PLIES_SPOKEN])}"
     if pattern.kind == "fork":
-        first, second = (piece_name(step.after, x) for x in pattern.squares[1:3])
-        forked = f"two {first}s" if first == second else f"the {first} and the {second}"
-        return f"{wins} by forking {forked}"
+        return f"{wins} by forking {_pieces_on(step.after, pattern.squares[1:])}"
     if pattern.noun:  # A skewer or a discovered attack has its target as the second square.
         target = piece_on(step.after, pattern.squares[1])
         return f"{wins} with a {pattern.noun}" + f" on the {target}" * ("check" not in pattern.noun)
@@ -121,6 +121,13 @@ def _winning(move: Candidate, win: Win) -> str:
         return f"takes the {victim} and {wins}"
     clause = re.sub(r"^which (\w+?)e?s ", r"by \1ing ", pattern.clause)
     return wins + f", {clause}" * bool(clause)
+
+
+def _pieces_on(board: chess.Board, squares: Iterable[chess.Square]) -> str:
+    """Return words such as "the king and two rooks", with the most valuable piece first."""
+    ranked = sorted(squares, key=lambda x: board.piece_type_at(x) or 0, reverse=True)
+    names = Counter(piece_name(board, x) for x in ranked)
+    return listed(f"the {x}" if count == 1 else counted(count, x) for x, count in names.items())
 
 
 def _sacrificing(move: Candidate, sacrifice: Sacrifice) -> Purpose:

@@ -9,7 +9,7 @@ from engine.driver.report import Variation
 from plumbline.explain.forced import forced_win
 from plumbline.explain.ideas.parries import MATE_WEIGHT, TACTIC_WEIGHT, Danger
 from plumbline.explain.lines import Play
-from plumbline.explain.material import after
+from plumbline.explain.material import after, can_trade
 from plumbline.explain.mates import mating_in
 from plumbline.explain.probes import Probes
 from plumbline.explain.tactics import Win
@@ -33,7 +33,7 @@ class Threat(NamedTuple):
     """What a side would do with another move.
 
     `words` can follow "threatens". `name` is a noun phrase such as "the fork Nc7+" or "the threat
-    of mate". If two pieces of the same type attack each other, the threat is really an offer to
+    of mate". If two pieces of one type can capture each other, the threat is really an offer to
     trade, and `offers` names them, as in "queens". `pawns` is the material that would be won, in
     pawns. It is at most 5, and a mate counts as 5. `squares` should be marked in the position
     before the null move. `danger` is the threatened line.
@@ -85,8 +85,8 @@ def _material_threat(win: Win) -> Threat:
     now = (play.square_at(x, pattern.shown, 0) for x in pattern.squares)
     squares = dict.fromkeys((move.from_square, move.to_square, *(x for x in now if x is not None)))
     kind = board.piece_type_at(move.from_square) or chess.PAWN
-    is_mutual = kind == board.piece_type_at(move.to_square) != chess.PAWN and pattern.last == 0
-    offers = f"{chess.piece_name(kind)}s" * is_mutual
+    is_offer = pattern.last == 0 and can_trade(board, move.to_square, move.from_square)
+    offers = f"{chess.piece_name(kind)}s" * is_offer
     noun = pattern.noun if pattern.noun and pattern.last == 0 else "threat of"
     name, pawns = f"the {noun} {spoken(board, [move])}", min(win.pawns, _MOST_AT_STAKE)
     moves = (chess.Move.null(), *play.moves[: win.plies])

@@ -62,7 +62,7 @@ CHANCES_MISSED = HabitKind(
         "missed_mate": "forced mates not played",
         "missed_mate_threat": "chances to win material by threatening mate not taken",
         "missed_attack": "attacks on the king not pressed",
-        "repetition": "draws by repetition allowed",
+        "repetition": "draws allowed or missed",
     },
 )
 KING_SAFETY = HabitKind(

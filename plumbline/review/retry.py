@@ -71,7 +71,7 @@ class PuzzleSetter:
         for ply, (move, board) in enumerate(zip(game.moves, game.positions(), strict=False), 1):
             if (error := move.error) and not error.repeats and board.turn in colors:
                 answers = self._answers(board, game.lines[ply - 1], error)
-                yield Puzzle(game, ply, board.copy(stack=False), error, answers)
+                yield Puzzle(game, ply, board.copy(), error, answers)
 
     def _answers(
         self, board: chess.Board, best: Variation, error: MoveError

@@ -6,7 +6,7 @@ import chess
 
 from plumbline.explain.geometry import ranks_for, squares_in
 from plumbline.explain.ideas.step import ATTACK, KING, PRESSURE, TEMPO, TRADE, Idea, Step
-from plumbline.explain.material import has_no_escape, move_gain, pins_on, value_at
+from plumbline.explain.material import can_trade, has_no_escape, move_gain, pins_on, value_at
 from plumbline.explain.words import listed, piece_name, spoken
 
 
@@ -48,7 +48,7 @@ def tempo(step: Step) -> Iterator[Idea]:
     is_pawn, flees = bool(board.pawns >> first & 1), step.reply.from_square == first and step.reply
     # A move can also threaten a pawn without attacking it, for example by removing its defender.
     verb = "attacks" if all(step.new_attacks >> x & 1 for x in targets) else "threatens"
-    if board.piece_type_at(first) == step.piece != chess.PAWN and step.new_attacks >> first & 1:
+    if step.new_attacks >> first & 1 and can_trade(board, first, step.target):
         yield step.idea(f"offers a trade of {step.name}s", 22, TRADE, first)
     elif step.is_check:
         yield step.idea(

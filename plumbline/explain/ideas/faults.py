@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 
 import chess
 
-from plumbline.explain.geometry import ahead_of, files, rank_for, ranks_for, squares_in
+from plumbline.explain.facts.space import is_undeveloped
+from plumbline.explain.geometry import ahead_of, files, rank_for, squares_in
 from plumbline.explain.ideas import step as topics
 from plumbline.explain.ideas.attack import new_targets
 from plumbline.explain.ideas.piece_play import is_developing, room_gained
@@ -121,9 +122,9 @@ def _is_passive(step: Step, better: Step) -> Iterator[Idea]:
 
 
 def _neglects_development(step: Step, better: Step) -> Iterator[Idea]:
-    at_home = step.us.minors & ranks_for(step.color, 1, 1)
+    at_home = [x for x in squares_in(step.us.minors) if is_undeveloped(step.us, x)]
     is_free = step.is_quiet and not (step.origin in step.us.stakes or step.before.is_check())
-    if not is_free or at_home.bit_count() < 2 or is_developing(step):
+    if not is_free or len(at_home) < 2 or is_developing(step):
         return
     is_useful = is_developing(better) or better.is_castling
     is_central = better.piece == chess.PAWN and files("de") & (
@@ -137,7 +138,7 @@ def _neglects_development(step: Step, better: Step) -> Iterator[Idea]:
         words = f"moves the {step.name} again while other pieces are undeveloped"
     else:
         return
-    yield step.idea(words, 34, topics.DEVELOPMENT, *squares_in(at_home))
+    yield step.idea(words, 34, topics.DEVELOPMENT, *at_home)
 
 
 def _trades_badly(step: Step, better: Step) -> Iterator[Idea]:

@@ -15,7 +15,7 @@ from plumbline.explain.geometry import squares_in
 from plumbline.explain.ideas.attack import new_targets
 from plumbline.explain.ideas.step import DEFENCE, Idea, Step
 from plumbline.explain.ideas.trades import is_even_trade
-from plumbline.explain.material import after, cheapest_capture, move_gain, value_at
+from plumbline.explain.material import after, at_stake, cheapest_capture, move_gain, value_at
 from plumbline.explain.words import piece_on, spoken
 
 # These numbers rank the opponent's lines by importance. The first is for a mate, the second for a
@@ -125,7 +125,7 @@ class Parry:
         step, name, first = self._step, self._name, self._danger.moves[1]
         if not step.is_capture or self._at_start(link, link.source) != step.target:
             return "", step.target
-        victim, is_plain = piece_on(step.before, step.target), not self._danger.is_named
+        victim, is_plain = step.victim, not self._danger.is_named
         if (first.from_square, first.to_square) == (step.target, step.origin) and is_plain:
             words = f"trades off the attacked {step.name}"
             if step.piece == chess.PAWN:
@@ -146,7 +146,7 @@ class Parry:
             is_traded = is_even_trade(step) and step.origin in step.us.stakes
             return f"trades off the attacked {step.name}" * is_traded, step.target
         reach = self._play.boards[link.ply].attacks_mask(link.source) * (link.ply > 1)
-        is_safe = not (step.target in step.us_after.stakes or reach >> step.target & 1)
+        is_safe = not (at_stake(step.after, step.target) or reach >> step.target & 1)
         return self._retreat(link) if is_safe else "", step.target
 
     def _retreat(self, link: Link) -> str:

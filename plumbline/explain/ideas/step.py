@@ -130,6 +130,12 @@ class Step:
         return not (self.is_capture or self.is_taken or self.is_castling or self.move.promotion)
 
     @property
+    def victim(self) -> str:
+        """The piece that the move captures, as in "knight on d5"."""
+        is_en_passant = self.before.is_en_passant(self.move)
+        return piece_on(self.before, self.target ^ 8 if is_en_passant else self.target)
+
+    @property
     def castling_wing(self) -> str:
         return "kingside" if self.before.is_kingside_castling(self.move) else "queenside"
 

@@ -8,7 +8,7 @@ from plumbline.explain.facts.survey import Side
 from plumbline.explain.geometry import file_of, files, rank_for
 from plumbline.explain.ideas.step import ACTIVITY, ATTACK, CAPTURE, ENDING, TRADE, Idea, Step
 from plumbline.explain.material import lead, move_gain, value_at
-from plumbline.explain.words import piece_on, side, spoken
+from plumbline.explain.words import side, spoken
 
 _CLEAR_LEAD = 2
 # A piece is active if it has at least this many safe squares.
@@ -94,7 +94,7 @@ def piece_trade(step: Step) -> Iterator[Idea]:
     """The move trades a knight, bishop or rook for one of the same value."""
     if not is_even_trade(step) or step.piece == chess.QUEEN:
         return
-    us, victim = step.us, piece_on(step.before, step.target)
+    us, victim = step.us, step.victim
     attackers = us.enemy.king_attackers
     defends = chess.square_distance(step.target, us.enemy.king) <= 2
     if step.target in attackers and len(attackers) >= 2 and us.enemy.can_attack:
@@ -130,7 +130,7 @@ def capture(step: Step) -> Iterator[Idea]:
     enemy = step.us.enemy
     is_pawn = bool(enemy.pawns >> step.target & 1)
     is_central = is_pawn and bool(chess.BB_CENTER >> step.target & 1)
-    victim = "centre " * is_central + piece_on(step.before, step.target)
+    victim = "centre " * is_central + step.victim
     is_shelter = is_pawn and chess.square_distance(step.target, enemy.king) <= 1
     if is_shelter and step.us.can_attack and not files("de") >> enemy.king & 1:
         yield step.idea("breaks open the king's pawn cover", 44, ATTACK, enemy.king)

@@ -5,7 +5,6 @@ from typing import Any
 import chess
 
 from plumbline.explain.explainer import Explainer
-from plumbline.explain.lines import reply_in
 from plumbline.review.export import chapter
 from plumbline.review.page.encoding import Sentences, line_text, score_text, squares_text
 from plumbline.review.retry import Answer, Puzzle
@@ -59,7 +58,8 @@ def _answer(
     line to play before highlighting them.
     """
     board, line, cause = puzzle.board, answer.line, answer.cause
-    score = score_text(Score.found(reply_in(line), chess.BLACK))
+    # A mate is counted from before the move, as it is in the reason.
+    score = "mate" if line.mate == 1 else score_text(Score.found(line, chess.WHITE))
     if not cause:
         shown, reason = _right_answer(puzzle, answer, explainer)
         return [1, shown, score, sentences.index(reason)]

@@ -113,7 +113,8 @@ def line_holds(board, words):
 def threat_holds(board, text):
     if offer := re.fullmatch(r"(White|Black) offers a trade of (\w+)s", text):
         ours, theirs = (board.pieces(chess.PIECE_NAMES.index(offer[2]), x) for x in chess.COLORS)
-        return (offer[1] == "White") != board.turn and any(board.attacks(x) & theirs for x in ours)
+        trades = (x for x in board.legal_moves if {x.from_square, x.to_square} <= {*ours, *theirs})
+        return (offer[1] == "White") != board.turn and any(trades)
     found = re.fullmatch(r"(White|Black) threatens (.+?) with (.+)", text)
     if not found or (found[1] == "White") == board.turn or board.is_check():
         return False

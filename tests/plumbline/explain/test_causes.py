@@ -114,10 +114,23 @@ def test_a_sacrifice_is_material_that_does_not_come_straight_back(engine, fen, s
             "Rc7 Rb1",
             "Rc7 is better: it brings a rook to the seventh",
         ),
-        ("r3k3/pp3ppp/8/3N4/8/8/PP3PPP/4K3 w", "a3 Nc7+", r"Nc7\+ wins the .* by forking"),
+        (
+            "r3k3/pp3ppp/8/3N4/8/8/PP3PPP/4K3 w",
+            "a3 Nc7+",
+            r"Nc7\+ wins the .* by forking the king and the rook",
+        ),
+        ("r5k1/p4ppp/8/1Pp5/8/8/P4PPP/R5K1 w - c6 0 20", "bxc6 h4", "bxc6 .*the pawn on c5"),
     ],
 )
 def test_a_comparison_leads_with_one_sentence(engine, explainer, fen, moves, sentence):
     board = chess.Board(fen)
     lines = [line_of(engine, board, san, depth=12) for san in moves.split()]
     assert re.match(sentence, explainer.compare(board, *lines).sentence)
+
+
+@pytest.mark.parametrize("is_mirrored", [False, True])
+def test_a_fork_names_all_its_targets_for_either_colour(engine, explainer, is_mirrored):
+    board = chess.Board("6k1/pp3ppp/8/8/1n6/4Q3/PP3PPP/R3K3 b")
+    board = board.mirror() if is_mirrored else board
+    purpose = explainer.purpose(board, line_of(engine, board))
+    assert purpose.endswith("by forking the king, the queen and the rook")

@@ -78,6 +78,12 @@ def test_a_threat_names_the_least_that_it_wins(explainer):
     assert re.match(r"White threatens to win (at least )?a pawn with .xe5", threat.text)
 
 
+def test_an_attack_on_a_pinned_piece_is_no_offer_to_trade(explainer):
+    board = chess.Board("2r1k2r/p3bppp/2n5/4N3/Q7/8/5PPP/3R2K1 b k - 0 20")
+    [threat] = explainer.explain(board).tactics
+    assert threat.text.startswith("White threatens to win")
+
+
 def test_a_pawn_that_is_regained_is_not_won(explainer):
     board = chess.Board(FRENCH)
     line = Variation(moves_of(board, "dxc5 Nc6 Nf3 Nge7 Bd3 Ng6"), 120, 10)

@@ -71,11 +71,16 @@ def test_a_plan_that_the_move_does_not_serve_is_not_named(fen, line, absent):
     assert not [idea for idea in ideas_of(step_of(fen, line)) if absent in idea.words]
 
 
+def test_a_piece_that_is_given_away_with_check_is_not_rescued():
+    assert not list(rescues(step_of("6k1/5pp1/8/6b1/7R/8/5PP1/6K1 w", "Rh8+ Kxh8")))
+
+
 @pytest.mark.parametrize(
     ("fen", "played", "better", "words"),
     [
         (QUEEN_OUT, "Qf3 Nd4 Qd1", "Nf3 Be7", "puts the queen where ...Nd4 drives it back with gain of time"),
         (QUEEN_OUT, "Kf1 Be7", "Nf3 Be7", "gives up the right to castle"),
+        ("2b1n1k1/pp3ppp/4p3/8/2P5/3PB3/PP2NPPP/6K1 b - - 0 40", "h5 Kf1", "e5 Kf1", None),
         (QUEEN_OUT, "Kf1 Be7", "Ke2 Be7", None),  # The other move gives it up too.
         ("r1b2rk1/ppp2ppp/1qp2n2/8/3PP3/8/PPP2PPP/RNBQ1RK1 w", "e5 Nd5", "Qd3 Rd8",
          "gives up control of d5, and lets the knight in with ...Nd5"),

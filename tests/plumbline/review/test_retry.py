@@ -8,6 +8,8 @@ from engine.driver.limits import Limits
 from engine.driver.report import Variation
 from engine.search.scores import MATE
 from plumbline.explain.explainer import Explainer
+from plumbline.review.page.encoding import Sentences
+from plumbline.review.page.puzzle_content import puzzle_content
 from plumbline.review.retry import PuzzleSetter, is_accepted
 from plumbline.review.scale import winning_chances
 from tests.plumbline.review.reviewing import analysed, parsed, record_of
@@ -89,3 +91,22 @@ def test_puzzles_are_exported_as_chapters_of_a_study(tmp_path):
         solution, played = chapter.variations
         assert (solution.san(), played.san(), played.nags) == (error["best"], error["san"], {4})
         assert "good too" in str(chapter).replace("\n", " ")
+
+
+def answers_on_the_page(engine, text, color):
+    """Map each move to its score and its reason."""
+    puzzle, sentences = last_puzzle(engine, text, color), Sentences()
+    rows = puzzle_content(puzzle, Explainer(engine.weights), sentences)["answers"]
+    return {line.split()[1]: (score, sentences.as_list()[at]) for _, line, score, at, *_ in rows}
+
+
+def test_an_answers_score_and_its_reason_count_a_mate_alike(engine):
+    game = '[FEN "7k/8/5K2/8/8/8/8/R7 w - - 0 60"]\n\n60. Ra8+ Kh7 61. Rh8+ *'
+    score, reason = answers_on_the_page(engine, game, chess.WHITE)["Rb8"]
+    assert score == "#2" and reason.startswith("mates in 2")
+
+
+def test_an_answer_takes_back_only_if_something_was_taken(engine):
+    game = '[FEN "r5k1/pp3ppp/2n5/8/3P4/5N2/1P3PPP/4B1K1 b - - 0 20"]\n\n20... Ne5 21. Kf1 *'
+    answers = answers_on_the_page(engine, game, chess.WHITE)
+    assert all(answers[san][1].startswith("wins the knight") for san in ("Nxe5", "dxe5"))
