@@ -14,7 +14,7 @@ from engine.board.draws import FIFTY_MOVES
 from engine.core import MAX_HASH_MEGABYTES, MAX_THREADS
 from engine.driver.limits import Limits
 from engine.errors import PlumblineError
-from engine.notation.fen import why_unplayable
+from engine.notation.fen import possible_en_passant, why_unplayable
 from engine.people.recent import RECENT_PLIES
 from engine.search.scores import MAX_DEPTH
 from uci.declaration import Option
@@ -113,20 +113,30 @@ def playable(board: chess.Board) -> chess.Board:
 
 
 def with_sound_history(board: chess.Board) -> chess.Board:
-    """Return a copy of the board, and drop its move stack if the recent moves are invalid.
+    """Return a copy of the board, without a history that the position cannot have had.
+
+    That means an impossible en passant square, or a move stack whose recent moves are invalid.
+    """
+    copy = playable(board).copy(stack=_has_sound_stack(board))
+    copy.ep_square = possible_en_passant(copy)
+    return copy
+
+
+def _has_sound_stack(board: chess.Board) -> bool:
+    """Test the moves that led to the position.
 
     The recent moves must be legal and must lead to the current position. python-chess does not
     ensure this: it can push an illegal move, and a board can be edited after its moves were made.
     Only the moves that the engine replays are checked. The engine needs those moves to detect
     repetitions and to predict human moves.
     """
-    replayed = max(min(playable(board).halfmove_clock, FIFTY_MOVES), RECENT_PLIES)
+    replayed = max(min(board.halfmove_clock, FIFTY_MOVES), RECENT_PLIES)
     replay = board.copy(stack=replayed)
     for move in reversed([replay.pop() for _ in range(len(replay.move_stack))]):
         if why_unplayable(replay) or (move and not replay.is_legal(move)):
-            return board.copy(stack=False)
+            return False
         replay.push(move)
-    return board.copy(stack=replay == board)
+    return replay == board
 
 
 def sound_game(game: chess.pgn.Game | chess.Board) -> chess.pgn.Game:
@@ -156,4 +166,5 @@ def legal_moves(board: chess.Board, moves: Iterable[chess.Move]) -> tuple[chess.
             raise TypeError(f"a move must be a chess.Move, not {type(move).__name__}")
         if not board.is_legal(move):
             raise ValueError(f"{move} is not legal in {board.fen()}")
-    return chosen
+    # python-chess accepts castling as e1g1 and as e1h1. Parsing gives the board's own form.
+    return tuple(board.parse_uci(move.uci()) for move in chosen)

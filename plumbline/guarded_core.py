@@ -68,6 +68,7 @@ class GuardedCore:
                 self._lock.release()
 
         self._acquire()
+        control.restart()
         self._analysis = threading.current_thread(), control
         return search
 

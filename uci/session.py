@@ -58,7 +58,7 @@ def _start_afresh(limits: Limits, control: Control) -> Limits:
     """Restart the move timer after waiting for compilation, and deduct the wait from the clock."""
     if limits.clock is not None:
         limits = limits._replace(clock=limits.clock - control.on_the_clock())
-    control.started = control.clock_started = time.perf_counter()
+    control.restart()
     return limits
 
 

@@ -40,6 +40,10 @@ class Control:
         self.stopped = False
         self._changed = threading.Condition()
 
+    def restart(self) -> None:
+        """Count the search's time from now, because it had to wait before it could begin."""
+        self.started = self.clock_started = time.perf_counter()
+
     def stop(self) -> None:
         self.stopped = True
         self.wake()

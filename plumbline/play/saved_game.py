@@ -2,11 +2,12 @@
 
 import datetime
 import itertools
+import os
 from collections.abc import Callable
 from pathlib import Path
 
 from engine.errors import PlumblineError
-from engine.files import STANDARD_STREAM, file_digest, read_lines, replace_file
+from engine.files import STANDARD_STREAM, check_outputs, file_digest, read_lines, replace_file
 from engine.files.skipped import Skipped
 from engine.notation.pgn import read_games
 from engine.player.casual import CasualGame, GameSetup
@@ -61,12 +62,14 @@ def choose_path(
 ) -> Path:
     """Return the file to save the game in.
 
-    A resumed game is saved to its original file only if that file holds just what we would write.
-    Anything extra, such as a user's comment, would be lost when the file is rewritten.
+    A resumed game is saved to its original file only if that file is writable and holds just what
+    we would write. Anything extra, such as a user's comment, would be lost when it is rewritten.
     """
-    if resumed and asked in (None, resumed) and _holds_only(resumed, encoding, game):
+    is_ours = resumed and os.access(resumed, os.W_OK) and _holds_only(resumed, encoding, game)
+    if resumed and is_ours and asked in (None, resumed):
         return resumed
     path = asked or Path(f"plumbline-{datetime.datetime.now():%Y%m%d-%H%M%S}.pgn")
+    check_outputs([path])
     if path.is_file() and path.stat().st_size:
         raise PlumblineError(
             f"{path} exists already; give --pgn a new name, or go on with --resume alone"

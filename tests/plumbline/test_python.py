@@ -261,3 +261,18 @@ def test_a_review_agrees_with_its_json_and_leaves_the_game_alone():
     for bad in (game, chess.pgn.read_game(io.StringIO("1. e4 e5 2. Ke3 *"))):
         with pytest.raises(ValueError, match=r"not legal|not read whole"):
             engine.review(bad, depth=1)
+
+
+def test_a_capture_on_an_impossible_en_passant_square_is_refused(player):
+    board = chess.Board("4k3/3p4/8/3pP3/8/8/7P/4K3 w - d6 0 1")
+    with pytest.raises(ValueError, match="e5d6 is not legal"):
+        player.search(board, depth=1, moves=[chess.Move.from_uci("e5d6")])
+
+
+def test_castling_may_be_given_as_king_takes_rook():
+    board = chess.Board("r3k2r/pppq1ppp/8/8/8/8/PPPQ1PPP/R3K2R w KQkq - 0 1")
+    onto_rook, usual = map(chess.Move.from_uci, ("e1h1", "e1g1"))
+    level = plumbline.Engine(options={"Skill Level": 5})
+    assert level.search(board, depth=3, moves=[onto_rook]).move == usual
+    with pytest.raises(ValueError):
+        level.compare(board, onto_rook, usual)

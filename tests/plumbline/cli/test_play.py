@@ -88,3 +88,8 @@ def test_a_file_that_is_edited_during_the_game_is_left_to_its_editor(play, path,
     monkeypatch.setattr("builtins.input", lambda _: path.write_text("mine") and "quit")
     play("", colour="black")
     assert path.read_text() == "mine" and len(saved(path.with_name("game-2.pgn"))[1]) == 1
+
+
+def test_a_folder_for_the_game_is_refused_before_the_first_move(play, tmp_path):
+    with pytest.raises(PlumblineError, match="it is a folder"):
+        play("e4\n", pgn=tmp_path)
