@@ -26,7 +26,7 @@ from tuning.runs.identity import Identity
 from tuning.runs.jobs import workers
 from tuning.runs.journal import Journal
 from tuning.runs.resuming import journal_for
-from tuning.spsa.short_games import play_hasty_pair
+from tuning.spsa.pairs import play_hasty_pair
 
 # A lead is the first player's fraction of the points minus 0.5. This factor converts it to Elo.
 ELO_PER_POINT = 1600 / math.log(10)
@@ -74,7 +74,7 @@ def main() -> None:
     with journal_for(identity, options.journal) as journal, workers(None, None) as pool:
         done = {entry["pair"] for entry in journal.entries}
         pairs = (pair(number) for number in range(options.games // 2) if number not in done)
-        for played, lead in pool.run(play_hasty_pair, pairs):
+        for played, (lead, _) in pool.run(play_hasty_pair, pairs):
             journal.add({"pair": played.number // 2, "lead": lead / 4})
     report(changes, journal, options.seed)
 

@@ -38,7 +38,9 @@ def go(board, words):
     if FAULT == "no-limits" or FAULT == "no-nodes" and "depth" not in words:
         time.sleep(3600)
     time.sleep({"hang": 3600, "slow": 0.3}.get(FAULT, 0))
-    if FAULT.startswith("bound"):
+    if FAULT == "no-score" or FAULT == "some-scores" and next(searches) % 5 == 0:
+        print("bestmove", choose(board))
+    elif FAULT.startswith("bound"):
         print("info depth 1 score cp 17" if FAULT == "bound-last" else "")
         print("info depth 2 score cp 99 lowerbound\nbestmove", choose(board))
     elif FAULT == "bad-ponder":

@@ -80,7 +80,7 @@ class PlayerOptions(NamedTuple):
 class EventOptions(NamedTuple):
     games: Annotated[
         int | None,
-        Option(min=1, help="Games for each pairing. [default: 100, or until the SPRT ends]"),
+        Option(min=1, help="Games for each pairing. [default: 100, or 100000 with --sprt]"),
     ] = None
     gauntlet: Annotated[
         bool, Option("--gauntlet", help="Play only the first player against the others.")

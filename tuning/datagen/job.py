@@ -13,7 +13,7 @@ from tuning.data import kernels, samples, store
 from tuning.data.sources import Source
 from tuning.data.text import format_sample
 from tuning.datagen.run import DataCount, Datagen
-from tuning.datagen.scorer import RecipeRequest
+from tuning.datagen.scorer import RecipeRequest, plays_chess960
 from tuning.datagen.stored import stored_games
 from tuning.games.openings import OpeningBook
 from tuning.runs.appending import exclusive, set_aside
@@ -47,6 +47,11 @@ class DatagenJob(NamedTuple):
             workers as pool,
         ):
             datagen = Datagen(request.recipe(pool, display.note), self.book, stored)
+            if source and not plays_chess960(request.scorer, pool):
+                display.note(
+                    f"{request.scorer.name} does not play Chess960, so any position with Chess960 "
+                    "castling rights is left out."
+                )
             if start is Start.FRESH and store.is_data_file(self.out):
                 display.note(f"Starting afresh. The old data is now in {set_aside(self.out)}.")
             began = time.perf_counter()

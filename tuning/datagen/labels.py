@@ -22,6 +22,8 @@ def label_in_bulk(teacher: Teacher, records: bytes, limit: chess.engine.Limit | 
     if not bulk.are_safe(rows := bulk.as_samples(records)):
         raise PlumblineError("the data holds a record that is not a chess position")
     fens = bulk.fens_of(rows)
+    if "uci_chess960" not in teacher.options:
+        fens = ["" if _CASTLES_BY_FILE.search(fen) else fen for fen in fens]
     rows, fens = rows[np.array([bool(fen) for fen in fens], bool)], [fen for fen in fens if fen]
     if rules_command := teacher.rules(any(map(_CASTLES_BY_FILE.search, fens))):
         teacher.talk.send(rules_command)

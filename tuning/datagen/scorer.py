@@ -47,6 +47,8 @@ class RecipeRequest(NamedTuple):
         if not self.is_static:
             limit = choose_limit(scorer, self.nodes, self.depth, workers, remark)
         chess960 = choose_chess960_share(scorer, self.chess960_share, workers)
+        if self.chess960_share is None:  # The default gives way to the shares that the user chose.
+            chess960 = min(chess960, round(max(1 - self.ending_share - self.random_share, 0), 9))
         (shares := StartShares(chess960, self.ending_share, self.random_share)).check()
         return Recipe(scorer.with_files(workers), limit, self.seed, shares, self.sampling)
 
@@ -70,9 +72,9 @@ def choose_chess960_share(scorer: PlayerSpec, asked: float | None, workers: Work
 
     The default is a tenth, or 0 if the labelling engine does not play Chess960.
     """
-    if asked == 0 or not scorer.command:
-        return DEFAULT_CHESS960_SHARE if asked is None else asked
-    if all(workers.on_each_machine(functools.partial(_plays_chess960, scorer))):
+    if asked == 0:
+        return 0.0
+    if plays_chess960(scorer, workers):
         return asked or DEFAULT_CHESS960_SHARE
     if asked:
         raise PlumblineError(f"{scorer.name} does not play Chess960; leave out --chess960-share")
@@ -105,7 +107,12 @@ def choose_limit(
     return Limit(depth=FALLBACK_DEPTH)
 
 
-def _plays_chess960(scorer: PlayerSpec) -> bool:
+def plays_chess960(scorer: PlayerSpec, workers: Workers) -> bool:
+    job = functools.partial(_declares_chess960, scorer)
+    return not scorer.command or all(workers.on_each_machine(job))
+
+
+def _declares_chess960(scorer: PlayerSpec) -> bool:
     with start_engine(scorer, Client) as engine:
         return "uci_chess960" in engine.options
 

@@ -11,6 +11,9 @@ from uci.client.engine import UNTIMED_SECONDS, Client, go_command
 from uci.client.info import last_score, score_in
 
 _STATIC_SCORE = re.compile(rb"Final evaluation:?[ \t]+([+-]?[0-9]{1,6}\.[0-9]+)")
+# Some engines play a forced move without a search, and so without a score. That position gets no
+# label. An engine that gives no score for more than this many searches in a row is refused.
+_MOST_UNSCORED = 20
 
 
 class Teacher(Client):
@@ -19,7 +22,7 @@ class Teacher(Client):
     After `new_game`, the caller must call `play` for each position of the game, in order.
     """
 
-    _fen, _first_ply = "", 0
+    _fen, _first_ply, _unscored_in_a_row = "", 0, 0
 
     def new_game(self) -> None:
         self._fen = ""
@@ -42,7 +45,9 @@ class Teacher(Client):
 
     def think(self, request: Sequence[str], seconds: float) -> list[str]:
         lines = super().think(request, seconds)
-        if all(score_in(line) is None for line in reversed(lines)):
+        is_scored = any(score_in(line) is not None for line in reversed(lines))
+        self._unscored_in_a_row = 0 if is_scored else self._unscored_in_a_row + 1
+        if self._unscored_in_a_row > _MOST_UNSCORED:
             raise PlumblineError(f"{self.name} gave no score after: {'; '.join(request)}")
         return lines
 

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -16,6 +17,8 @@ from tuning.runs.jobs import Workers
 from uci.client.process import split_command
 from uci.options import find_option
 
+# An extension begins with a letter, so the ".2" of "mine-1.2" is part of the engine's name.
+_EXTENSION = re.compile(r"(?<=.)\.[A-Za-z]\w*$")
 _OWN_NAMES, _OWN_SUFFIXES = ("self", "material"), (".json", ".weights")
 # These options, in lower case, have no effect on a game without a clock.
 _IGNORED_IF_UNTIMED = ("move overhead", "ponder", "uci_showwdl", "compile wait", "debug log file")
@@ -95,7 +98,8 @@ def parse_player(text: str, settings: list[str], folder: str = "") -> PlayerSpec
     """Read `self`, `material`, a weights or parameter file, or the command of a UCI engine."""
     if not is_own(text):
         command = split_command(text)
-        return PlayerSpec(Path(command[0]).stem, command, None, parse_settings(settings), folder)
+        name = _EXTENSION.sub("", Path(command[0]).name)
+        return PlayerSpec(name, command, None, parse_settings(settings), folder)
     if folder:
         raise PlumblineError(f"{text} plays in this process, so it has no working directory")
     name, source = " ".join([Path(text).stem, *settings]), "" if text == "self" else text

@@ -33,7 +33,11 @@ def played(
         journal_for(tournament.identity(), checkpoint, start, migrate=upgrade_match) as journal,
         showing_resumption(journal, display, games_per_entry=1),
     ):
+        earlier_games = len(journal.entries)
         with display.progress("Playing", tournament.total_games) as advance:
             for scores in tournament.play(workers, journal, outputs):
                 advance(len(journal.entries), brief_summary(Results(tournament, scores)))
+        if earlier_games > sum(score.played for score in scores.matches.values()):
+            journal.is_kept = True
+            display.note(f"This run is shorter than the earlier one, kept in {journal.path}.")
         yield Results(tournament, scores, inherited=journal.plan.get("inherited", 0))

@@ -63,9 +63,14 @@ class Identity(NamedTuple):
         return ""
 
     def shared_with(self, other: "Identity") -> "Identity":
-        """Keep the settings and files that both identities record, except Plumbline's own hash."""
+        """Keep the settings and files that both identities record, to compare two releases' runs.
+
+        Plumbline's own hash is left out, and so are the players' names, because each release has
+        its own way to derive a name from a command.
+        """
+        shared = {name for name in other.settings if not name.endswith(" name")}
         return Identity(
-            {name: x for name, x in self.settings.items() if name in other.settings},
+            {name: x for name, x in self.settings.items() if name in shared},
             {name: x for name, x in self.digests.items() if name in other.digests.keys() - {BUILD}},
         )
 

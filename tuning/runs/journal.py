@@ -24,6 +24,7 @@ class Journal:
         self.header: Entry = {}
         self.entries: list[Entry] = []
         self.remark = ""  # This message tells the user why earlier work is not being resumed.
+        self.is_kept = False  # If this is set, a journal in the cache outlasts its run.
         if has_contents(path):
             self._read()
 

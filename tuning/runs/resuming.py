@@ -79,7 +79,7 @@ def journal_for(
         else:
             _resume(journal, identity, start)
         yield journal
-        if path is None:
+        if path is None and not journal.is_kept:
             chosen.unlink()
 
 

@@ -1,6 +1,7 @@
 """The work of `plumbline spsa`: running or resuming the tuning, and saving the parameters."""
 
 import functools
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from tuning.games.parameter_file import save_parameters, with_current_names
 from tuning.migration.runs import upgrade_spsa
 from tuning.runs.display import Display
 from tuning.runs.jobs import Workers
-from tuning.runs.journal import Entry
+from tuning.runs.journal import Entry, Journal
 from tuning.runs.resuming import Start, journal_for, showing_resumption
 from tuning.spsa.parameters import TunedParameter, choose_parameters, values_set
 from tuning.spsa.run import Spsa, SpsaState
@@ -36,9 +37,7 @@ class SpsaJob(NamedTuple):
             journal_for(spsa.identity(), self.checkpoint, start, plan, migrate) as journal,
             showing_resumption(journal, display, games_per_entry=2),
         ):
-            with display.progress("Tuning", spsa.pairs) as advance:
-                state = spsa.tune(workers, journal, lambda n: advance(n, f"{2 * n} games"))
-            return self._save(state)
+            return self._save(_tune(spsa, workers, journal, display))
 
     def _save(self, state: SpsaState) -> dict[str, tuple[int, int]]:
         """Save the tuned values, together with the other parameters that the user set."""
@@ -48,3 +47,22 @@ class SpsaJob(NamedTuple):
         save_parameters(values_set(given, declared) | tuned, self.command, self.out)
         parameters = with_current_names(state.parameters, declared)
         return {name: (parameter.start, tuned[name]) for name, parameter in parameters.items()}
+
+
+def _tune(spsa: Spsa, workers: Workers, journal: Journal, display: Display) -> SpsaState:
+    """Play the games. Show the first forfeit of each kind at once, and their numbers at the end."""
+    shown = set[str]()
+    with display.progress("Tuning", spsa.pairs) as advance:
+
+        def on_pair(pairs: int, forfeits: list[tuple[str, str]]) -> None:
+            advance(pairs, f"{2 * pairs} games")
+            for kind, message in forfeits:
+                if kind not in shown:
+                    shown.add(kind)
+                    display.note(f"A game was forfeited ({message}).")
+
+        state = spsa.tune(workers, journal, on_pair)
+    if counts := Counter(kind for entry in journal.entries for kind in entry.get("forfeits", ())):
+        listed = ", ".join(f"{kind} {count}" for kind, count in counts.most_common())
+        display.note(f"Forfeits in {2 * spsa.pairs} games, counted by their results: {listed}.")
+    return state

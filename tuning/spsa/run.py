@@ -12,13 +12,13 @@ from typing import NamedTuple
 from engine.errors import PlumblineError
 from tuning.games.openings import OpeningBook
 from tuning.games.players import PlayerSpec
-from tuning.games.referee import Adjudication, Pairing, play_pairing
+from tuning.games.referee import Adjudication, Pairing
 from tuning.games.time_control import TimeControl
 from tuning.runs.identity import Identity
 from tuning.runs.jobs import Workers
 from tuning.runs.journal import Entry, Journal
+from tuning.spsa.pairs import play_hasty_pair, play_pair
 from tuning.spsa.parameters import LEAST_STEP, TunedParameter
-from tuning.spsa.short_games import play_hasty_pair
 
 # These values follow the advice of Spall, the inventor of SPSA. The first two are the exponents
 # with which the step and the learning rate decay. The third is the stability constant, as a
@@ -27,6 +27,9 @@ _STEP_DECAY, _RATE_DECAY, _STABILITY_SHARE = 0.101, 0.602, 0.1
 # The result of a pair of games is applied to the parameters only after a delay, so that many pairs
 # can be played at once. The delay is at least this fraction of the run's pairs.
 _LAG_SHARE = 0.01
+
+# This receives the number of pairs played so far, and the forfeits of the latest pair.
+OnPair = Callable[[int, list[tuple[str, str]]], None]
 
 
 class SpsaState:
@@ -83,11 +86,6 @@ class SpsaState:
         return {name: round(value) for name, value in self.values.items()}
 
 
-def _play_pair(pairing: Pairing) -> float:
-    games = pairing, pairing._replace(number=pairing.number + 1)
-    return sum(play_pairing(game).record.half_points for game in games) - 2
-
-
 class Spsa(NamedTuple):
     base: PlayerSpec
     names: list[str]  # These are the parameter names as the user typed them.
@@ -122,11 +120,8 @@ class Spsa(NamedTuple):
         """
         return max(2 * workers.capacity(), int(_LAG_SHARE * self.pairs))
 
-    def tune(self, workers: Workers, journal: Journal, advance: Callable[[int], None]) -> SpsaState:
-        """Play the pairs of games that are not in the journal yet, and return the final state.
-
-        After each pair, `advance` is called with the number of pairs played so far.
-        """
+    def tune(self, workers: Workers, journal: Journal, on_pair: OnPair) -> SpsaState:
+        """Play the pairs of games that the journal lacks, and return the final state."""
         try:
             parameters = {x: TunedParameter(*row) for x, row in journal.plan["parameters"].items()}
             state = SpsaState(parameters, self.pairs, self.rate, self.seed, self.stride)
@@ -134,11 +129,12 @@ class Spsa(NamedTuple):
             leads = {int(entry["pair"]): float(entry["lead"]) for entry in journal.entries}
         except (AttributeError, KeyError, TypeError, ValueError):
             raise PlumblineError(f"{journal.path} is not the checkpoint of an SPSA run") from None
-        play = play_hasty_pair if self.is_hasty else _play_pair
-        for pairing, lead in workers.run(play, self._pairings(state, leads, lag)):
-            journal.add({"pair": pairing.number // 2, "lead": lead})
+        play = play_hasty_pair if self.is_hasty else play_pair
+        for pairing, (lead, forfeits) in workers.run(play, self._pairings(state, leads, lag)):
+            kinds = [kind for kind, _ in forfeits]
+            journal.add({"pair": pairing.number // 2, "lead": lead, "forfeits": kinds})
             leads[pairing.number // 2] = lead
-            advance(len(leads))
+            on_pair(len(leads), forfeits)
         for pair in range(max(self.pairs - lag, 0), self.pairs):
             state.learn(pair, leads[pair])
         return state

@@ -13,6 +13,7 @@ from tuning.data import bulk, samples
 from tuning.data.sources import Source
 from tuning.datagen import scorer
 from tuning.datagen.games import Batch, Recipe, run_batch
+from tuning.datagen.labels import label_in_bulk
 from tuning.datagen.starts import StartShares
 from tuning.datagen.stored import StoredGames
 from tuning.datagen.teacher import Teacher
@@ -86,6 +87,26 @@ def test_games_may_begin_as_endings():
 def test_a_bound_is_never_a_label():
     assert {abs(x.score) for x in played(faulty_engine("bound-last"), depth=1)} == {17}
     assert played(faulty_engine("bound-only"), 1.0, depth=1) == []
+
+
+def test_a_search_without_a_score_gives_no_label_but_an_engine_must_give_some():
+    assert {abs(x.score) for x in played(faulty_engine("some-scores"), depth=1)} == {17}
+    with pytest.raises(PlumblineError, match="gave no score"):
+        played(faulty_engine("no-score"), depth=1)
+
+
+def test_an_engine_without_chess960_scores_the_other_positions(tmp_path):
+    standard = chess.Board()
+    fischer = chess.Board.from_chess960_pos(0)
+    records = b"".join(samples.pack(x, 0, samples.NO_RESULT) for x in (fischer, standard))
+    with Teacher(split_command(faulty_engine("none"))) as teacher:
+        scored = label_in_bulk(teacher, records, None)
+    assert [x.board for x in samples.split(scored)] == [standard]
+
+
+def test_the_default_share_of_chess960_gives_way(tmp_path):
+    words = ["--games", 2, "--nodes", 50, "--ending-share", 1, "--out", tmp_path / "endings"]
+    assert plumbline("datagen", *words).stdout.startswith("2 games")
 
 
 def test_an_engine_without_chess960_needs_no_flag(tmp_path):

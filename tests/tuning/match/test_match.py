@@ -110,3 +110,26 @@ def test_an_engine_that_was_rebuilt_during_the_run_is_not_started():
     script.write_text("DEPTH = 2\n")
     with pytest.raises(PlumblineError, match=r"mine\.py has changed since the run began"):
         start_engine(spec, Client)
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [("./mine-1.2", "mine-1.2"), ("./mine-1.2.exe", "mine-1.2"), ("./mine.py --fast", "mine")],
+)
+def test_an_engines_name_keeps_its_version(command, name):
+    assert parse_player(command, []).name == name
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_shorter_run_leaves_the_games_of_a_longer_one():
+    words = ["match", "self", "material", "--nodes", "30", "--seed", str(time.time_ns())]
+    with open("/dev/full", "w") as full:  # The run fails at its end, so its checkpoint stays.
+        subprocess.run([*COMMAND, *words, "--games", "6"], stdout=full, env=environment())
+    assert "shorter than the earlier one" in plumbline(*words, "--games", 2).stderr
+    assert "Resuming after 6 games" in plumbline(*words, "--games", 6).stderr
+
+
+def test_spsa_reports_forfeits():
+    words = ["--engine", faulty_engine("options"), "--depth", 1, "--games", 4, "--out", "p.json"]
+    said = plumbline("spsa", "Blunder Rate", *words).stderr
+    assert said.count("A game was forfeited (illegal move") == 1 and "illegal move 4." in said

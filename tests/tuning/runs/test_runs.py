@@ -15,7 +15,7 @@ from tuning.games.openings import OpeningBook
 from tuning.games.players import parse_player
 from tuning.games.referee import Adjudication, Pairing
 from tuning.games.time_control import TimeControl
-from tuning.spsa.short_games import play_hasty_pair
+from tuning.spsa.pairs import play_hasty_pair
 
 
 def games_in(path):
@@ -96,7 +96,7 @@ def test_hasty_games_count_for_the_stronger_player_with_either_colour():
     paces, book = (TimeControl(nodes=500),) * 2, OpeningBook([], False, 1)
     for seats, sign in ((players, 1), (players[::-1], -1)):
         pairs = [Pairing(2 * n, seats, book.opening(n), paces, Adjudication()) for n in range(4)]
-        leads = [sign * play_hasty_pair(pair) for pair in pairs]
+        leads = [sign * play_hasty_pair(pair).lead for pair in pairs]
         assert sum(leads) > 4 and any(lead % 1 for lead in leads) and max(leads) <= 2
 
 
