@@ -151,6 +151,8 @@ def divide(fault, fen, moves, depth, chess960=False):
     board.fault = fault
     for move in moves.split():
         board.push(chess.Move.from_uci(move))
+    if fault == "unmake-spoils-the-root" and depth > 1:  # The last root move then seems illegal.
+        return [(x.uci(), count_after(board, moves_of, x, depth - 1)) for x in moves_of(board)[:-1]]
     return [(x.uci(), count_after(board, moves_of, x, depth - 1)) for x in moves_of(board)]
 
 

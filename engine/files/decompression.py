@@ -12,6 +12,8 @@ _CHUNK_BYTES = 1 << 16
 # xopen detects most compression formats, but not these two, so they are recognised here by their
 # first bytes. The Week in Chess publishes zip files, and Lichess uses pzstd (parallel zstd).
 _ZIP, _PARALLEL_ZSTD = b"PK\3\4", b"\x50\x2a\x4d\x18"
+# A line break takes two bytes in UTF-16. The keys are the byte-order marks.
+_UTF_16_NEWLINES = {b"\xff\xfe": b"\n\0", b"\xfe\xff": b"\0\n"}
 
 
 class _Joined(io.RawIOBase):
@@ -87,6 +89,7 @@ def _zip_members(file: IO[bytes]) -> Iterator[bytes]:
         # Skip hidden files, because macOS adds a hidden metadata file for each real file.
         members = [x for x in archive.infolist() if not Path(x.filename).name.startswith(".")]
         for number, member in enumerate(x for x in members if x.file_size):
-            if number:
-                yield b"\n"
-            yield from _chunks(archive.open(member.filename))
+            for index, chunk in enumerate(_chunks(archive.open(member.filename))):
+                if number and not index:
+                    yield _UTF_16_NEWLINES.get(chunk[:2], b"\n")
+                yield chunk

@@ -42,11 +42,10 @@ def guess_encoding(sample: bytes) -> EncodingGuess:
     )
     if not (name := verdict["encoding"]):
         return EncodingGuess("", False)
-    if verdict["confidence"] >= chardet.MINIMUM_THRESHOLD:
-        return EncodingGuess(name, True)
-    if _agrees_with_western(text, name):
+    is_sure = verdict["confidence"] >= chardet.MINIMUM_THRESHOLD
+    if name == WESTERN or not is_sure and _agrees_with_western(text, name):
         return EncodingGuess(WESTERN, not _UTF_8_CHARACTER.search(text))
-    return EncodingGuess(name, False)
+    return EncodingGuess(name, is_sure)
 
 
 def _non_ascii_lines(sample: bytes) -> bytes:

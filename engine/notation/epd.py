@@ -33,6 +33,9 @@ _POSITION = re.compile(
     (?:\s+(?P<counters>\d+\s+\d+)(?![\w./-]))?(?:\s+-+(?=\s+[a-z]|\s*;|$))?["']?""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+# This matches castling rights or an en passant square that `_POSITION` could not read as a field.
+# `c3` and `c6` before a string are EPD's comment opcodes.
+_STRAY_FIELD = re.compile(r'\s+(-*[KQkq][KQkq-]*|[a-h][36](?!\s+"))(?![^\s;])')
 _PLACEMENT = re.compile(r"(?:[1-8pnbrqk]{1,8}/){7}[1-8pnbrqk]", re.IGNORECASE)
 # Word processors replace hyphens and straight quotes with these characters.
 _AS_TYPED = str.maketrans(dict.fromkeys(DASHES, "-") | dict.fromkeys("“”„", '"'))
@@ -98,6 +101,11 @@ def parse_line(line: str, chess960: bool = False) -> EpdLine:
     line = line if line.isascii() else line.translate(_AS_TYPED)
     if not (match := _POSITION.match(line)):
         raise PlumblineError(f"{quoted(line)} does not begin with a position")
+    if not match["en_passant"] and (stray := _STRAY_FIELD.match(line, match.end())):
+        raise PlumblineError(
+            f"{quoted(stray[1])} is not in the place or the form of a FEN's field: "
+            "give the castling rights and then the en passant square, with - for none"
+        )
     board = parse_fen(" ".join(x or "-" for x in match.groups()), chess960)
     parsed = EpdLine(board, line[match.end() :].strip())
     if "hmvc" in parsed.rest.lower() or "fmvn" in parsed.rest.lower():
@@ -124,14 +132,21 @@ class _Heading(NamedTuple):
                 return cls(separator, names, found[0])
         return None
 
-    def parse(self, line: str, chess960: bool) -> EpdLine:
+    def cells_of(self, line: str) -> dict[str, str]:
+        """Return the line's cells by column, or none if it does not have one for each column."""
         try:
             [row] = csv.reader([line], delimiter=self.separator, skipinitialspace=True)
         except csv.Error:
-            row = []
-        if len(row) != len(self.names):
+            return {}
+        fits = len(row) == len(self.names)
+        return dict(zip(self.names, map(str.strip, row), strict=True)) if fits else {}
+
+    def has_row(self, line: str) -> bool:
+        return _POSITION.match(self.cells_of(line).get(self.position, "")) is not None
+
+    def parse(self, line: str, chess960: bool) -> EpdLine:
+        if not (cells := self.cells_of(line)):
             return parse_line(line.strip(), chess960)
-        cells = dict(zip(self.names, map(str.strip, row), strict=True))
         board, rest, _ = parse_line(cells.pop(self.position), chess960)
         return EpdLine(board, rest or "| " + " | ".join(cells.values()), cells)
 
@@ -153,7 +168,7 @@ class PositionRows:
     """
 
     def __init__(self, lines: Iterator[str], chess960: bool) -> None:
-        self._rows, self._chess960 = _rows(lines), chess960
+        self._rows, self._chess960 = _rows(lines, self._is_comment), chess960
         self._heading: _Heading | None = None
 
     def __iter__(self) -> Iterator[tuple[int, str]]:
@@ -164,6 +179,14 @@ class PositionRows:
                 return itertools.chain(first, self._rows)
             self._heading = _Heading.of(row) or self._heading
         return iter(())
+
+    def _is_comment(self, line: str) -> bool:
+        """In a table, a first cell such as "#3", or an empty one before ";", is no comment mark."""
+        if not line.lstrip().startswith(_COMMENT_MARKS):
+            return False
+        if self._heading:
+            return not self._heading.has_row(line)
+        return not ((heading := _Heading.of(line)) and heading.names[0] == "")
 
     def _are_chess960(self, rows: list[str]) -> bool:
         """Return whether most castling rights in these rows are possible only in Chess960.
@@ -214,7 +237,7 @@ def records_in(
         raise skipped.nothing_usable(path, "position")
 
 
-def _rows(lines: Iterator[str]) -> Iterator[tuple[int, str]]:
+def _rows(lines: Iterator[str], is_comment: Callable[[str], bool]) -> Iterator[tuple[int, str]]:
     """Yield each line with its number, leaving out blank lines and comments.
 
     A block of `id`, `epd` and `perft` lines is joined into one EPD line.
@@ -226,7 +249,7 @@ def _rows(lines: Iterator[str]) -> Iterator[tuple[int, str]]:
                 yield start, row
             start, row = number, line
             continue
-        if not line.strip().strip(_SEPARATORS + " ") or line.lstrip().startswith(_COMMENT_MARKS):
+        if not line.strip().strip(_SEPARATORS + " ") or is_comment(line):
             continue
         block = _BLOCK_LINE.match(line)
         if block and block["id"] and not holds_position(line) and not _Heading.of(line):

@@ -102,6 +102,10 @@ def _add_comment(node: Any, comment: str) -> None:
         node.comment = f"{node.comment} {comment}".lstrip()
 
 
+def _is_blacks_number(token: Token) -> bool:
+    return token.text.count(".") >= 3 or "…" in token.text
+
+
 class _Numbering:
     """Checks move numbers.
 
@@ -173,6 +177,8 @@ class _Builder:
                 else:
                     _add_comment(node, _comment_in(token))
             elif kind is Kind.NUMBER:
+                if node is start and board.turn == chess.WHITE and _is_blacks_number(token):
+                    raise PgnFault(token, "numbers a move of Black's, but White is to move")
                 numbering.check(token, board)
             elif kind is Kind.NAG:
                 (early_nags if node is start else node.nags).add(nag_of(token.text) or 0)

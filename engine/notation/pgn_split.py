@@ -72,6 +72,7 @@ def tag_of(token: Token) -> tuple[str, str]:
 @functools.lru_cache(maxsize=256)
 def _name_and_value(text: str) -> tuple[str, str]:
     name, _, rest = text[1:].partition(' "')
+    name = name.replace(" ", "")  # People write `[White Elo "1800"]` for `WhiteElo`.
     value = rest[:-2]
     if not (name.isalnum() and rest.endswith('"]')):
         found = _TAG.fullmatch(re.sub(r"\s+", " ", text))

@@ -60,9 +60,9 @@ _SPACED_FORFEIT = rf"(?:{_SIGN}\ [-/:{DASHES}]\ {_SIGN}|0\ [-:{DASHES}]\ 0|0:0)(
 FENCE = r"""(?i:\[/?pgn\b(?!\s*")[^\[\]\n]{0,400}\]|</?pgn>|```(?:pgn|chess|text)?)"""
 _NAME = r"[A-Za-z0-9][A-Za-z0-9_+\#=:-]*+"
 TAG_START = rf"""\[\s*+{_NAME}\s*+["“”„]"""
-# The four alternatives are a standard tag, a tag with stray or curly quotes, a tag without its
-# closing quote or bracket, and a tag without any quotes.
-_TAG = rf"""\[\s*+{_NAME}\s*+"(?:[^"\\]|\\.)*+"\s*+\]
+# The four alternatives are a standard tag, whose name may be two words, a tag with stray or curly
+# quotes, a tag without its closing quote or bracket, and a tag without any quotes.
+_TAG = rf"""\[\s*+{_NAME}(?:\ {_NAME})?\s*+"(?:[^"\\]|\\.)*+"\s*+\]
     |{TAG_START}(?:(?!{TAG_START}).){{0,4000}}?["“”]\ *\]
     |{TAG_START}[^\[\]\n]*+\]?
     |\[(?i:Event|Site|Date|Round|White|Black|Result|FEN|SetUp|Variant|ECO)\ [^\[\]\n]*+\]"""
@@ -287,10 +287,10 @@ class Scanner:
             )
         if nested > end:
             return Kind.COMMENT, self._text[self._at : nested + 1]
-        # The standard allows `{` inside a comment. But if the inner `{` directly follows a move, it
-        # is taken to open a new comment, and the current comment is reported as unclosed.
+        # The standard allows `{` inside a comment. But if the inner `{` directly follows a move or
+        # a result, it is taken to open a new comment, and the current one is reported as unclosed.
         before = body.partition("{")[0]
         words = [x for x in re.split(r"[\s.!?()]+|\$[0-9]+", before) if x and not nag_of(x)]
-        if words and spelling_of(words[-1]):
+        if words and (spelling_of(words[-1]) or result_of(before.split()[-1])):
             return Kind.UNCLOSED, before.rstrip()
         return Kind.COMMENT, body + "}"

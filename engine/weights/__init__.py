@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 
 from engine.errors import PlumblineError
-from engine.files import json_of, naming_failures, reading, replace_file
+from engine.files import inner_suffix, json_of, naming_failures, reading, replace_file
 from engine.weights import packed, text
 from engine.weights.origin import shareable
 from engine.weights.sets import WeightSet, material_only
@@ -45,7 +45,7 @@ def _read(path: Path) -> WeightSet:
 
 
 def save_weights(weights: WeightSet, path: Path) -> None:
-    """Write the binary form if the name has the suffix `.weights`, and otherwise JSON."""
+    """Write the binary form if the name ends in `.weights`, and otherwise JSON."""
     weights = WeightSet(weights.buffer, shareable(weights.origin), weights.is_plain)
-    is_packed = PACKED_SUFFIX in (suffix.lower() for suffix in path.suffixes)
+    is_packed = inner_suffix(path) == PACKED_SUFFIX
     replace_file(path, packed.pack(weights) if is_packed else text.to_text(weights).encode())

@@ -80,7 +80,11 @@ class FaultTracer:
                 break
             board, depth = child, depth - 1
         if not isinstance(found, MoveListFault):
-            raise _unrepeatable(board, depth, "asked from the next position")
+            # A generator that is sent only FENs does not make the move that leads to the position.
+            making = "" if self._generator.reads_moves else "making or "
+            raise _unrepeatable(board, depth, "asked from the next position", making)
+        if depth > 1 and not self._probe(board):
+            raise _unrepeatable(board, depth, "asked at depth 1")
         return found
 
     def _examine(self, board: chess.Board, depth: int) -> MoveListFault | _WrongCount | None:
@@ -160,8 +164,8 @@ def _is_same_fault(simpler: MoveListFault, found: MoveListFault) -> bool:
     return simpler.surplus * found.surplus > 0
 
 
-def _unrepeatable(board: chess.Board, depth: int, when: str) -> PlumblineError:
+def _unrepeatable(board: chess.Board, depth: int, when: str, making: str = "") -> PlumblineError:
     return PlumblineError(
         f"the count at depth {depth} is wrong after '{fen_command(board)}', but right when "
-        f"{when}: suspect unmaking moves, or a hash table"
+        f"{when}: suspect {making}unmaking moves, or a hash table"
     )

@@ -239,3 +239,21 @@ def test_a_game_log_keeps_what_others_wrote(tmp_path):
 def test_a_file_that_a_run_resumes_from_is_not_given_a_false_name(tmp_path):
     with pytest.raises(PlumblineError, match="cannot be compressed"), exclusive(tmp_path / "a.gz"):
         pass
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_zip_of_utf_16_files_is_read_whole(tmp_path, encoding):
+    names = ["one", "two", "three"]
+    (path := tmp_path / "a.zip").write_bytes(
+        zipped(*(f"\ufeff{x}".encode(encoding) for x in names))
+    )
+    assert list(read_lines(path)) == names
+
+
+def test_utf_8_among_much_western_prose_is_refused(tmp_path):
+    prose = "{Les Blancs ont déjà perdu la qualité, et leur roi est très exposé à l'échec.}\n" * 3
+    (path := tmp_path / "a.pgn").write_bytes(prose.encode("cp1252"))
+    assert "déjà" in next(read_lines(path))
+    path.write_bytes(prose.encode("cp1252") + '[White "Hübner"]\n'.encode())
+    with pytest.raises(PlumblineError, match="--encoding"):
+        list(read_lines(path))

@@ -9,7 +9,7 @@ from engine.driver.limits import Limits
 from engine.errors import PlumblineError
 from engine.files import MAX_LINE_LENGTH, read_lines, replacing
 from engine.files.skipped import Skipped
-from engine.notation.epd import perft_counts, read_records
+from engine.notation.epd import parse_line, perft_counts, read_records
 from engine.notation.fen import looks_like_fen, parse_fen
 from engine.notation.pgn import read_games
 from tests.messy import TYPED_AS, mutated
@@ -179,3 +179,21 @@ def test_a_mistyped_path_is_not_a_fen_and_a_mistyped_fen_is_not_a_path():
     paths = ["/a/b/c/d/e/f/g/h", "home/me/chess/a/b/c/d/games", "1/2/3/4/5/6/7/8.pgn", "b/2", ""]
     fens = ["startpos", chess.STARTING_FEN.replace("q", "x", 1), "4k3/8/8/8/8/8/4K3 w"]
     assert not any(map(looks_like_fen, paths)) and all(map(looks_like_fen, fens))
+
+
+@pytest.mark.parametrize(
+    "fields", ["KQ-- - 0 1", "--kq - 0 1", "KQkq- 0 1", "KQ kq - 0 1", "d6 0 2"]
+)
+def test_a_malformed_field_is_not_taken_for_an_operation(fields):
+    with pytest.raises(PlumblineError, match="castling rights and then"):
+        parse_line(f"r3k2r/8/8/3pP3/8/8/8/R3K2R w {fields}")
+
+
+@pytest.mark.parametrize(
+    "table",
+    ["id;fen\n1;{0}\n;{0}\n#3;{0}\n# A remark; no row\n", "#,FEN\n1,{0}\n2,{0}\n3,{0}\n# 4\n"],
+)
+def test_a_row_of_a_table_is_not_taken_for_a_comment(tmp_path, table):
+    (path := tmp_path / "a.csv").write_text(table.format(KIWIPETE))
+    skipped = Skipped()
+    assert [n for n, _ in read_records(path, str, skipped)] == [2, 3, 4] and not skipped.count

@@ -422,3 +422,21 @@ def test_an_obvious_move_is_the_move_that_python_chess_reads():
 def test_the_first_game_comes_before_the_rest_of_the_file_is_read():
     endless = itertools.cycle(OTHER.split("\n"))
     assert moves(next(read_passages(endless, Path("f"), Skipped())).parsed.game) == "d4 d5"
+
+
+def test_a_tag_name_of_two_words_does_not_split_the_game():
+    [game], complaints, _ = read('[White "Ann"]\n[White Elo "1800"]\n\n1. e4 e5 *')
+    assert (game.headers["White"], game.headers["WhiteElo"], complaints) == ("Ann", "1800", [])
+
+
+def test_a_move_that_is_numbered_as_blacks_is_not_played_by_white():
+    [game], [complaint], written = read("1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5 4. d3 (4... O-O) d6 *")
+    assert "White is to move" in complaint and "4... O-O" in written
+    assert all(len(node.variations) < 2 for node in game.mainline())
+    with pytest.raises(PlumblineError, match="White is to move"):
+        read('[FEN "3r2k1/5ppp/8/8/8/8/5PPP/3R2K1"]\n\n1... Rd5 2. Rxd5 *')
+
+
+def test_a_comment_that_swallows_the_result_is_reported():
+    _, [complaint], _ = read("1. e4 {best by test e5 2. Qh5 Nc6 3. Bc4 Nf6 4. Qxf7# 1-0 {Mate}")
+    assert "never closed" in complaint

@@ -171,3 +171,8 @@ def test_a_packed_weight_beyond_the_limit_is_refused(tmp_path):
     save_weights(WeightSet(too_large, {}), tmp_path / "w.weights")
     with pytest.raises(PlumblineError, match="overflow"):
         load_weights(tmp_path / "w.weights")
+
+
+def test_only_the_last_suffix_chooses_the_form(tmp_path):
+    save_weights(material_only(), path := tmp_path / "my.weights.json")
+    assert json.loads(path.read_bytes())["format"] == "plumbline-weights"

@@ -127,9 +127,10 @@ def test_a_fault_is_found_over_each_protocol_even_past_a_crash(fault, protocol, 
     assert f"\n{line}" in done.stdout
 
 
-def test_a_fault_in_unmaking_is_told_from_one_in_generating():
+@pytest.mark.parametrize("fault", ["unmake-loses-rights", "unmake-spoils-the-root"])
+def test_a_fault_in_unmaking_is_told_from_one_in_generating(fault):
     with pytest.raises(PlumblineError, match="suspect unmaking"):
-        perft(3, "r3k2r/8/8/8/8/8/8/R3K2R w KQkq", against=generator("unmake-loses-rights"))
+        perft(3, "r3k2r/8/8/8/8/8/8/R3K2R w KQkq", against=generator(fault))
 
 
 def test_a_sound_engine_passes_with_chess960_if_it_offers_that(monkeypatch, capsys):
