@@ -86,7 +86,7 @@ class EngineCore:
         self._pool = Pool()
         self._buckets: Any = ()
         self._has_searched = False
-        # This has at most one entry: the game ply of the last search, and the score it found.
+        # This maps each game ply that was searched to the latest score for it.
         self._last_scores: dict[int, int] = {}
         self._tablebase_use = TablebaseUse()
         self.set_threads(1)
@@ -211,7 +211,7 @@ class EngineCore:
         tables = self._tablebase_use.tables
         for complaint in tables.late_complaints() if tables else ():
             listener.remark(complaint)
-        self._last_scores = {board.ply(): report.best.score}
+        self._last_scores[board.ply()] = report.best.score
         return report
 
     def budget(self, board: chess.Board, limits: Limits) -> Budget:

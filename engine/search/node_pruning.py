@@ -169,7 +169,7 @@ def _probcut(worker: Worker, node: Node, visit: Visit, picker: MovePicker) -> Sc
     https://www.chessprogramming.org/ProbCut
     """
     params, tt = worker.params, visit.tt
-    target = visit.beta + params.probcut_margin - params.probcut_improving * visit.improving
+    target = visit.beta + max(params.probcut_margin - params.probcut_improving * visit.improving, 0)
     depth = visit.depth - params.probcut_reduction
     if not params.probcut or visit.depth < params.probcut_depth or is_decisive(target):
         return NO_SCORE
@@ -195,13 +195,14 @@ def _probcut(worker: Worker, node: Node, visit: Visit, picker: MovePicker) -> Sc
 
 
 @inline
-def _probcut_by_tt(worker: Worker, visit: Visit) -> Score:
+def _probcut_by_tt(worker: Worker, node: Node, visit: Visit) -> Score:
     """ProbCut in check: cut off if a shallower TT lower bound beats beta by a margin."""
     params, tt = worker.params, visit.tt
     target, depth = visit.beta + params.probcut_tt_margin, visit.depth - params.probcut_reduction
     if not params.probcut or not params.table_scores or not tt.bound & LOWER:
         return NO_SCORE
-    return target if tt.depth >= depth and target <= tt.score < DECISIVE_THRESHOLD else NO_SCORE
+    is_trusted = tt.depth >= depth and node.pos.halfmove_clock < params.tt_halfmove_limit
+    return target if is_trusted and target <= tt.score < DECISIVE_THRESHOLD else NO_SCORE
 
 
 @inline
@@ -214,7 +215,7 @@ def prune_node(worker: Worker, node: Node, visit: Visit, picker: MovePicker) -> 
     if visit.is_pv or node.excluded != NO_MOVE or is_decisive(visit.beta):
         return NO_SCORE
     if node.pos.checkers:
-        return _probcut_by_tt(worker, visit)
+        return _probcut_by_tt(worker, node, visit)
     score = _rfp(worker, node, visit)
     if score == NO_SCORE:
         score = _razoring(worker, node, visit)

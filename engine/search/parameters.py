@@ -240,7 +240,7 @@ class Parameters(Record):
 
     quiescence_pruning: Int32 = switch("Skip hopeless captures in quiescence")
     quiescence_margin: Int32 = tunable(89, 30, 400, 18, "What a capture may gain beyond its victim (delta pruning)")
-    quiescence_exchange: Int32 = tunable(38, 0, 150, 12, "What a capture may lose by SEE and still be tried")
+    quiescence_exchange: Int32 = tunable(38, 0, 150, 12, "What a capture may lose by SEE and still be tried in quiescence, or be ordered as a good capture")
     quiescence_history: Int32 = tunable(4, 0, 30, 3, "Added to quiescence_margin and quiescence_exchange for each 1024 of capture history")
     quiescence_check_margin: Int32 = tunable(116, 0, 500, 35, "Added to quiescence_margin for a capture that checks")
     quiescence_shortfall_share: Int32 = tunable(460, 0, 1024, 130, "The share of the way to alpha that a capture must win by SEE")

@@ -36,8 +36,9 @@ def apply_iir(worker: Worker, visit: Visit) -> None:
 def apply_hindsight(worker: Worker, node: Node, visit: Visit) -> None:
     """Adjust the parent's reduction by one ply, now that this node has been evaluated.
 
-    If the parent's reduced move improved the evaluation for the side that played it, search one ply
-    deeper. If the move made that evaluation much worse, search one ply less.
+    If the move was reduced by at least `hindsight_reduction` and made the evaluation much worse for
+    the side that played it, search one ply less. If it was reduced by more than that, and yet
+    improved the evaluation, search one ply deeper.
     """
     parent, params = node.parent, worker.params
     large = params.hindsight_reduction

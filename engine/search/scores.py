@@ -43,7 +43,7 @@ def is_mate(score: Score) -> bool:
 
 @inline
 def is_decisive(score: Score) -> bool:
-    """Test for a mate or a tablebase result. Pruning margins do not apply to these scores."""
+    """Test for a mate or a tablebase result. Such a score is not in centipawns."""
     return abs(score) >= DECISIVE_THRESHOLD
 
 

@@ -15,7 +15,7 @@ from engine.search.scores import (
     is_decisive,
 )
 from engine.search.state import Node, Visit, Worker, draw_score
-from engine.search.visit import store_tt, tt_cutoff
+from engine.search.visit import matches_node_type, store_tt, tt_cutoff
 from engine.syzygy.layout import DRAW, NO_WDL, WIN
 from engine.syzygy.probing import probe_wdl
 
@@ -56,7 +56,8 @@ def _probe(worker: Worker, node: Node, visit: Visit) -> Score:
     A win is only a lower bound, because a mate scores higher. A TT cutoff replaces the probe only
     if the TT entry comes from an earlier probe. Those entries have the depth `MAX_DEPTH`.
     """
-    if node.excluded != NO_MOVE or (visit.tt.depth == MAX_DEPTH and tt_cutoff(worker, node, visit)):
+    is_stored = visit.tt.depth == MAX_DEPTH and matches_node_type(worker, visit)
+    if node.excluded != NO_MOVE or (is_stored and tt_cutoff(worker, node, visit)):
         return NO_SCORE
     if (score := _tablebase_score(worker, node, visit.depth)) == NO_SCORE:
         return NO_SCORE

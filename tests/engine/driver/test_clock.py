@@ -58,6 +58,20 @@ def test_doubt_earns_time():
     assert soft(share=1) == soft(share=1, nodes=10**7)
 
 
+def test_a_wrong_ponder_search_does_not_hide_the_score_of_the_last_move(engine):
+    def soft(board):
+        (budget := engine.budget(board, Limits(60))).adjust(20, 1, -100, 0.5, 1000, 0)
+        return budget.soft
+
+    (real := chess.Board()).push_san("e4")
+    pondered = real.copy()
+    real.push_san("c5"), pondered.push_san("e5")
+    unknown = soft(real)
+    for board in (chess.Board(), pondered):
+        engine.search(board, Limits(depth=4))
+    assert soft(real) > unknown
+
+
 def test_an_increment_that_covers_the_overhead_never_shortens_a_move():
     plain = Budget(Limits(0.07, 0.001), default_parameters())
     covered = Budget(Limits(0.08, 0.011, overhead=0.01), default_parameters())

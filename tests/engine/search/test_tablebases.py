@@ -9,6 +9,7 @@ import pytest
 from engine.driver.limits import Limits
 from engine.driver.tablebases import Tablebases
 from engine.player.outcome import ending_of
+from engine.search.deepening import advance
 from tests.notebook import Notebook
 from tests.positions import scattered
 from tests.tablebases import write_constant_table
@@ -174,3 +175,17 @@ def test_the_search_reaches_real_tables_from_outside(engine, public_data, tmp_pa
     drawn = search(engine, "8/8/8/6K1/7Q/8/p6p/1k6 w - - 0 1", nodes=300_000)
     assert drawn.tbhits and abs(drawn.best.score) < 100
     assert search(engine, "8/8/8/3k4/8/2p5/1R3p2/5K2 w - - 0 1", nodes=100_000).best.score > 19900
+
+
+def test_a_tablebase_draw_holds_when_the_node_is_visited_again(engine, real):
+    engine.set_tablebases(real)
+    board = chess.Board("8/8/8/3k4/8/2n5/P7/4K2R b")
+    engine.search(board, Limits(depth=1, root_moves=(board.parse_san("Nxa2"),)))
+    progress, scores = engine._leader.progress, []
+    engine._shared.stop = False
+    for _ in range(3):  # This null window makes the draw a fail low at an expected cut node.
+        progress.depth, progress.window_is_open, progress.fail_highs = 4, True, 0
+        progress.alpha, progress.beta = -6, -5
+        advance(engine._leader)
+        scores.append(progress.score)
+    assert scores == [0, 0, 0]
