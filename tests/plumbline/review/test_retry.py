@@ -67,7 +67,7 @@ def test_a_move_must_keep_the_score_even_where_the_result_is_clear(best, tried, 
 
 def test_a_move_that_beats_the_reviews_choice_becomes_the_solution(engine):
     """The record is changed so that its best move takes a pawn, although a rook hangs."""
-    game = parsed('[FEN "8/6pk/8/2r3p1/8/4B3/1P3PPP/R5K1 w - - 0 1"]\nBd4')
+    game = parsed('[FEN "8/6pk/8/2r3p1/8/4B2P/1P3PP1/6K1 w - - 0 1"]\nKh2')
     record, lesser = record_of(engine, game), chess.Move.from_uci("e3g5")
     record.lines[0] = engine.search(game.board(), Limits(depth=7, root_moves=(lesser,))).best
     setter = PuzzleSetter(engine, Limits(depth=7), Explainer(engine.weights))
