@@ -123,7 +123,7 @@ def with_sound_history(board: chess.Board) -> chess.Board:
 
 
 def _has_sound_stack(board: chess.Board) -> bool:
-    """Test the moves that led to the position.
+    """Return whether the board's recent moves are valid.
 
     The recent moves must be legal and must lead to the current position. python-chess does not
     ensure this: it can push an illegal move, and a board can be edited after its moves were made.

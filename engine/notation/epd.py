@@ -181,7 +181,11 @@ class PositionRows:
         return iter(())
 
     def _is_comment(self, line: str) -> bool:
-        """In a table, a first cell such as "#3", or an empty one before ";", is no comment mark."""
+        """Return whether the line is a comment.
+
+        A table's row or heading may also begin with a comment mark, if its first cell is empty or
+        begins with "#". Such a line is not a comment.
+        """
         if not line.lstrip().startswith(_COMMENT_MARKS):
             return False
         if self._heading:

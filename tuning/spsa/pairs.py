@@ -34,7 +34,7 @@ def play_hasty_pair(pairing: Pairing) -> PairResult:
 def _play_both(
     pairing: Pairing, judge: Callable[[], Adjudicator], white_lead: Callable[[RefereedGame], float]
 ) -> PairResult:
-    """The first player has White in the first game, because a pair's number is even."""
+    """Play the opening with each colour. The first player has White in the first game."""
     first, second = (play_game(pairing._replace(number=pairing.number + x), judge) for x in (0, 1))
     forfeits = [(game.fault, game.cause) for game in (first, second) if game.fault]
     return PairResult(round(white_lead(first) - white_lead(second), 3), forfeits)
