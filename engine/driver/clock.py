@@ -43,16 +43,16 @@ class Budget:
         """Estimate for how many moves the remaining time must last.
 
         With an increment, the estimate is lower when there are fewer pieces, because the game will
-        end sooner.
+        end sooner. An increment that the overhead uses up counts as none.
         """
         params = self._params
-        if not limits.increment:
+        if limits.increment <= limits.overhead:
             return params.clock_horizon * params.clock_sudden_death / UNIT
         captured = _ALL_PIECES - max(params.clock_fewest_pieces, min(piece_count, _ALL_PIECES))
         # A lower estimate uses up the clock sooner. That is safe only if the game can go on with
         # the increment alone. So the estimate is lowered less when the increment is small compared
         # with the remaining time: the factor `safety` then falls from 1 towards 0.
-        reserve = max(limits.increment - limits.overhead, 0.0) * params.clock_living_increments
+        reserve = (limits.increment - limits.overhead) * params.clock_living_increments
         safety = reserve / left if reserve < left else 1.0
         shrinkage = params.clock_horizon_shrinkage / UNIT * safety * captured / _ALL_PIECES
         return params.clock_horizon * (1 - shrinkage)

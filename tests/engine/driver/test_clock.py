@@ -42,7 +42,13 @@ def test_an_ending_gets_more_of_the_clock_only_with_an_increment_to_live_on():
     assert gain(60, 0) == gain(60, 1, 20) == 1
 
 
-def test_doubt_earns_time():
+def test_an_increment_that_the_overhead_uses_up_counts_as_sudden_death():
+    plain = Budget(Limits(59), default_parameters())
+    lagging = Budget(Limits(60, 1, overhead=1), default_parameters())
+    assert lagging.soft == pytest.approx(plain.soft)
+
+
+def test_an_unclear_position_gets_more_time():
     def soft(moves=(E4,) * 8, scores=(20,) * 8, share=0.8, last=None, changes=0, nodes=5000):
         budget = Budget(Limits(60), default_parameters(), last_score=last)
         for depth, (move, score) in enumerate(zip(moves, scores, strict=True), 1):
