@@ -111,6 +111,8 @@ def analyse(
         return
     with InputText(path, text.encoding) as file:
         if detect_pgn(file.lines())[0]:
+            if lines:
+                raise PlumblineError("--lines is for positions, and not for a file of games")
             outputs = _review_outputs(output, review)
             _review(GameFile(file, text.pieces, review.player), plan, search.weights, outputs)
         else:

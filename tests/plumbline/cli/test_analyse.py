@@ -90,6 +90,20 @@ def test_nothing_is_overwritten(tmp_path, contents, outputs, cause):
     assert [x.read_bytes() for x in tmp_path.iterdir()] == [contents]
 
 
+@pytest.mark.parametrize(
+    ("contents", "options", "cause"),
+    [
+        ("1. e4 *", {"lines": 2}, "--lines is for positions"),
+        ("1. e4 *", {"as_csv": True}, "--csv is for positions"),
+        (MATE_IN_ONE, {"player": "Anna"}, "are for a file of games"),
+    ],
+)
+def test_an_option_for_another_kind_of_file_is_refused(tmp_path, contents, options, cause):
+    (path := tmp_path / "in").write_text(contents)
+    with pytest.raises(PlumblineError, match=cause):
+        analyse(str(path), **options)
+
+
 def test_a_file_of_positions_is_scored_by_any_engine(tmp_path):
     black_mates = chess.Board(MATE_IN_ONE).mirror().epd()
     (path := tmp_path / "fens").write_text(
