@@ -88,7 +88,7 @@ def _letters_mean_chess960(board: chess.Board, castling: str) -> bool:
         return True
     raise AmbiguousCastling(
         f"the castling rights {castling} are possible only in Chess960; "
-        "give --chess960 or write them as file letters, or else remove them"
+        "write them as file letters, remove them, or give --chess960 if the command has that option"
     )
 
 
