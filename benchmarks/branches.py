@@ -1,6 +1,6 @@
 """Count which way the engine's branches go in play, and save that as the compiler's profile.
 
-    python benchmarks/branches.py
+    python -m benchmarks.branches
 
 Run it after changing a condition or a loop in compiled code. It takes about a minute.
 LLVM may warn that it cannot vectorise a loop. That applies only to the instrumented build.

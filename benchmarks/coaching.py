@@ -1,7 +1,7 @@
 """Judge the explanations of a review with Stockfish.
 
 plumbline analyse GAMES.pgn --nodes 20000 --json > review.json
-python benchmarks/coaching.py review.json --cache stockfish.jsonl [--sample sample.md]
+python -m benchmarks.coaching review.json --cache stockfish.jsonl [--sample sample.md]
 
 This file imports nothing from Plumbline. It reads the sentences as a user would, and checks them
 with python-chess and Stockfish.

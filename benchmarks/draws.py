@@ -16,6 +16,8 @@ import chess
 import chess.engine
 import chess.syzygy
 
+from benchmarks.random_endings import is_quiet, of_table
+
 VALUES = {"K": 0, "Q": 9, "R": 5, "B": 3, "N": 3, "P": 1}
 NEAR_ZERO = 50
 # An ending is used if TRIAL_POSITIONS random positions include LEAST_OF_EACH draws and as many
@@ -24,15 +26,7 @@ TRIAL_POSITIONS, LEAST_OF_EACH = 400, 4
 
 
 def quiet_position(rng: random.Random, ending: str) -> chess.Board:
-    white, black = rng.sample(ending.split("v"), 2)
-    pieces = [chess.Piece.from_symbol(symbol) for symbol in white + black.lower()]
-    while True:
-        board = chess.Board(None)
-        board.set_piece_map(dict(zip(rng.sample(chess.SQUARES, len(pieces)), pieces, strict=True)))
-        board.turn = rng.random() < 0.5
-        is_live = board.is_valid() and not board.is_check() and any(board.legal_moves)
-        if is_live and not any(board.generate_legal_captures()):
-            return board
+    return next(filter(is_quiet, of_table(rng, ending)))
 
 
 def is_telling(rng: random.Random, ending: str, tables: chess.syzygy.Tablebase) -> bool:

@@ -10,6 +10,8 @@ import random
 import chess
 import chess.engine
 
+from benchmarks.random_endings import is_quiet, placed_at_random
+
 OFFICERS = ("", "N", "B", "R", "R", "Q")
 LEAST_EDGE, MOST_EDGE = 50, 400
 NODES = 5000
@@ -19,15 +21,7 @@ def random_ending(rng: random.Random, count: int) -> chess.Board:
     """Return a position with `count` pieces: the kings, pawns, and at most one other per side."""
     symbols = "Kk" + rng.choice(OFFICERS) + rng.choice(OFFICERS).lower()
     symbols += "".join(rng.choices("Pp", k=count - len(symbols)))
-    board = chess.Board(None)
-    for symbol, square in zip(symbols, rng.sample(chess.SQUARES, count), strict=True):
-        board.set_piece_at(square, chess.Piece.from_symbol(symbol))
-    return board
-
-
-def is_quiet(board: chess.Board) -> bool:
-    is_live = board.is_valid() and not board.is_check() and not board.is_game_over()
-    return is_live and not any(board.generate_legal_captures())
+    return placed_at_random(rng, symbols)
 
 
 def main() -> None:
@@ -39,7 +33,8 @@ def main() -> None:
     rng, found = random.Random(1), 0
     with chess.engine.SimpleEngine.popen_uci(options.engine) as engine:
         while found < options.positions:
-            if not is_quiet(board := random_ending(rng, rng.randint(*options.pieces))):
+            board = random_ending(rng, rng.randint(*options.pieces))
+            if not is_quiet(board) or board.is_insufficient_material():
                 continue
             info = engine.analyse(board, chess.engine.Limit(nodes=NODES), game=object())
             if LEAST_EDGE <= abs(info["score"].relative.score(mate_score=100_000)) <= MOST_EDGE:

@@ -12,6 +12,8 @@ import chess
 import chess.engine
 import chess.syzygy
 
+from benchmarks.random_endings import with_white_to_move
+
 WON, DRAWN = 2, 0
 # Each entry has White's pieces, White's result with best play, and the engine's colour.
 ENDINGS = (
@@ -28,13 +30,8 @@ def random_position(
     rng: random.Random, pieces: str, worth: int, tables: chess.syzygy.Tablebase
 ) -> chess.Board:
     """Return a random position with White to move and the tablebase result `worth`."""
-    while True:
-        board = chess.Board(None)
-        squares = rng.sample(chess.SQUARES, len(pieces) + 1)
-        for symbol, square in zip(pieces + "k", squares, strict=True):
-            board.set_piece_at(square, chess.Piece.from_symbol(symbol))
-        if board.is_valid() and not board.is_game_over() and tables.probe_wdl(board) == worth:
-            return board
+    boards = with_white_to_move(rng, pieces + "k")
+    return next(x for x in boards if not x.is_game_over() and tables.probe_wdl(x) == worth)
 
 
 def perfect_move(

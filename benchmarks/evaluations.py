@@ -1,6 +1,6 @@
 """How many boards a second `plumbline.Engine` evaluates, one by one and in bulk.
 
-    python benchmarks/evaluations.py
+    python -m benchmarks.evaluations
 
 The boards are positions from random games. Each is rebuilt from its FEN, so it has no move history.
 They are shuffled, so consecutive boards rarely have the same pawn structure.

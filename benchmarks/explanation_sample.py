@@ -1,6 +1,6 @@
 """Pick the positions for `plumbline.explain.fitting` from a file of real games.
 
-    python benchmarks/explanation_sample.py GAMES.pgn
+    python -m benchmarks.explanation_sample GAMES.pgn
 
 That fit estimates the usual value of each positional feature that an explanation can name, such as
 an outpost. The shipped positions are from the master games of GNU Chess's book, which is in the

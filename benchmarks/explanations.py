@@ -1,7 +1,7 @@
 """Measure how much of a score the explanations account for, and which themes they name.
 
-python benchmarks/explanations.py numbers GAMES.pgn     the explained share of scores, and speed
-python benchmarks/explanations.py themes sts.epd        the themes of the Strategic Test Suite
+python -m benchmarks.explanations numbers GAMES.pgn     the explained share of scores, and speed
+python -m benchmarks.explanations themes sts.epd        the themes of the Strategic Test Suite
 """
 
 import itertools

@@ -19,6 +19,7 @@ import chess.pgn
 import chess.syzygy
 
 from benchmarks.people_games import games_near
+from benchmarks.random_endings import with_white_to_move
 from engine.core import EngineCore
 from engine.driver.limits import Control, Limits
 from engine.driver.report import Listener
@@ -130,15 +131,6 @@ def style(options: argparse.Namespace) -> None:
             print(chess.pgn.Game.from_board(board).mainline(), board.result(claim_draw=True))
 
 
-def basic_mate_start(pieces: str, rng: random.Random) -> chess.Board:
-    while True:
-        board = chess.Board(None)
-        for symbol, square in zip(pieces, rng.sample(chess.SQUARES, len(pieces)), strict=True):
-            board.set_piece_at(square, chess.Piece.from_symbol(symbol))
-        if board.is_valid():
-            return board
-
-
 def _longest_defence(tables: chess.syzygy.Tablebase, board: chess.Board) -> chess.Move:
     def resistance(move: chess.Move) -> float:
         board.push(move)
@@ -156,7 +148,7 @@ def mates(options: argparse.Namespace) -> None:
         for elo in options.levels or (600, 900, 1200, 1500, 1800, 2200):
             cells = []
             for pieces in endings:
-                starts = (basic_mate_start(pieces, rng) for _ in itertools.count())
+                starts = with_white_to_move(rng, pieces)
                 won, lengths = (x for x in starts if tables.probe_wdl(x) == 2), []
                 for board in itertools.islice(won, options.games):
                     level.engine.new_game()

@@ -13,6 +13,7 @@ from pathlib import Path
 import chess
 import chess.syzygy
 
+from benchmarks.random_endings import of_table
 from engine.board.position import Position
 from engine.driver.conversion import position_of
 from engine.driver.tablebases import Tablebases
@@ -23,14 +24,7 @@ from engine.syzygy.probing import probe_wdl
 
 def random_position(rng: random.Random, ending: str) -> chess.Board:
     """Return a random position with random colours, and an en passant square if one is possible."""
-    white, black = rng.sample(ending.split("v"), 2)
-    pieces = [chess.Piece.from_symbol(symbol) for symbol in white + black.lower()]
-    while True:
-        board = chess.Board(None)
-        board.set_piece_map(dict(zip(rng.sample(chess.SQUARES, len(pieces)), pieces, strict=True)))
-        board.turn = rng.random() < 0.5
-        if board.is_valid():
-            break
+    board = next(of_table(rng, ending))
     for square in chess.SquareSet(chess.BB_RANK_6 if board.turn else chess.BB_RANK_3):
         board.ep_square = square
         if board.has_legal_en_passant() and board.is_valid():

@@ -1,6 +1,6 @@
 """Run any `plumbline` command on a shared library, so that a profiler can name its functions.
 
-    perf record python benchmarks/profiled.py bench --depth 15 && perf report
+    perf record python -m benchmarks.profiled bench --depth 15 && perf report
 
 The system's C compiler links the library from the same object file that the engine loads.
 """

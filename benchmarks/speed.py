@@ -1,6 +1,6 @@
 """Measure Plumbline and any other UCI engines in turn, on the same positions.
 
-    python benchmarks/speed.py "stockfish,Use NNUE=false" plumbline
+    python -m benchmarks.speed "stockfish,Use NNUE=false" plumbline
 
 Give each engine as its command followed by any UCI options, separated by commas. The output has the
 median of each measurement, and its ratio to the first engine's median.

@@ -67,4 +67,4 @@ def test_the_shipped_profile_is_up_to_date():
     profile = json.loads((SOURCE_ROOT / PROGRAM.profile).read_bytes())
     assert "engine.search.recursion.search" in profile
     stale = stale_kernels(profile, reachable(PROGRAM.exports())[0])
-    assert stale == [], "run `python benchmarks/branches.py`"
+    assert stale == [], "run `python -m benchmarks.branches`"
