@@ -67,6 +67,7 @@ class EpdLine(NamedTuple):
     rest: str  # This is the text that follows the position.
     # In a table with a heading row, this maps each other column's name to its cell.
     cells: Mapping[str, str] = MappingProxyType({})
+    has_counters: bool = False  # This is true if the FEN has its two move counters.
 
     def operations(self) -> dict[str, str]:
         """Return the operands of each EPD operation, keyed by its opcode in lower case."""
@@ -107,7 +108,7 @@ def parse_line(line: str, chess960: bool = False) -> EpdLine:
             "give the castling rights and then the en passant square, with - for none"
         )
     board = parse_fen(" ".join(x or "-" for x in match.groups()), chess960)
-    parsed = EpdLine(board, line[match.end() :].strip())
+    parsed = EpdLine(board, line[match.end() :].strip(), has_counters=bool(match["counters"]))
     if "hmvc" in parsed.rest.lower() or "fmvn" in parsed.rest.lower():
         counters = {
             k: int(v) for k, v in parsed.operations().items() if re.fullmatch("[0-9]{1,9}", v)
@@ -147,8 +148,8 @@ class _Heading(NamedTuple):
     def parse(self, line: str, chess960: bool) -> EpdLine:
         if not (cells := self.cells_of(line)):
             return parse_line(line.strip(), chess960)
-        board, rest, _ = parse_line(cells.pop(self.position), chess960)
-        return EpdLine(board, rest or "| " + " | ".join(cells.values()), cells)
+        parsed = parse_line(cells.pop(self.position), chess960)
+        return parsed._replace(rest=parsed.rest or "| " + " | ".join(cells.values()), cells=cells)
 
 
 def read_records(

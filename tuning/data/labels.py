@@ -25,7 +25,9 @@ _SCALES: dict[str, dict[float, int]] = {
     "signs": {-1: BLACK_WON, 0: DRAWN, 1: WHITE_WON},
 }
 _PROBABILITIES = "probabilities"
-_COLUMNS = (("score", "eval", "evaluation", "cp"), ("result", "outcome", "wdl"))
+_SCORE_COLUMNS = ("score", "eval", "evaluation", "cp", "centipawns")
+_RESULT_COLUMNS = ("result", "outcome", "wdl", "winner")
+_COLUMNS = _SCORE_COLUMNS, _RESULT_COLUMNS
 _RESULT_VALUES = (-1, 0.5, 1, 2)
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,9}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})(?:[eE][+-]?[0-9]{1,2})?")
 _BRACKETED = re.compile(r"""[;,|"\s]*\[([^\]]*)\][;,|"\s]*([^;|"\s]*?)[;,"\s]*""")
@@ -49,13 +51,13 @@ class Labels(NamedTuple):
 
 def labels_of(line: EpdLine) -> Labels:
     named = [[line.cells[x] for x in names if x in line.cells] for names in _COLUMNS]
-    # Read the labels by column name. The exception is a line with two columns of which only one has
-    # a known name: the other column may also be a label, so the code below reads both.
-    if all(named) or any(named) and len(line.cells) != len(_COLUMNS):
+    if any(named):
         score, result = (cells[0] if cells else "" for cells in named)
         return Labels(score and _score_text(score), result and _result_text(result))
     if "c9" in line.rest.lower() and "c9" in (operations := line.operations()):
         return Labels(result=_result_text(operations["c9"]))
+    if len(line.cells) > 1:  # Any of these columns could be a row number or a rating.
+        raise PlumblineError("the heading must name a column `score` or `result`")
     if bracketed := _BRACKETED.fullmatch(line.rest):
         return Labels(bracketed[2] and _score_text(bracketed[2]), _result_text(bracketed[1]))
     fields = _fields(line.rest)
@@ -258,7 +260,12 @@ class LabelSurvey:
             return "centipawns"
         if fractions and not counts["no chance"]:
             cause = "could be a score in pawns or a probability"
-            raise self._ambiguity(column, "fraction", cause, "pawns or probabilities")
+            choices = (
+                "pawns or probabilities"
+                if self._lone.counts
+                else "pawns, or put the probabilities in a column named `result`"
+            )
+            raise self._ambiguity(column, "fraction", cause, choices)
         if 2 * fractions >= nonzero and 4 * large < nonzero:
             return "pawns"
         cause = "could be in pawns or in centipawns"

@@ -25,6 +25,7 @@ _FORFEIT_WORDS = re.compile(
     r"|crash(es|ed)?|infraction)\b"
 )
 _BOOK_COMMENT = re.compile(r"(?i)\s*book\s*(,|$)")
+_TWO_NUMBERS = re.compile(r"[-+.0-9]+\s+[-+./0-9]+")
 _SPOOLED_BYTES = 16 << 20
 
 
@@ -37,22 +38,51 @@ def read_positions(
     a temporary file until all labels have been read, because the meaning of the labels is decided
     from the whole file.
     """
-    survey, found = LabelSurvey(path), False
+    survey, counters, found = LabelSurvey(path), _CounterCheck(), False
+
+    def unlabelled(line: EpdLine) -> tuple[bytes, Labels]:
+        counters.add(line)
+        return _unlabelled(line)
+
     with tempfile.SpooledTemporaryFile(_SPOOLED_BYTES, "w+") as spool:
-        for line, (record, labels) in records_in(lines, path, _unlabelled, skipped):
+        for line, (record, labels) in records_in(lines, path, unlabelled, skipped):
             survey.add(labels, line)
             spool.write(f"{line}|{record.hex()}|{'|'.join(labels)}\n")
-        meaning = survey.meaning(given)
+        counters.check(path)
+        meaning = survey.meaning(given)._replace(side=given.side)
         spool.seek(0)
         for number, digits, *fields in (entry[:-1].split("|") for entry in spool):
             try:
-                score, result = meaning.read(Labels(*fields))
-                yield _labelled(bytes.fromhex(digits), score, result, given.side == MOVERS)
+                yield _labelled(bytes.fromhex(digits), Labels(*fields), meaning)
                 found = True
             except PlumblineError as error:
                 skipped.add(f"{path}:{number}", error)
     if not found:
         raise skipped.nothing_usable(path, "position")
+
+
+class _CounterCheck:
+    """Refuses a file whose labels may have been read as the move counters of its FENs.
+
+    After a FEN of four fields, the labels `135 1` look like move counters, while `-20 0` do not.
+    Skipping only the first kind of line would bias the data.
+    """
+
+    def __init__(self) -> None:
+        self._ends_in_counters = self._has_labels_instead = False
+
+    def add(self, line: EpdLine) -> None:
+        self._ends_in_counters |= line.has_counters and not line.rest
+        self._has_labels_instead |= not line.has_counters and bool(
+            _TWO_NUMBERS.fullmatch(line.rest)
+        )
+
+    def check(self, path: Path) -> None:
+        if self._ends_in_counters and self._has_labels_instead:
+            raise PlumblineError(
+                f"{path}: the two numbers after some positions could be labels or move counters; "
+                "add a heading with the columns fen, score and result, or put | before each label"
+            )
 
 
 def _unlabelled(line: EpdLine) -> tuple[bytes, Labels]:
@@ -61,13 +91,16 @@ def _unlabelled(line: EpdLine) -> tuple[bytes, Labels]:
     return samples.pack(line.board), labels_of(line)
 
 
-def _labelled(record: bytes, score: int, result: int, side_to_move: bool) -> bytes:
+def _labelled(record: bytes, labels: Labels, meaning: LabelMeaning) -> bytes:
+    score, result = meaning.read(labels)
     if (score, result) == (UNSCORED, NO_RESULT):
         raise PlumblineError("the position has neither a score nor a result")
     packed = samples.PackedSample.from_buffer_copy(record)
-    if side_to_move and packed.black_to_move:
+    if meaning.side == MOVERS and packed.black_to_move:
         score = score if score == UNSCORED else -score
-        result = result if result == NO_RESULT else WHITE_WON - result
+        # A result such as 1-0 names its winner, so only a number has a point of view.
+        if result != NO_RESULT and labels.result not in RESULTS:
+            result = WHITE_WON - result
     packed.score, packed.result = score, result
     return bytes(packed)
 

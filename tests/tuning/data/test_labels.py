@@ -77,6 +77,43 @@ def test_a_heading_says_which_column_is_which(read, table):
     assert read(table) == BOTH
 
 
+@pytest.mark.parametrize(
+    ("heading", "row", "wanted"),
+    [
+        (",fen,result", f"7,{FEN},1", (UNSCORED, 2)),
+        ("fen,result,elo", f"{FEN},0.5,1850", (UNSCORED, 1)),
+        ("fen,cp,depth", f"{FEN},135,1", (135, NO_RESULT)),
+        ("FEN,Evaluation,Move", f"{FEN},-20,e2e4", (-20, NO_RESULT)),
+    ],
+)
+def test_a_column_with_an_unknown_name_is_not_a_label(read, heading, row, wanted):
+    assert read(f"{heading}\n{row}\n") == [wanted]
+
+
+def test_a_heading_that_names_no_label_among_several_columns_is_refused(read):
+    with pytest.raises(PlumblineError, match="must name a column"):
+        read(f"id,fen,y\n7,{FEN},1\n")
+
+
+def test_labels_that_look_like_move_counters_are_refused_until_a_heading_settles_them(read):
+    rows = "".join(f"{FEN[:-4]}\t{x}\n" for x in ("135\t1", "0\t0.5", "-20\t0"))
+    with pytest.raises(PlumblineError, match="labels or move counters"):
+        read(rows)
+    assert read("fen\tscore\tresult\n" + rows) == BOTH
+
+
+def test_only_a_numeric_result_is_from_the_movers_point_of_view(read):
+    black = FEN.replace(" w ", " b ")
+    assert read(f"{black} | -35 | 1-0\n{black} | -35 | 0\n", "mover") == [(35, 2), (35, 2)]
+
+
+def test_the_advice_for_probabilities_in_the_score_column_can_be_followed(read):
+    rows = f"{FEN},0.63\n{FEN},0.41\n"
+    with pytest.raises(PlumblineError, match="column named `result`"):
+        read("fen,eval\n" + rows)
+    assert read("fen,result\n" + rows, "probabilities") == [(92, NO_RESULT), (-63, NO_RESULT)]
+
+
 def queen_up(comment, *scores):
     """A game in which White is a queen up, with a comment of this form on each move."""
     moves = zip(["1. d4", "d5", "2. Nf3", "Nf6", "3. c3", "c6"], scores, strict=False)
