@@ -86,6 +86,8 @@ def datagen(
     start = resuming.choice()
     check_outputs([out], [score, export, book.openings, *recipe.input_paths()])
     if export:
+        if score or recipe.engine:
+            raise PlumblineError("--export scores nothing, so it takes no --score or --engine")
         export_as_text(labelling.source(export, Skipped(), text), out, TERMINAL)
         return
     request = recipe.request()

@@ -83,6 +83,8 @@ class DatagenJob(NamedTuple):
 
 
 def export_as_text(source: Source, out: Path, display: Display) -> None:
+    if store.is_data_file(out):
+        raise PlumblineError(f"{out} is a data file, which the text would replace")
     with replacing(out) as file, display.progress("Exporting", None) as advance:
         positions = 0
         for group in _groups(source, display):

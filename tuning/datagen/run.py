@@ -35,6 +35,8 @@ class Datagen(NamedTuple):
     recipe: Recipe
     book: OpeningBook | None = None
     stored: StoredGames | None = None
+    # If this is set, each game's opening is drawn at random. Otherwise the book is used in turn.
+    draws_openings: bool = False
 
     def identity(self) -> Identity:
         """Return the settings and files that identify this run.
@@ -84,9 +86,13 @@ class Datagen(NamedTuple):
             yield DataCount(len(done), positions, file.other_games, nodes, repeats.dropped)
 
     def _batches(self, numbers: Iterator[int]) -> Iterator[Batch]:
-        stored, book = self.stored, self.book
+        stored = self.stored
         game_size = stored.positions // len(stored) if stored else _POSITIONS_PER_GAME
         positions = _SEARCHED_PER_BATCH if self.recipe.limit else _STATIC_PER_BATCH
         while chosen := list(itertools.islice(numbers, max(positions // game_size, 1))):
-            fens = {n: book.opening(n).board().fen(shredder=True) for n in chosen} if book else {}
+            fens = {n: self._book_fen(self.book, n) for n in chosen} if self.book else {}
             yield Batch(self.recipe, {n: stored[n] if stored else b"" for n in chosen}, fens)
+
+    def _book_fen(self, book: OpeningBook, game: int) -> str:
+        opening = book.drawn_opening(game) if self.draws_openings else book.opening(game)
+        return opening.board().fen(shredder=True)

@@ -1,5 +1,6 @@
 """The positions that games start from, and the order in which a run uses them."""
 
+import functools
 import itertools
 import random
 from collections.abc import Callable, Iterator
@@ -64,6 +65,7 @@ class OpeningBook:
         order = iter(range(given.size)) if in_order else _shuffled(given.size, seed)
         self._digest, self._unused = given.digest, _distinct(filter(None, map(given.parse, order)))
         self._used: list[Opening] = []
+        self._size, self._parse = given.size, functools.cache(given.parse)
 
     def identity(self) -> Identity:
         settings = {"chess960": self.chess960, "seed": self.seed, "in order": self.in_order}
@@ -81,6 +83,13 @@ class OpeningBook:
             self._judge.new_game()
             if self._judge.search(board, Limits(depth=_BALANCE_DEPTH)).best.score == 0:
                 return Opening.of(board)
+
+    def drawn_opening(self, game: int) -> Opening:
+        """Return a random one of the given openings. Unlike `opening`, it parses no other entry."""
+        rng = random.Random(f"{self.seed}/{game}/book")
+        while not (opening := self._parse(rng.randrange(self._size))):
+            pass
+        return opening
 
 
 def _shuffled(count: int, seed: int) -> Iterator[int]:

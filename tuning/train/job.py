@@ -1,5 +1,6 @@
 """The work of `plumbline train`: setting up or resuming a run, and saving each round's weights."""
 
+import shlex
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from engine.errors import PlumblineError
 from engine.program import PROGRAM
 from engine.weights import WeightSet, save_weights
+from engine.weights.origin import without_folders
 from tuning.data import kernels as data_kernels
 from tuning.data.sources import Source
 from tuning.datagen.games import Recipe
@@ -22,7 +24,7 @@ from tuning.games.openings import OpeningBook
 from tuning.runs.appending import exclusive, set_aside
 from tuning.runs.display import Display
 from tuning.runs.jobs import Workers
-from tuning.runs.resuming import Start, require_choice
+from tuning.runs.resuming import CannotResume, Start, require_choice
 from tuning.train.trainer import Trainer, play_held_out
 
 # This receives the number of positions that have been trained on, and the held-out loss.
@@ -49,13 +51,20 @@ class TrainingJob(NamedTuple):
         check_output(self.out, is_plain=False)
         if self._checkpoint.exists() and start is not Start.FRESH:
             require_choice(start, self._checkpoint)
+        elif start is Start.RESUME and self.out.exists():
+            raise CannotResume(
+                f"there is no checkpoint to resume, and a new run would replace {self.out}; "
+                "to continue from those weights, rename them and pass --start and --skip"
+            )
         if self._first_weights.is_plain:
             raise PlumblineError("--start has plain weights, which only `tune --terms` can refit")
         for program in (data_kernels.PROGRAM, fit_kernels.PROGRAM, PROGRAM):
             display.await_build(program)
         with exclusive(self._checkpoint), workers as pool:
             recipe = self.request.recipe(pool, display.note)
-            trainer = self._trainer(Datagen(recipe, self.book), pool, start, display)
+            trainer = self._trainer(
+                Datagen(recipe, self.book, draws_openings=True), pool, start, display
+            )
             with display.advising_on_interrupt(self._checkpoint.exists):
                 self._train(trainer, self._command(recipe), pool, display, on_round)
             self._checkpoint.unlink()
@@ -98,7 +107,8 @@ class TrainingJob(NamedTuple):
     def _command(self, recipe: Recipe) -> str:
         """Return a command line with every setting that affects the weights, without folders."""
         assert recipe.sampling
-        values: dict[str, object] = {"engine": recipe.scorer.name, "start": self.start_name}
+        values: dict[str, object] = {"start": self.start_name}
+        values["held_out"] = self.held_out.path.name if self.held_out else ""
         if recipe.limit:
             values |= {"nodes": recipe.limit.nodes or "", "depth": recipe.limit.depth or ""}
         values |= self.settings._asdict() | self.book_flags
@@ -106,5 +116,7 @@ class TrainingJob(NamedTuple):
         _, nodes, spacing, plies = recipe.sampling
         values |= {"sample": spacing, "sample_nodes": nodes, "sample_plies": plies}
         values["seed"] = recipe.seed
-        options = [f"--set {name}={x}" for name, x in recipe.scorer.options.items()]
-        return " ".join(["plumbline train", *as_flags(values), *options])
+        words = ["plumbline", "train", "--engine", without_folders(list(recipe.scorer.command))]
+        for name, value in recipe.scorer.options.items():
+            words += ["--set", f"{name}={value}"]
+        return " ".join([shlex.join(words), *as_flags(values)])

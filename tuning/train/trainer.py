@@ -100,8 +100,6 @@ class Trainer:
         """Yield the state at the start, and again after each round has been checkpointed."""
         state, total = self._state, self._settings.positions
         latest = self._averaged(origin)
-        if not state.losses:
-            state.losses.append((math.nan, latest.held_out_loss))
         yield latest
         while size := min(round_size(total), total - state.seen):
             positions = play_round(
@@ -112,22 +110,20 @@ class Trainer:
                 workers,
                 lambda played: on_progress(state.seen + played),
             )
-            training_loss = self._learn(positions)
+            self._learn(positions)
             latest = self._averaged(origin)
-            state.losses.append((training_loss, latest.held_out_loss))
             save_state(state, self._job, checkpoint)
             yield latest
 
-    def _learn(self, positions: Samples) -> float:
-        """Make one pass over the positions, and return their mean squared error."""
-        state, size, error = self._state, self._descent.chunk_size, 0.0
+    def _learn(self, positions: Samples) -> None:
+        """Make one pass over the positions, and update the running average of the weights."""
+        state, size = self._state, self._descent.chunk_size
         for at in range(0, len(positions), size):
             chunk = positions[at : at + size]
-            error += self._descent.learn(chunk, scale.score_targets(chunk), self._rate_at)
+            self._descent.learn(chunk, scale.score_targets(chunk), self._rate_at)
             state.seen += len(chunk)
             share = np.float32(min(len(chunk) / (_AVERAGED_SHARE * state.seen), 1))
             state.best += share * (self._descent.model.weights() - state.best)
-        return error / len(positions)
 
     def _rate_at(self, index: int) -> float:
         """Return the learning rate at this index of the next chunk.

@@ -35,6 +35,12 @@ def test_a_small_book_names_its_faults_at_once_and_cycles_without_repeats(book):
     assert lines_of(openings, 3) == ["e2e4 e7e5", "g1f3 g8f6", "e2e4 e7e5"]
 
 
+def test_a_drawn_opening_parses_no_other_entry(book):
+    openings, skipped = book("\n".join([*CHESS960_WITH_KQKQ, "8/8/8/8/8/8/8/8 w"]))
+    assert len({openings.drawn_opening(round_ << 32) for round_ in range(5)}) == 5
+    assert skipped.count == 0
+
+
 def test_a_large_book_is_shuffled_whole_and_parsed_only_as_it_is_used(book):
     openings, skipped = book("\n".join([*CHESS960_WITH_KQKQ, "8/8/8/8/8/8/8/8 w"]), seed=5)
     assert skipped.count == 0

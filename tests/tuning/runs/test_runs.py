@@ -89,6 +89,8 @@ def test_another_engine_can_play_or_score(tmp_path):
         plumbline("datagen", "--export", tmp_path / name, "--out", tmp_path / "text")
         lines = (tmp_path / "text").read_text().splitlines()
         assert len(lines) > 20 and all(("| 17 |" if " w " in x else "| -17 |") in x for x in lines)
+        export = "datagen", "--export", tmp_path / "text", "--out", tmp_path / name
+        assert "is a data file" in plumbline(*export, succeeds=False).stderr
 
 
 def test_hasty_games_count_for_the_stronger_player_with_either_colour():

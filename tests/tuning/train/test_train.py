@@ -33,6 +33,7 @@ def test_it_learns_the_teacher_and_gives_the_same_file_across_a_kill(tmp_path):
     resumed = loss_table(*command(out, "--resume", "--concurrency", 1))
     assert 0 < len(resumed) < len(table) and not checkpoint.exists()
     assert out.read_bytes() == (tmp_path / "a.weights").read_bytes()
+    assert "no checkpoint" in plumbline(*command(out, "--resume"), succeeds=False).stderr
 
     weights = load_weights(out)
     assert weights.origin["positions"] == 4000 and str(tmp_path) not in str(weights.origin)
