@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from engine.errors import PlumblineError
 from engine.files import check_outputs, naming_failures
 from engine.weights import load_weights
 from engine.weights.wdl import WdlModel
@@ -38,6 +39,8 @@ class FitJob(NamedTuple):
     ) -> FitSummary:
         """Fit and save the weights. If `report` is given, draw pictures in that folder."""
         checkpoint, terms = path_beside(self.out), self.settings.terms
+        if not self.held_out > 0:
+            raise PlumblineError("--held-out must be above 0, because those games choose the epoch")
         self._check_outputs([checkpoint], report)
         first = plain.starting_weights(load_weights(self.start), terms)
         data = self._read(display)

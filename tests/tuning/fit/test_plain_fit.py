@@ -85,6 +85,7 @@ def test_the_source_compiles(folder, command):
         (["--out", "w.h"], "--terms"),
         (["--terms", "material,psqt", "--out", "w.json"], "cannot fit 'psqt'"),
         (["--terms", "", "--out", "w.json"], "the terms are material"),
+        (["--held-out", "0", "--out", "w.json"], "must be above 0"),
     ],
 )
 def test_a_request_that_cannot_work_is_refused_before_the_data_is_read(tmp_path, words, cause):
