@@ -5,13 +5,14 @@ turns tends to overlook it again. So a move that has long been possible is less 
 than a move that has just become possible.
 """
 
-from engine.board.bitboards import Square, contains, relative_square
-from engine.board.moves import origin_of, target_of
+from engine.board.attacks import BETWEEN
+from engine.board.bitboards import Square, relative_square
+from engine.board.moves import EN_PASSANT, kind_of, origin_of, target_of
 from engine.board.pieces import PAWN, make_piece, type_of
 from engine.board.position import captured_type, moved_piece, occupied_squares
 from engine.native import inline, outline
 from engine.people import features as f
-from engine.people.attack_maps import attacks_of, danger_of
+from engine.people.attack_maps import danger_of
 from engine.people.buckets import offset
 from engine.people.choice import Candidate, Choice, add, add_plain, position_of
 from engine.people.recent import goes_back, moves_since_arrival
@@ -50,14 +51,16 @@ def _add_recent_squares(choice: Choice, move: Candidate) -> None:
 def _turns_available(choice: Choice, move: Candidate) -> int:
     """Count the consecutive earlier turns in which this move or capture was already possible."""
     pos, recent = position_of(choice), choice.recent
-    piece, turns = pos.piece_on[move.origin], 0
+    if kind_of(move.move) == EN_PASSANT:
+        return 0
+    # For castling, the path runs from the king to the rook.
+    path, turns = BETWEEN[move.origin][target_of(move.move)], 0
     while turns < recent.count // 2:
         then = recent.positions[2 * turns + 2]
-        reach = attacks_of(piece, move.origin, occupied_squares(then))
         if (
-            then.piece_on[move.origin] != piece
+            then.piece_on[move.origin] != pos.piece_on[move.origin]
             or then.piece_on[move.target] != pos.piece_on[move.target]
-            or not (move.mover == PAWN or contains(reach, move.target))
+            or path & occupied_squares(then)
         ):
             break
         turns += 1

@@ -66,6 +66,7 @@ def _add_other_piece(choice: Choice, move: Candidate, back: int) -> None:
 def add_continuation(choice: Choice, move: Candidate) -> None:
     pasts, us, mover = choice.past_moves, position_of(choice).side, move.mover
     path = BETWEEN[move.origin][move.target] | bit(move.target)
+    has_arrived = False
     for back in range(min(choice.recent.count, f.PAST_MOVES)):
         past = pasts[back]
         place = offset(us, move.target, past.target)
@@ -76,8 +77,10 @@ def add_continuation(choice: Choice, move: Candidate) -> None:
         if back < 2:
             old, new = DISTANCE[move.origin][past.target], DISTANCE[move.target][past.target]
             add(choice, f.PAST_DISTANCE[back, old, new, move.kind, int(past.kind != 0)])
-        if past.target == move.origin:
+        # Only the latest move to the mover's square was made by the mover.
+        if past.target == move.origin and not has_arrived:
             _add_same_piece(choice, move, back)
+            has_arrived = True
         else:
             _add_other_piece(choice, move, back)
     if choice.recent.count >= 2:

@@ -221,7 +221,7 @@ UNCOVERS = _contextual(
     "uncovers", "A slider behind the mover, and the piece that it now attacks or defends",
     _TYPE, _PIECE, _DANGER, _FLAG)
 DEFENDS = _contextual(
-    "defends", "Each piece defended, with its danger before and after",
+    "defends", "Each piece defended, with its danger and whether the defence is new",
     _TYPE, _TYPE, _DANGER, _FLAG)
 DANGER_CHANGE = _contextual(
     "danger_change", "Each other piece whose danger changes, and whether it was just attacked",
@@ -279,7 +279,7 @@ LOSS_BY_DANGER = _contextual(
     "loss_by_danger", "What the move loses, by the piece's danger before and after",
     _COARSE_LOSS, _DANGER, _DANGER)
 MATE = _contextual(
-    "mate", "The plies to a mate that the move gives or allows", _FLAG, 6, _TYPE)
+    "mate", "The moves to a mate that this move gives or allows", _FLAG, 6, _TYPE)
 RIVALS_OF_KIND = _contextual(
     "rivals_of_kind", "How many captures, or quiet moves, are better and are as good", _KIND, 8, 10)
 RIVALS_ON_SQUARES = _contextual(

@@ -88,7 +88,8 @@ def add_rivals(choice: Choice, move: Candidate, own: MoveScores, scores: Array[M
             )
             better += is_alike and rival.tactics > own.tactics
             same_kind += is_alike
-            same_threat += target_of(rival.follow_up) == target_of(own.follow_up)
+            if rival.follow_up != NO_MOVE:
+                same_threat += target_of(rival.follow_up) == target_of(own.follow_up)
             same_target += target_of(other) == move.target
             same_piece += origin_of(other) == move.origin
     add(choice, f.RIVALS_OF_KIND[move.kind, count_step(better), count_step(same_kind)])

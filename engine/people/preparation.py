@@ -42,8 +42,9 @@ def _safe_checks(pos: Position, maps: AttackMaps, color: Color, piece_type: int)
 @outline
 def _pawn_threat(pos: Position, them: Color, square: Square) -> int:
     """Return 0 if a pawn can attack the square next move, 1 if one can later, and otherwise 2."""
-    pawns = pieces(pos, them, PAWN)
-    pushed = forward(them, pawns) & ~occupied_squares(pos) & ~rank_mask(them, 7)
+    pawns, empty = pieces(pos, them, PAWN), ~occupied_squares(pos)
+    pushed = forward(them, pawns) & empty & ~rank_mask(them, 7)
+    pushed |= forward(them, pushed & rank_mask(them, 2)) & empty
     if contains(pawn_attacks(them, pushed), square):
         return 0
     return 1 if contains(sideways(all_ahead(them, pawns)), square) else 2

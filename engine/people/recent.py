@@ -1,7 +1,15 @@
 """The last few moves of the game, which draw a person's attention."""
 
 from engine.board.bitboards import Square
-from engine.board.moves import Move, origin_of, target_of
+from engine.board.moves import (
+    CASTLING,
+    Move,
+    castled_squares,
+    encode_move,
+    kind_of,
+    origin_of,
+    target_of,
+)
 from engine.board.play import make_move
 from engine.board.position import Position
 from engine.native import Array, Record, UInt16, array, inline, outline, record
@@ -14,11 +22,22 @@ LONG_AGO, UNKNOWN_AGE = RECENT_PLIES // 2, RECENT_PLIES // 2 + 1
 
 @record
 class RecentMoves(Record):
-    """The arrays run backwards: `moves[n]` led from `positions[n + 1]` to `positions[n]`."""
+    """The arrays run backwards: `moves[n]` led from `positions[n + 1]` to `positions[n]`.
+
+    The target of a castling move here is the king's new square, and not the rook's old one.
+    """
 
     count: int
     positions: Array[Position] = array(RECENT_PLIES + 1)
     moves: Array[UInt16] = array(RECENT_PLIES)
+
+
+@inline
+def _as_people_see_it(move: Move) -> Move:
+    if kind_of(move) != CASTLING:
+        return move
+    king = origin_of(move)
+    return encode_move(king, castled_squares(king, target_of(move))[0], CASTLING)
 
 
 @outline
@@ -29,9 +48,10 @@ def replay(recent: RecentMoves, start: Position, moves: Array[UInt16], count: in
     for ply in range(count - recent.count):
         make_move(recent.positions[recent.count], moves[ply])
     for back in range(recent.count - 1, -1, -1):
-        recent.moves[back] = moves[count - 1 - back]
+        move = moves[count - 1 - back]
+        recent.moves[back] = _as_people_see_it(move)
         recent.positions[back] = recent.positions[back + 1]
-        make_move(recent.positions[back], recent.moves[back])
+        make_move(recent.positions[back], move)
 
 
 @inline
