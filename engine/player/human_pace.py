@@ -14,7 +14,7 @@ _MOVES_PLANNED, _INCREMENT_SHARE = 30, 0.8
 # function of the three numbers that `difficulty` returns, plus normal noise with the standard
 # deviation `_SPREAD`. The values are rounded from a regression on people's thinking times, which
 # `benchmarks/human_pace.py` prints.
-_CONSTANT, _BY_UNCERTAINTY, _BY_OPENING, _BY_RECAPTURE, _SPREAD = -1.2, 0.7, -1.8, -0.4, 0.9
+_CONSTANT, _BY_UNCERTAINTY, _BY_OPENING, _BY_RECAPTURE, _SPREAD = -1.2, 0.7, -1.8, -0.4, 1.0
 # The opening ends after this many plies, or when fewer than this many pieces are left.
 _OPENING_PLIES, _OPENING_PIECES = 24, 24
 # No move takes more than this share of the clock, and the last seconds are never spent waiting.
@@ -34,9 +34,14 @@ def difficulty(
     # The number of pieces is tested as well as the ply, because a FEN's move number may be wrong.
     is_early = board.occupied.bit_count() >= _OPENING_PIECES
     opening = max(1 - board.ply() / _OPENING_PLIES, 0) if is_early else 0
-    last = board.peek() if board.move_stack else None
-    recaptures = last and last.to_square == move.to_square and board.halfmove_clock == 0
-    return math.sqrt(max(entropy, 0)), opening, float(bool(recaptures))
+    return math.sqrt(max(entropy, 0)), opening, float(_is_recapture(board, move))
+
+
+def _is_recapture(board: chess.Board, move: chess.Move) -> bool:
+    if not board.move_stack or board.peek().to_square != move.to_square:
+        return False
+    before = board.copy(stack=1)
+    return before.is_capture(before.pop())
 
 
 def thinking_seconds(

@@ -40,6 +40,17 @@ def test_the_top_level_stays_quick_where_one_depth_takes_many_nodes(engine):
     assert choose(engine, board, AMPLE, elo=MAX_ELO).nodes - looked < 27_000
 
 
+def test_the_lowest_level_can_miss_a_mate_and_a_strong_one_does_not(engine):
+    board = chess.Board("6k1/5ppp/8/8/8/8/5PPP/R5K1 w")
+
+    def moves(elo):
+        chooser = Chooser(engine, rng=random.Random(1))
+        style = Style(elo=elo)
+        return {chooser.choose(board, AMPLE, style, Control(), Notebook()).move for _ in range(40)}
+
+    assert moves(600) > moves(2000) == {board.parse_san("Ra8#")}
+
+
 def test_skill_levels_span_600_to_3000():
     assert [elo_of_skill(skill) for skill in (0, 10, 19)] == [600, 1863, 3000]
 
@@ -104,6 +115,15 @@ def test_human_pace_is_quick_in_the_opening_and_on_recaptures(engine):
         statistics.median(thinking_times(engine, *case, Limits(clock=300))) for case in cases
     )
     assert opening < choice / 3 and recapture < choice / 2 and 4 < choice < 20
+
+
+@pytest.mark.parametrize(
+    ("moves", "san", "wanted"), [("e4 d5", "exd5", 0), ("e4 d5 exd5", "Qxd5", 1)]
+)
+def test_only_the_answer_to_a_capture_is_a_recapture(engine, moves, san, wanted):
+    board = after(moves)
+    prediction = predict(engine, board, 1500)
+    assert human_pace.difficulty(board, board.parse_san(san), prediction)[2] == wanted
 
 
 @pytest.mark.parametrize("limits", [Limits(60, overhead=0.01), Limits(3, 30), Limits(60, 0, 1)])
