@@ -120,7 +120,8 @@ def _span(first: int, last: int) -> set[chess.Square]:
 
 def _king_safety_rule(board: chess.Board, move: chess.Move) -> str:
     """Return the rule that forbids a pseudo-legal move which leaves the king in check."""
-    if board.is_en_passant(move):
+    leaves_pin = move.to_square not in board.pin(board.turn, move.from_square)
+    if board.is_en_passant(move) and not leaves_pin:
         if board.is_check():
             return "en passant in check: it is legal only if it ends the check"
         return "en passant that exposes the king: both pawns leave their squares at once"
@@ -130,7 +131,7 @@ def _king_safety_rule(board: chess.Board, move: chess.Move) -> str:
         return "king into check: the king may not retreat along the line of a check"
     if len(board.checkers()) > 1:
         return "double check: only the king may move"
-    if board.is_pinned(board.turn, move.from_square):
+    if leaves_pin:
         return "pin: a pinned piece may not leave the line to its king"
     return "check evasion: a move in check must end the check"
 

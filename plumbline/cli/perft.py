@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -93,11 +93,15 @@ def perft(
 
     It prints each move with its count, a blank line and the total.
     """
-    against, timeout = program
+    against = None if program.against is None else split_command(program.against)
     if depth is None and suite is None and not against:
         raise PlumblineError("perft needs a depth, --suite or --against")
     if stats and (suite or against or not depth):
         raise PlumblineError("--stats needs a depth of 1 or more, and no --suite or --against")
+    if suite and (fen != "startpos" or moves):
+        raise PlumblineError("--suite has its own positions, so it takes no FEN or moves")
+    if against and not suite and depth is not None:
+        check_depth(depth)
     board = parse_fen(fen, chess960)
     push_moves(board, " ".join(moves or []).split())
     skipped = Skipped()
@@ -105,7 +109,8 @@ def perft(
     skipped.report(note)
     await_build()
     counter = PerftCounter(*counting)
-    with _checking(counter, against, timeout) if against else contextlib.nullcontext() as other:
+    checking = _checking(counter, against, program.timeout) if against else contextlib.nullcontext()
+    with checking as other:
         if suite:
             are_right = SuiteCheck(counter, other, print).run(cases, depth, progress)
             _report_suite(suite, are_right, len(cases), skipped)
@@ -122,9 +127,11 @@ def perft(
 
 
 @contextlib.contextmanager
-def _checking(counter: PerftCounter, command: str, timeout: float) -> Iterator[GeneratorCheck]:
+def _checking(
+    counter: PerftCounter, command: Sequence[str], timeout: float
+) -> Iterator[GeneratorCheck]:
     """Start the move generator under test. If the block raises `MovesDiffer`, print the details."""
-    with contextlib.closing(open_generator(split_command(command), timeout)) as generator:
+    with contextlib.closing(open_generator(command, timeout)) as generator:
         if not generator.lists_moves:
             note(f"{generator.name} answers with a total only, and no count for each move.")
         try:

@@ -204,8 +204,11 @@ class PerftEngine:
 
 
 def _consistent(counts: Counts, request: str) -> Counts:
-    if counts.total != sum(count for _, count in counts.moves):
-        raise PlumblineError(f"the total is not the sum of the moves' counts after: {request}")
+    if counts.total != (summed := sum(count for _, count in counts.moves)):
+        raise PlumblineError(
+            f"the total is {counts.total}, but the counts of the moves on the board add up to "
+            f"{summed}, after: {request}"
+        )
     return counts
 
 

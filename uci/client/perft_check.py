@@ -1,8 +1,8 @@
 """Tests another program's move generator against ours: in one position, or in every rule."""
 
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
 import chess
@@ -51,21 +51,33 @@ class GeneratorCheck:
         self._counter, self.generator, self._tell = counter, generator, tell
         self._tracer = FaultTracer(counter, generator, tell)
 
+    def total(self, board: chess.Board, depth: int) -> int:
+        """Return the other program's count, without comparing it with ours."""
+        with self._tracing_crashes(board, depth):
+            return self.generator.count(board, depth).total
+
     def compare(self, board: chess.Board, depth: int) -> None:
-        try:
+        with self._tracing_crashes(board, depth):
             if self._tracer.agrees(board, depth):
                 return None
+        if self.verify_position_is_read(board):
+            return self.compare(board, depth)
+        fault = self._tracer.find_fault(board, depth)
+        raise MovesDiffer(fault, self._tracer.diagnose(fault))
+
+    @contextmanager
+    def _tracing_crashes(self, board: chess.Board, depth: int) -> Iterator[None]:
+        """If the program crashes or hangs in the block, look for a wrong count at a smaller depth.
+
+        An illegal move often leads to a crash deeper down, when a king is captured.
+        """
+        try:
+            yield
         except Fault:
-            # An illegal move often leads to a crash deeper down, when a king is captured. So look
-            # for a wrong count at a smaller depth, which would reveal that move.
             self.generator.restart()
             if not (fault := self._tracer.shallowest_fault(board, depth - 1)):
                 raise
-        else:
-            if self.verify_position_is_read(board):
-                return self.compare(board, depth)
-            fault = self._tracer.find_fault(board, depth)
-        raise MovesDiffer(fault, self._tracer.diagnose(fault))
+            raise MovesDiffer(fault, self._tracer.diagnose(fault)) from None
 
     def verify_position_is_read(self, wrong: chess.Board) -> bool:
         """Check that the program really uses the position that it is sent.

@@ -41,7 +41,7 @@ class SuiteCheck(NamedTuple):
     def _is_right(self, line: int, board: chess.Board, depth: int, wanted: int) -> bool:
         """Check one count. If the other program also disagrees with ours, trace its bug."""
         counter, other = self.counter, self.other
-        count = other.generator.count(board, depth).total if other else counter.total(board, depth)
+        count = other.total(board, depth) if other else counter.total(board, depth)
         if count == wanted:
             return True
         if other:

@@ -19,6 +19,8 @@ from engine.measuring.rules import rule_of_making, rules_broken
         ("4k3/P7/8/8/8/8/8/4K3 w", "a7a8k", "promotion"),
         ("4k3/8/8/3pP3/8/8/8/4K3 w", "e5d6", "en passant: it is possible only"),
         ("2b4k/8/8/3pP3/6K1/8/8/8 w - d6", "e5d6", "en passant in check"),
+        ("4r2k/8/8/3pP3/8/8/8/4K3 w - d6", "e5d6", "pin"),
+        ("7k/8/8/K2pP2r/8/8/8/8 w - d6", "e5d6", "en passant that exposes"),
         ("4k3/8/8/8/8/8/8/R3K2R w Q", "e1g1", "castling rights"),
         ("4k3/8/8/8/8/8/r7/1N2K2r w", "b1c3", "check evasion"),
         ("4k3/8/8/8/8/8/8/qR1K3R w HB", "d1b1", "castling into check"),

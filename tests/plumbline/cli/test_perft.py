@@ -186,6 +186,26 @@ def test_a_suite_is_run_on_their_engine_down_to_the_first_fault(tmp_path):
     assert said[-1] == "Missing: d4e3"
 
 
+def test_a_crash_in_a_suite_is_traced_to_its_rule(tmp_path):
+    (suite := tmp_path / "suite.epd").write_text("4r2k/8/8/8/8/3n4/8/3QK3 w - - ;D3 1\n")
+    against = ["--suite", suite, "--against", generator("ignores-double-check")]
+    assert "Rule: double check" in plumbline("perft", *against, succeeds=False).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"depth": 2, "against": ""}, "command is empty"),
+        ({"depth": 0, "against": "engine"}, "depth must be"),
+        ({"depth": 40, "against": "engine"}, "depth must be"),
+        ({"fen": KIWIPETE, "suite": "suite.epd"}, "takes no FEN"),
+    ],
+)
+def test_a_request_that_would_test_something_else_is_refused(arguments, cause):
+    with pytest.raises(PlumblineError, match=cause):
+        perft(**arguments)
+
+
 def test_stats_has_a_row_for_each_depth():
     rows = [x.split() for x in plumbline("perft", 2, KIWIPETE, "--stats").stdout.splitlines()]
     assert rows[1:] == ["1 48 8 0 2 0 0 0 0 0".split(), "2 2039 351 1 91 0 3 0 0 0".split()]
