@@ -82,6 +82,8 @@ _X86_LEVELS = (
 )
 _ONLY_LEVEL = Target("portable", "apple-m1" if SYSTEM == "darwin-aarch64" else "generic")
 LEVELS = _X86_LEVELS if IS_X86 else (_ONLY_LEVEL,)  # The oldest instruction set comes first.
+# These are LLVM's names for a processor without any extension.
+_BASELINES = tuple(Target(x, x) for x in ("generic", "x86-64") if IS_X86 or x == "generic")
 
 
 @functools.cache
@@ -100,13 +102,15 @@ def _best_level() -> Target:
 
 
 def _named(name: str) -> Target:
-    """Return the target for a name from `LEVELS`, for `native`, or for LLVM's name of a CPU."""
+    """Return the target for a name from `LEVELS`, for `native`, or for a baseline processor."""
     if name == "native":
         # A virtual machine may lack features that its processor's name implies, so every missing
         # feature is turned off by name.
         features = tuple(x if has else "-" + x for x, has in sorted(host_features().items()))
         return Target(name, llvm.get_host_cpu_name(), features, _best_level().has_fast_gather)
-    level = next((level for level in LEVELS if level.name == name), None)
-    if level and not can_run(level):
+    targets = {x.name: x for x in (*LEVELS, *_BASELINES)}
+    if name not in targets:
+        raise PlumblineError(f"PLUMBLINE_CPU must be one of {', '.join(targets)} or native")
+    if not can_run(targets[name]):
         raise PlumblineError(f"PLUMBLINE_CPU is {name}, which this processor cannot run")
-    return level or Target(name, name)
+    return targets[name]

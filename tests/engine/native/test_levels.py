@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from engine.errors import PlumblineError
 from engine.native import target
 from engine.native.target import IS_X86, LEVELS, Target
 from tests.clients import PATIENCE, environment
@@ -80,3 +81,9 @@ def test_a_level_is_not_chosen_without_every_one_of_its_features(monkeypatch):
         features = {name: name != missing for name in LEVELS[-1].features}
         monkeypatch.setattr(target, "host_features", features.copy)
         assert not Target.from_environment().has(missing)
+
+
+def test_a_mistyped_processor_is_refused_with_the_valid_names(monkeypatch):
+    monkeypatch.setenv("PLUMBLINE_CPU", "bmi")
+    with pytest.raises(PlumblineError, match="must be one of portable"):
+        Target.from_environment()
