@@ -13,6 +13,7 @@ jobs:
   download:
     name: Download for ${{ matrix.system }}
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 40
     strategy:
       fail-fast: false
@@ -20,14 +21,15 @@ jobs:
         # A download needs a system at least as new as the one that built it.
         include:
           - { os: windows-latest, system: windows-x86_64 }
-          - { os: macos-14, system: macos-arm64 }
-          - { os: ubuntu-22.04, system: linux-x86_64 }
+          - { os: macos-15, system: macos-arm64 }
+          - { os: ubuntu-latest, system: linux-x86_64, container: "python:3.11-bookworm" }
     defaults:
       run:
         shell: bash
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - if: runner.os != 'Linux'
+        uses: actions/setup-python@v5
         with:
           python-version: "3.11"
       - run: python -m pip install ".[download]" pytest hypothesis
