@@ -1,4 +1,4 @@
-"""The cache folder, for files that Plumbline can regenerate, such as compiled code."""
+"""The cache folder, which holds compiled code, and the checkpoints that the user did not name."""
 
 import os
 from pathlib import Path
