@@ -18,7 +18,8 @@ from engine.syzygy.layout import WIN
 
 # Winning moves rank equally if they reset the halfmove clock at least this many plies before the
 # fifty-move limit. The search can then choose among them and look for a natural mate. Closer to the
-# limit, the move with the lowest DTZ ranks first.
+# limit, the move with the lowest DTZ ranks first. Losing moves that are as far from the limit also
+# rank equally, so that the search can choose the best defence.
 _SPARE_PLIES = 50
 
 
@@ -54,8 +55,12 @@ class RootRanking:
         return bool(winning) and all(x.plies is not None for x in winning)
 
     def correct_score(self, line: Variation) -> Variation:
-        """Replace the search's score with the tablebase result, unless the line is a mate."""
-        if line.mate is not None:
+        """Replace the search's score with the tablebase result, unless the line is a mate.
+
+        A mate against the side to move is kept only if all moves rank equally. Otherwise the search
+        has left out some moves, and one of those may escape the mate.
+        """
+        if line.mate is not None and (line.mate > 0 or not any(self.ranks.values())):
             return line
         sign, is_cursed, plies = self._results[line.moves[0]]
         # Without a DTZ value, only the search can detect that the fifty-move rule will draw the
@@ -70,12 +75,14 @@ def _sort_key(result: _MoveResult, slack: int) -> tuple[int, int]:
     """Return a sort key that is higher for a better result.
 
     Among wins, fewer plies are better, but all wins with at most `slack` plies are equal. Among
-    losses, more plies are better.
+    losses, more plies are better, but only once the fifty-move limit is near.
     """
     plies = result.plies
     if plies is None:
         plies = FIFTY_MOVES + 1 if result.is_cursed else 1
-    return result.sign, -max(plies, slack) if result.sign > 0 else plies * -result.sign
+    if result.sign < 0:
+        return result.sign, max(plies, FIFTY_MOVES - _SPARE_PLIES)
+    return result.sign, -max(plies, slack) * result.sign
 
 
 class RootProber:

@@ -169,7 +169,9 @@ class SearchRun:
         """
         if (proof := self._proof) is None:
             return False
-        if 0 < abs((best := self._lines[0]).mate or 0) <= proof.moves:
+        best = self._lines[0]
+        shown = self._ranking.correct_score(best) if self._ranking else best
+        if 0 < abs(shown.mate or 0) <= proof.moves:
             return True
         proof.take_turn(best.score, is_last=best.depth >= MAX_DEPTH)
         self._interrupted = True  # The last report does not include the mate search's nodes.

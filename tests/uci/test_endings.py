@@ -1,5 +1,7 @@
 import random
 
+import pytest
+
 from tests.clients import best, field, remarks
 from tests.tablebases import write_constant_table
 
@@ -22,6 +24,13 @@ def test_the_syzygy_options_reach_the_search(client, tmp_path):
         assert outcome() == (False, False)
         client.set(name, usual)
         assert outcome() == (True, True)
+
+
+@pytest.mark.parametrize("limit", ["depth 8", "mate 2"])
+def test_a_lost_side_takes_the_queen_instead_of_being_mated(client, public_data, limit):
+    client.set("SyzygyPath", public_data / "syzygy")
+    lines = client.go("fen 6k1/7Q/5K2/8/8/8/P7/8 b", limit)
+    assert best(lines) == "g8h7" and field(lines, "score", 2) == "cp -20000"
 
 
 def test_go_mate_says_when_there_is_none(client):
