@@ -210,7 +210,7 @@ class EngineCore:
         ).run(self._pool)
         tables = self._tablebase_use.tables
         for complaint in tables.late_complaints() if tables else ():
-            listener.remark(complaint)
+            listener.damaged_tablebase(complaint)
         self._last_scores[board.ply()] = report.best.score
         return report
 
@@ -239,8 +239,10 @@ class EngineCore:
             moves = limits.root_moves or list(board.legal_moves)
             ranking = prober.rank(moves, limits.lines, fifty_move_rule)
             # A message about a damaged file comes before the probe failures that it caused.
-            for remark in (*tables.late_complaints(), *failures):
-                listener.remark(remark)
+            for complaint in tables.late_complaints():
+                listener.damaged_tablebase(complaint)
+            for failure in failures:
+                listener.remark(failure)
         # If the ranking already guarantees a win, the search does not probe. Otherwise it would
         # give pieces away, because any capture that leads to a won ending scores as a win.
         if not (ranking and ranking.is_sure_to_win):

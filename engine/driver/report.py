@@ -66,3 +66,6 @@ class Listener:
 
     def remark(self, text: str) -> None:
         pass
+
+    def damaged_tablebase(self, complaint: str) -> None:
+        self.remark(complaint)

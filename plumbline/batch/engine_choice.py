@@ -1,5 +1,6 @@
 """The engine that a command searches with: Plumbline in process, or any other over UCI."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,20 @@ from engine.weights import load_weights
 from tuning.games.players import PlayerSpec, parse_player
 from tuning.games.slots import OwnPlayer, external_player, own_player
 from uci.client.engine import Client
+
+
+def _checked_syzygy_path(paths: str) -> str:
+    """Return the folders as a value for `SyzygyPath` that any engine can read.
+
+    They are checked here, because an engine that finds no tables would silently go without them.
+    """
+    folders = syzygy_folders(paths)
+    for folder in folders:
+        if not any(folder.glob("*.rtb[wz]")):
+            raise PlumblineError(f"{folder} is not a folder of Syzygy tablebases")
+    if not any(any(folder.glob("*.rtbw")) for folder in folders):
+        raise PlumblineError(f"{paths} holds no WDL tablebases, which end in .rtbw")
+    return os.pathsep.join(map(str, folders))
 
 
 class EngineChoice(NamedTuple):
@@ -34,14 +49,12 @@ class EngineChoice(NamedTuple):
         hash_megabytes: int,
     ) -> "EngineChoice":
         """Each of `settings` is NAME=VALUE, and takes precedence over the other arguments."""
-        for folder in syzygy_folders(syzygy or ""):
-            # Check here, because an engine that finds no tables would silently search without them.
-            if not any(folder.glob("*.rtbw")):
-                raise PlumblineError(f"{folder} is not a folder of Syzygy tablebases")
-        spec = parse_player(command or "self", settings).with_default("SyzygyPath", syzygy)
-        # UCI_AnalyseMode stops an engine from playing moves from its opening book.
-        usual = {"Threads": str(threads), "Hash": str(hash_megabytes), "UCI_AnalyseMode": "true"}
+        spec = parse_player(command or "self", settings)
+        spec = spec.with_default("SyzygyPath", syzygy and _checked_syzygy_path(syzygy))
+        usual = {"Threads": str(threads), "Hash": str(hash_megabytes)}
         if spec.command:
+            # UCI_AnalyseMode stops an engine from playing moves from its opening book.
+            usual["UCI_AnalyseMode"] = "true"
             return cls(spec, {name: x for name, x in usual.items() if spec.setting(name) is None})
         for name, value in (usual | {"Move Overhead": "0"}).items():
             spec = spec.with_default(name, value)

@@ -47,7 +47,7 @@ def _attempt(task: _Task) -> Reply | str:
     plan, problem = task
     player, limits = plan.engine.player(), plan.limits
     # Some engines ignore the time limit during `go mate`, so only Plumbline gets a mate limit.
-    mate = None if plan.engine.spec.command else problem.mate
+    mate = None if plan.engine.spec.command else problem.mate and abs(problem.mate)
     try:
         player.new_game()
         limit = Limit(limits.move_time, depth=limits.depth, nodes=limits.nodes, mate=mate)

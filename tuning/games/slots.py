@@ -60,6 +60,13 @@ class Player(Protocol):
     def stop_pondering(self) -> None: ...
 
 
+class _StrictListener(Listener):
+    """Stops the run at a damaged file, because nobody reads an in-process player's remarks."""
+
+    def damaged_tablebase(self, complaint: str) -> None:
+        raise PlumblineError(complaint)
+
+
 class OwnPlayer:
     """Plumbline as a player in this process. It plays exactly as it does in UCI mode."""
 
@@ -129,7 +136,7 @@ class OwnPlayer:
         limits = Limits(clock, increment, limit.remaining_moves, limit.time)
         limits = limits._replace(depth=limit.depth, nodes=limit.nodes, mate=limit.mate)
         start = time.perf_counter()
-        report = self._setup.choose(board, self._setup.complete(limits), control, Listener())
+        report = self._setup.choose(board, self._setup.complete(limits), control, _StrictListener())
         best, seconds = report.best, time.perf_counter() - start
         ponder = "".join(move.uci() for move in best.moves[1:2])
         return Reply(best.moves[0], best.score, best.depth, seconds, report.nodes, ponder=ponder)

@@ -111,6 +111,36 @@ def test_a_suite_in_all_its_loose_forms(tmp_path):
     assert parse_line(f"{p} {solved[-1]}").board.fullmove_number == 3
 
 
+def suite_results(tmp_path, lines, *options, succeeds=True):
+    (path := tmp_path / "s.epd").write_text("\n".join(lines))
+    done = plumbline("suite", path, "--json", *options, succeeds=succeeds)
+    return json.loads(done.stdout)["results"] if succeeds else done.stderr
+
+
+def test_suite_uses_the_mate_search_when_the_side_to_move_is_mated(tmp_path):
+    problem = "1NR2B2/5p2/5p2/1p1kpp2/1P2rp2/2P1pB2/2P1P1K1/8 b - - dm -2;"
+    assert suite_results(tmp_path, [problem], "--nodes", 3000)[0]["mate"] == -2
+
+
+def test_suite_plays_at_a_level_that_is_set(tmp_path):
+    level = "--set", "UCI_LimitStrength=true", "--set", "UCI_Elo=600"
+    [result] = suite_results(tmp_path, [f"{chess.Board().epd()} bm e4;"], "--depth", 9, *level)
+    assert result["depth"] < 9
+
+
+def test_suite_takes_dtz_files_from_their_own_folder_and_stops_at_damage(tmp_path, public_data):
+    for ending in ("rtbw", "rtbz"):
+        (tmp_path / ending).mkdir()
+        table = (public_data / "syzygy" / f"KRvK.{ending}").read_bytes()
+        (tmp_path / ending / f"KRvK.{ending}").write_bytes(table)
+    problem = ["8/8/8/4k3/8/8/8/KR6 w - - bm Rb4;"]
+    options = "--depth", 3, "--syzygy", f"{tmp_path / 'rtbw'};{tmp_path / 'rtbz'}"
+    assert suite_results(tmp_path, problem, *options)[0]["score"] == 20000
+    damaged = tmp_path / "rtbw" / "KRvK.rtbw"
+    damaged.write_bytes(bytes(4) + damaged.read_bytes()[4:])
+    assert "KRvK.rtbw" in suite_results(tmp_path, problem, *options, succeeds=False)
+
+
 def test_the_public_suites_and_games_are_read(public_data):
     skipped = Skipped()
     problems = [
