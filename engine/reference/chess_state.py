@@ -90,12 +90,14 @@ class ChessState(State):
         return mated_in(self.ply) if self.board.is_check() else 0
 
     def result_by_rule(self) -> float | None:
-        """Return 0 if the position is drawn by rule, or else `None`.
+        """Return the score if the position is checkmate or drawn by rule, or else `None`.
 
         The root is never treated as drawn, because the caller needs a move.
         """
         board = self.board
-        fifty = board.halfmove_clock >= FIFTY_MOVES and not board.is_checkmate()
+        if board.is_checkmate():
+            return mated_in(self.ply)
+        fifty = board.halfmove_clock >= FIFTY_MOVES
         drawn = fifty or board.is_insufficient_material() or self._is_repetition()
         return 0 if drawn and self.ply > 0 else None
 

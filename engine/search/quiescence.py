@@ -8,6 +8,7 @@ https://www.chessprogramming.org/Quiescence_Search
 
 from engine.board.checks import checks_directly
 from engine.board.exchange import immediate_gain, see_ge
+from engine.board.movegen import count_legal_moves
 from engine.board.moves import NO_MOVE, Move, is_promotion, target_of
 from engine.board.position import Position, is_noisy, threatened_squares
 from engine.evaluation.evaluate import MAX_EVALUATION
@@ -40,12 +41,19 @@ from engine.search.visit import (
 
 
 @outline
+def _score_without_quiescence(worker: Worker, node: Node) -> Score:
+    if node.pos.checkers and count_legal_moves(node.pos) == 0:
+        return mated_in(node.ply)
+    return corrected(worker, node, raw_evaluation(worker, node, NO_SCORE))
+
+
+@outline
 def quiesce(worker: Worker, node: Node, alpha: Score, beta: Score) -> Score:
     enter_node(worker, node)
     if must_stop(worker) or ends_here(worker, node) or can_force_draw(worker, node, alpha, beta):
         return draw_score(worker, node)
     if not worker.params.quiescence:
-        return corrected(worker, node, raw_evaluation(worker, node, NO_SCORE))
+        return _score_without_quiescence(worker, node)
     if (score := probe_in_quiescence(worker, node)) != NO_SCORE:
         return score
     visit = local(Visit)

@@ -72,6 +72,12 @@ def test_an_exact_technique_changes_the_work_but_not_the_value(name):
     assert nodes[0] != nodes[1]
 
 
+def test_both_searches_see_a_mate_at_the_horizon_without_quiescence():
+    engine, board = exact_engine(quiescence=0), chess.Board(MATE_IN_ONE)
+    wanted = reference_value(engine, board, 1, minimax, quiescence=False)
+    assert score_at(engine, board, 1) == wanted > MATE_THRESHOLD
+
+
 def test_quiescence_sees_past_the_horizon():
     board = chess.Board("4k3/8/4p3/3p4/8/8/8/3QK3 w - - 0 1")
     blind = exact_engine(material_only(), quiescence=0).search(board, Limits(depth=1))
