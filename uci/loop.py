@@ -33,6 +33,7 @@ class Loop:
         self._searches: dict[Control, Go] = {}  # This holds each `go` that is not answered yet.
         self._batch_jobs: list[threading.Event] = []  # Each event is set when its job is done.
         self._worker = threading.Thread(target=self._work, name="commands", daemon=True)
+        self.has_failed = False  # This is set once any command has reported an error.
 
     def run(self) -> None:
         """Run until `quit` arrives, the client disconnects, or all input has been processed."""
@@ -104,6 +105,7 @@ class Loop:
         try:
             yield
         except Exception as error:
+            self.has_failed = True
             self._channel.remark(describe(error))
 
     def _is_searching(self) -> bool:

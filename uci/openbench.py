@@ -1,7 +1,8 @@
 """The commands that OpenBench needs besides games: `bench`, and `genfens` to make openings."""
 
+import itertools
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from engine.errors import PlumblineError, quoted
 from engine.files import read_lines
 from engine.files.skipped import Skipped
 from engine.measuring.bench import DEFAULT_DEPTH, run_bench
-from engine.notation.epd import records_in
+from engine.notation.epd import PositionRows
 from engine.notation.pgn import detect_pgn, sample_games
 from engine.player.openings import after_random_moves
 from engine.player.outcome import ending_of
@@ -21,7 +22,7 @@ from engine.search.scores import MAX_DEPTH
 
 _PLIES_FROM_START, _PLIES_FROM_BOOK = 8, 2
 _FAIRNESS_NODES, _FAIR_SCORE = 2000, 300
-_MOST_TRIES, _LEAST_SAMPLE = 200, 200
+_MOST_TRIES, _SPARE_SAMPLE = 200, 200
 _MOST = {"depth": MAX_DEPTH, "count": 10**9, "seed": 1 << 64, "plies": 100}
 
 
@@ -63,13 +64,17 @@ class Genfens(NamedTuple):
         seed = _number("seed", fields.get("seed", "0"))
         return cls(_number("count", count), seed, book, _number("plies", plies))
 
-    def lines(self, engine: EngineCore) -> Iterator[str]:
-        rng, size = random.Random(self.seed), max(self.wanted, _LEAST_SAMPLE)
-        starts = _sample_book(self.book, size, rng) if self.book else [chess.Board()]
-        if not starts:
-            raise PlumblineError(f"{self.book} holds no position")
+    def lines(self, engine: EngineCore, note: Callable[[str], None]) -> Iterator[str]:
+        """Yield the answer's lines. `note` is told of book entries that cannot be read."""
+        # The sample is larger than the request, because one-sided openings are dropped.
+        rng, size = random.Random(self.seed), self.wanted + self.wanted // 4 + _SPARE_SAMPLE
+        skipped = Skipped()
+        sample = _sample_book(self.book, size, rng, skipped) if self.book else [chess.Board()]
+        skipped.report(note)
+        rng.shuffle(sample)
+        starts = itertools.cycle(sample)
         for _ in range(self.wanted):
-            tries = (self._random_opening(rng.choice(starts), rng) for _ in range(_MOST_TRIES))
+            tries = (self._random_opening(next(starts), rng) for _ in range(_MOST_TRIES))
             if (board := next((x for x in tries if _is_fair(engine, x)), None)) is None:
                 raise PlumblineError(f"{_MOST_TRIES} openings in a row were too one-sided")
             yield f"info string genfens {board.fen()}"
@@ -86,7 +91,7 @@ def _is_fair(engine: EngineCore, board: chess.Board) -> bool:
     return abs(engine.search(board, Limits(nodes=_FAIRNESS_NODES)).best.score) <= _FAIR_SCORE
 
 
-def _sample_book(path: Path, size: int, rng: random.Random) -> list[chess.Board]:
+def _sample_book(path: Path, size: int, rng: random.Random, skipped: Skipped) -> list[chess.Board]:
     """Return a random sample of a book's positions, by reservoir sampling.
 
     Only the sample is parsed, because a book may have millions of lines and OpenBench times out
@@ -94,12 +99,24 @@ def _sample_book(path: Path, size: int, rng: random.Random) -> list[chess.Board]
     """
     is_pgn, lines = detect_pgn(read_lines(path))
     if is_pgn:
-        return [game.end for game in sample_games(lines, path, size, rng)]
-    sample: list[str] = []
-    for seen, line in enumerate(filter(None, lines)):
+        return [game.end for game in sample_games(lines, path, size, rng, skipped)]
+    sample: list[tuple[int, str]] = []
+    for seen, entry in enumerate(x for x in enumerate(lines, 1) if x[1]):
         if seen < size:
-            sample.append(line)
+            sample.append(entry)
         elif (place := int(rng.random() * (seen + 1))) < size:
-            sample[place] = line
-    records = records_in(iter(sample), path, lambda x: x.board, Skipped(), False)
-    return [board for _, board in records]
+            sample[place] = entry
+    return _boards_of(sorted(sample), path, skipped)
+
+
+def _boards_of(sample: list[tuple[int, str]], path: Path, skipped: Skipped) -> list[chess.Board]:
+    """Parse lines of a book, each of which comes with its line number."""
+    boards, rows = [], PositionRows((line for _, line in sample), chess960=False)
+    for place, row in rows:
+        try:
+            boards.append(rows.board(row))
+        except PlumblineError as error:
+            skipped.add(f"{path}:{sample[place - 1][0]}", error)
+    if not boards:
+        raise skipped.nothing_usable(path, "position")
+    return boards

@@ -159,7 +159,8 @@ class Session:
 
         order = Genfens.parse(text)
         self._await_build(despite_quit=True)
-        for line in order.lines(EngineCore(self._setup.weights(), hash_megabytes=1)):
+        engine = EngineCore(self._setup.weights(), hash_megabytes=1)
+        for line in order.lines(engine, self._channel.remark):
             self._channel.send(line)
 
     def perft(self, depth: int, control: Control) -> str:

@@ -4,7 +4,6 @@ The games are python-chess objects, but its reader is not used, because it ignor
 cannot parse: it reads the German knight move `Sf3` as the pawn move `f3`.
 """
 
-import contextlib
 import itertools
 import random
 import re
@@ -104,7 +103,7 @@ def read_games(
 
 
 def sample_games(
-    lines: Iterator[str], path: Path, size: int, rng: random.Random
+    lines: Iterator[str], path: Path, size: int, rng: random.Random, skipped: Skipped
 ) -> list[ParsedGame]:
     """Return about `size` random games.
 
@@ -118,10 +117,12 @@ def sample_games(
         chosen = list(_games_after_random_lines(itertools.chain(head, lines), path, size, rng))
     parsed = []
     for passage in chosen:
-        with contextlib.suppress(PgnFault):
+        try:
             parsed.append(parse_game(passage))
+        except PgnFault as fault:
+            skipped.add(f"a game of {path}", fault)
     if not parsed:
-        raise Skipped().nothing_usable(path, "game")
+        raise skipped.nothing_usable(path, "game")
     return parsed
 
 

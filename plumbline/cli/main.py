@@ -13,12 +13,14 @@ _GIL_SWITCH_SECONDS = 0.0002
 def main() -> None:
     _prepare_standard_streams()
     arguments = sys.argv[1:]
+    # After UCI, `os._exit` does not wait for threads that are in compiled code. Nothing is unsaved.
     if arguments in ([], ["--dev"]):
         _speak_uci(_take_standard_input(), dev=bool(arguments))
+        os._exit(0)
     elif arguments[0].split()[:1] == ["genfens"]:
         # OpenBench gives this UCI command, and then `quit`, as arguments.
         command = " ".join(word for word in arguments if word != "quit")
-        _speak_uci(io.BytesIO(os.fsencode(command)), dev=False)
+        os._exit(0 if _speak_uci(io.BytesIO(os.fsencode(command)), dev=False) else 1)
     else:
         from plumbline.cli.app import run
 
@@ -56,7 +58,8 @@ def _take_standard_input() -> BinaryIO:
     return commands
 
 
-def _speak_uci(commands: BinaryIO, dev: bool) -> None:
+def _speak_uci(commands: BinaryIO, dev: bool) -> bool:
+    """Answer UCI commands until `quit` or their end. Return whether all of them succeeded."""
     from uci.formatting import GREETING
     from uci.loop import Loop
 
@@ -71,10 +74,10 @@ def _speak_uci(commands: BinaryIO, dev: bool) -> None:
         print(*GREETING, sep="\n", flush=True)
     # Under `PYTHONUNBUFFERED`, `sys.stdout.buffer` is a raw file, which may write only some bytes.
     replies = os.fdopen(sys.stdout.fileno(), "wb", closefd=False)
+    loop = Loop(commands, replies, _narrate, dev)
     with contextlib.suppress(KeyboardInterrupt):
-        Loop(commands, replies, _narrate, dev).run()
-    # Exit without waiting for threads that are in compiled code. There is nothing to save.
-    os._exit(0)
+        loop.run()
+    return not loop.has_failed
 
 
 def _narrate(*arguments: Any, **keywords: Any) -> list[str]:

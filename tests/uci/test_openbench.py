@@ -9,10 +9,9 @@ from tests.clients import plumbline
 from uci.openbench import Genfens
 
 
-def fens(engine, order):
-    return [
-        line.removeprefix("info string genfens ") for line in Genfens.parse(order).lines(engine)
-    ]
+def fens(engine, order, note=pytest.fail):
+    lines = Genfens.parse(order).lines(engine, note)
+    return [line.removeprefix("info string genfens ") for line in lines]
 
 
 def test_genfens_gives_playable_openings_that_depend_on_the_seed(engine):
@@ -33,6 +32,20 @@ def test_genfens_draws_on_the_whole_of_a_book(engine, tmp_path, form):
     entries = [form.format(move if "*" in form else x.fen()) for move, x in after.items()]
     (book := tmp_path / "book").write_text(entries[0] * 250 + entries[1] * 250)
     assert set(fens(engine, f"12 seed 5 book {book} plies 0")) == {x.fen() for x in after.values()}
+
+
+def test_genfens_uses_each_book_position_once_and_names_a_bad_line(engine, tmp_path):
+    wanted, notes = [], []
+    for san in ("e4", "d4", "c4", "Nf3", "g3", "b3"):
+        (board := chess.Board()).push_san(san)
+        wanted.append(board.fen())
+    (book := tmp_path / "book").write_text("\n".join([*wanted, "", "8/8/8/8/8/8/8/8 w"]))
+    assert sorted(fens(engine, f"6 book {book} plies 0", notes.append)) == sorted(wanted)
+    assert len(notes) == 1 and "book:8: " in notes[0]
+
+
+def test_genfens_as_an_argument_fails_with_a_status():
+    assert "nowhere.epd" in plumbline("genfens 2 book nowhere.epd", "quit", succeeds=False).stdout
 
 
 def test_spsa_parameters_are_printed_in_its_format():

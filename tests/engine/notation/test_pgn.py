@@ -320,7 +320,7 @@ def test_a_sample_has_whole_games_from_all_over_a_book(form, size):
         pairs += [(first, reply) for reply in board.legal_moves]
         board.pop()
     lines = "\n".join(form.format(*pair) for pair in pairs).split("\n")
-    games = sample_games(iter(lines), Path("f"), size, random.Random(1))
+    games = sample_games(iter(lines), Path("f"), size, random.Random(1), Skipped())
     places = {pairs.index(tuple(game.end.move_stack)) for game in games}
     assert len(places) == len(games) >= min(size * 0.8, 400) and max(places) - min(places) > 200
 
