@@ -18,6 +18,7 @@ from tuning.data.game_scores import MOVERS, WHITES
 from tuning.data.samples import MAX_SCORE, NO_RESULT, UNSCORED
 
 RESULTS = {"1-0": WHITE_WON, "1/2-1/2": DRAWN, "0-1": BLACK_WON, "*": NO_RESULT}
+_WINNERS = {"white": "1-0", "draw": "1/2-1/2", "black": "0-1"}
 _CENTIPAWNS_IN = {"centipawns": 1, "pawns": 100}
 _SCALES: dict[str, dict[float, int]] = {
     "points": {0: BLACK_WON, 0.5: DRAWN, 1: WHITE_WON},
@@ -53,6 +54,8 @@ def labels_of(line: EpdLine) -> Labels:
     named = [[line.cells[x] for x in names if x in line.cells] for names in _COLUMNS]
     if any(named):
         score, result = (cells[0] if cells else "" for cells in named)
+        # A cell such as 1-0 can only be a result, whatever the name of its column.
+        result = result or next((x for x in line.cells.values() if result_of(x)), "")
         return Labels(score and _score_text(score), result and _result_text(result))
     if "c9" in line.rest.lower() and "c9" in (operations := line.operations()):
         return Labels(result=_result_text(operations["c9"]))
@@ -99,7 +102,7 @@ def _score_text(text: str) -> str:
 def _result_text(text: str) -> str:
     if number := _number(text):
         return number
-    if (spelt := result_of(text)) in RESULTS:
+    if (spelt := _WINNERS.get(text.lower()) or result_of(text)) in RESULTS:
         return spelt
     raise PlumblineError(f"{quoted(text)} is not a result such as 1-0, 1/2-1/2 or 0.5")
 

@@ -25,7 +25,7 @@ _FORFEIT_WORDS = re.compile(
     r"|crash(es|ed)?|infraction)\b"
 )
 _BOOK_COMMENT = re.compile(r"(?i)\s*book\s*(,|$)")
-_TWO_NUMBERS = re.compile(r"[-+.0-9]+\s+[-+./0-9]+")
+_TWO_NUMBERS = re.compile(r"[-+.0-9]+\s+[-+]?[.0-9]+")
 _SPOOLED_BYTES = 16 << 20
 
 

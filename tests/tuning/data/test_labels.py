@@ -84,9 +84,11 @@ def test_a_heading_says_which_column_is_which(read, table):
         ("fen,result,elo", f"{FEN},0.5,1850", (UNSCORED, 1)),
         ("fen,cp,depth", f"{FEN},135,1", (135, NO_RESULT)),
         ("FEN,Evaluation,Move", f"{FEN},-20,e2e4", (-20, NO_RESULT)),
+        ("fen,eval,label", f"{FEN},-20,0-1", (-20, 0)),
+        ("fen,eval,winner,elo", f"{FEN},135,White,1850", (135, 2)),
     ],
 )
-def test_a_column_with_an_unknown_name_is_not_a_label(read, heading, row, wanted):
+def test_a_number_in_a_column_with_an_unknown_name_is_not_a_label(read, heading, row, wanted):
     assert read(f"{heading}\n{row}\n") == [wanted]
 
 
