@@ -43,10 +43,10 @@ class Budget:
         """Estimate for how many moves the remaining time must last.
 
         With an increment, the estimate is lower when there are fewer pieces, because the game will
-        end sooner. An increment that the overhead uses up counts as none.
+        end sooner. An increment that is smaller than the overhead counts as none.
         """
         params = self._params
-        if limits.increment <= limits.overhead:
+        if not limits.increment or limits.increment < limits.overhead:
             return params.clock_horizon * params.clock_sudden_death / UNIT
         captured = _ALL_PIECES - max(params.clock_fewest_pieces, min(piece_count, _ALL_PIECES))
         # A lower estimate uses up the clock sooner. That is safe only if the game can go on with

@@ -18,7 +18,7 @@ def test_a_move_never_needs_more_than_is_on_the_clock(clock, increment, moves, o
 
 
 @pytest.mark.parametrize(
-    ("base", "increment", "period"), [(60, 0, None), (1, 0.01, None), (10, 0, 40)]
+    ("base", "increment", "period"), [(60, 0, None), (1, 0.01, None), (8, 0.08, None), (10, 0, 40)]
 )
 def test_a_long_game_is_finished_with_time_left(base, increment, period):
     clock = base
@@ -42,9 +42,9 @@ def test_an_ending_gets_more_of_the_clock_only_with_an_increment_to_live_on():
     assert gain(60, 0) == gain(60, 1, 20) == 1
 
 
-def test_an_increment_that_the_overhead_uses_up_counts_as_sudden_death():
-    plain = Budget(Limits(59), default_parameters())
-    lagging = Budget(Limits(60, 1, overhead=1), default_parameters())
+def test_an_increment_below_the_overhead_counts_as_sudden_death():
+    plain = Budget(Limits(60, overhead=0.5), default_parameters())
+    lagging = Budget(Limits(60.5, 0.5, overhead=1), default_parameters())
     assert lagging.soft == pytest.approx(plain.soft)
 
 
