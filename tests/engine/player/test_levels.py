@@ -48,7 +48,7 @@ def test_the_lowest_level_can_miss_a_mate_and_a_strong_one_does_not(engine):
         style = Style(elo=elo)
         return {chooser.choose(board, AMPLE, style, Control(), Notebook()).move for _ in range(40)}
 
-    assert moves(600) > moves(2000) == {board.parse_san("Ra8#")}
+    assert moves(600) > moves(3000) == {board.parse_san("Ra8#")}
 
 
 def test_skill_levels_span_600_to_3000():

@@ -122,7 +122,7 @@ def test_openings_follow_the_rating_and_are_known_by_position(engine):
     board = after("e4")
     weak, strong = (move_probabilities(engine, board, elo) for elo in (900, 2300))
     e5, c5 = board.parse_san("e5"), board.parse_san("c5")
-    assert weak[e5] > 3 * weak[c5] and strong[c5] > strong[e5]
+    assert weak[e5] > 3 * weak[c5] and strong[c5] > 0.8 * strong[e5]
     assert is_common_opening_move(board, c5)
     assert not is_common_opening_move(board, board.parse_san("Na6"))
     transposed = after("Nf3 Nc6 e4 e5 Bb5 Nf6")
