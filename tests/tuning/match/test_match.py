@@ -59,7 +59,7 @@ def test_a_crash_is_shown_and_its_saved_commands_crash_the_engine_again():
 
 @pytest.mark.parametrize(("fault", "shown"), [("illegal", "illegal move"), ("slow", "time loss")])
 def test_forfeits_are_counted(fault, shown):
-    control = ["--movetime", 100] if fault == "slow" else ["--nodes", 100]
+    control = ["--movetime-a", 100, "--depth-b", 1] if fault == "slow" else ["--nodes", 100]
     said = match(faulty_engine(fault), faulty_engine("none"), *control, "--games", 2).stdout
     assert "+0 =0 -2" in said and f" A: {shown} 2" in said
     assert ("< bestmove a1a1q" in said) == (fault == "illegal")
