@@ -50,7 +50,7 @@ def test_an_error_is_named(engine, explainer, fen, san, kind, why):
     best, reply = line_of(engine, board), reply_in(line_of(engine, board, san))
     cause = explainer.cause(board, board.parse_san(san), best, reply)
     assert re.match(why, cause.text) and cause.kind == kind and kind in KINDS
-    text = cause.text.partition(", and turns")[0]
+    text = re.split(", and (?:turns|throws away) ", cause.text)[0]
     if told := re.fullmatch(r"(?:loses .*? to|lets .*? with|allows .*? with) (.*)", text):
         assert line_holds(moved(board, board.parse_san(san)), told[1])
     assert all(after(board, *cause.line).piece_at(square) for square in cause.squares)

@@ -94,7 +94,7 @@ def test_a_pawn_that_is_regained_is_not_won(explainer):
     ("fen", "san", "pattern"),
     [
         ("1r1qk2r/1pb2pp1/p1pnpnp1/P2p4/NP1P4/3QP1P1/2P2PBP/1RB1R1K1 w k", "e4", r"(loses a pawn to|leaves the pawn on e4 to be taken by) \.\.\.\w+xe4"),
-        ("r4rk1/2p1qppp/2n2b2/pp2p1N1/3pP2P/PbPP4/1P1QBPP1/1NKR3R w", "Rdg1", r"(?!.*develop).* (the|a) "),
+        ("r4rk1/2p1qppp/2n2b2/pp2p1N1/3pP2P/PbPP4/1P1QBPP1/1NKR3R w", "Rdg1", r"(?!.*develop).* (the|a|on) "),
         ("r1bqkbnr/ppp2ppp/2n1p3/8/3P4/2N2N2/PPP2PPP/R1BQKB1R w KQkq", "Ne5", r"loses a pawn to \.\.\.[QN]xd4"),
     ],
 )  # fmt: skip

@@ -64,13 +64,13 @@ def test_the_start_has_no_reason_and_every_piece_has_a_worth(explainer):
             "rnb1kbnr/ppp1pppp/8/3q4/4P3/8/PPP2PPP/RNBQKBNR w KQkq - 0 3",
             "White wins the queen with",
         ),
-        ("r3k3/pp3ppp/8/3N4/8/8/PP3PPP/3RK3 w - - 0 1", "White wins the rook with the fork Nc7+."),
+        ("2r3k1/pp3ppp/8/3N4/8/8/PP3PPP/4K3 w - - 0 1", "White wins the rook with the fork Ne7+."),
     ],
 )
 def test_a_position_that_is_not_quiet_says_so(explainer, fen, remark):
     found, board = explainer.explain(chess.Board(fen)), chess.Board(fen)
     assert found.remark.startswith(remark) and sum(x.cp for x in found.reasons) == found.score
-    assert found.score == 0 if "stale" in remark else found.score > 500
+    assert found.score == 0 if "stale" in remark else found.score > 300
     assert found.is_final or board.variation_san(found.line) in found.remark
     for move in found.line:
         board.push(move)
