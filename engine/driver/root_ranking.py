@@ -18,8 +18,8 @@ from engine.syzygy.layout import WIN
 
 # Winning moves rank equally if they reset the halfmove clock at least this many plies before the
 # fifty-move limit. The search can then choose among them and look for a natural mate. Closer to the
-# limit, the move with the lowest DTZ ranks first. Losing moves that are as far from the limit also
-# rank equally, so that the search can choose the best defence.
+# limit, the move with the lowest DTZ ranks first. Losing moves rank equally under the same
+# condition, so that the search can choose the best defence.
 _SPARE_PLIES = 50
 
 

@@ -37,8 +37,8 @@ _HEAD_START = 3
 # `_finishing` scales both numbers down for fewer plies without progress, and up for more.
 _FINISHING_NODES, _FINISHING_STRICTNESS = 3000, 10
 # Delaying a mate by one ply counts as a loss of this many centipawns. Missing the mate altogether
-# counts as `_MISSED_MATE`, so that a lenient level can overlook one as people do. A move that
-# leaves the level behind also counts the size of that deficit.
+# counts as `_MISSED_MATE`, so that a lenient level can overlook one as people do. If the move's
+# score is negative, its absolute value is added to the loss.
 _PLY_OF_MATE, _MISSED_MATE = 25, 1000
 # One depth can take many times the soft node limit, and would make the move slow. So a search is
 # cut off at `_OVERRUN` times that limit, plus `_SPARE_NODES` so that the first depth can finish.

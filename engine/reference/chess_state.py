@@ -87,7 +87,7 @@ class ChessState(State):
         return self.evaluation(self.board)
 
     def value_without_moves(self) -> float:
-        return mated_in(self.ply) if self.board.is_check() else 0
+        return 0  # This is a stalemate, because `result_by_rule` has already scored a checkmate.
 
     def result_by_rule(self) -> float | None:
         """Return the score if the position is checkmate or drawn by rule, or else `None`.

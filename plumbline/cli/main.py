@@ -13,7 +13,8 @@ _GIL_SWITCH_SECONDS = 0.0002
 def main() -> None:
     _prepare_standard_streams()
     arguments = sys.argv[1:]
-    # After UCI, `os._exit` does not wait for threads that are in compiled code. Nothing is unsaved.
+    # UCI mode ends with `os._exit`, so that the process does not wait for search threads that are
+    # in compiled code. UCI mode has nothing to save.
     if arguments in ([], ["--dev"]):
         _speak_uci(_take_standard_input(), dev=bool(arguments))
         os._exit(0)

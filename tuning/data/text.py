@@ -42,7 +42,9 @@ def read_positions(
 
     def unlabelled(line: EpdLine) -> tuple[bytes, Labels]:
         counters.add(line)
-        return _unlabelled(line)
+        if line.board.occupied.bit_count() > samples.MAX_PIECES:
+            raise PlumblineError(f"the position has over {samples.MAX_PIECES} pieces")
+        return samples.pack(line.board), labels_of(line)
 
     with tempfile.SpooledTemporaryFile(_SPOOLED_BYTES, "w+") as spool:
         for line, (record, labels) in records_in(lines, path, unlabelled, skipped):
@@ -83,12 +85,6 @@ class _CounterCheck:
                 f"{path}: the two numbers after some positions could be labels or move counters; "
                 "add a heading with the columns fen, score and result, or put | before each label"
             )
-
-
-def _unlabelled(line: EpdLine) -> tuple[bytes, Labels]:
-    if line.board.occupied.bit_count() > samples.MAX_PIECES:
-        raise PlumblineError(f"the position has over {samples.MAX_PIECES} pieces")
-    return samples.pack(line.board), labels_of(line)
 
 
 def _labelled(record: bytes, labels: Labels, meaning: LabelMeaning) -> bytes:
