@@ -27,9 +27,9 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - if: runner.os != 'Linux'
-        uses: actions/setup-python@v5
+        uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: python -m pip install ".[download]" pytest hypothesis
@@ -41,7 +41,7 @@ jobs:
         run: python -m zipfile -c plumbline-${{ matrix.system }}.zip dist/plumbline
       - if: runner.os != 'Windows'
         run: tar -czf plumbline-${{ matrix.system }}.tar.gz -C dist plumbline
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.system }}
           path: plumbline-${{ matrix.system }}.*
@@ -54,7 +54,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" plumbline-* --draft --verify-tag
