@@ -11,7 +11,7 @@ from engine.driver.report import Variation
 from engine.weights import WeightSet
 from plumbline.explain import REST
 from plumbline.explain.explainer import Explainer
-from plumbline.explain.words import capitalised, spoken
+from plumbline.explain.words import capitalised, in_pawns, spoken
 
 _REASONS_SHOWN = 4
 # A book move, or a move played at limited strength, is searched to these limits, so that the
@@ -48,7 +48,7 @@ def narrate(
     if found.remark:
         sentences.append(found.remark)
     reasons = [] if found.is_final else [x for x in found.reasons if x.kind != REST]
-    sentences += [f"{capitalised(x.text)} ({x.cp / 100:+.2f})." for x in reasons[:_REASONS_SHOWN]]
+    sentences += [f"{capitalised(x.text)} ({in_pawns(x.cp)})." for x in reasons[:_REASONS_SHOWN]]
     return sentences or ["No fact stands out for either side."]
 
 

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from plumbline.explain import REST, Assessment, with_remainder
 from plumbline.explain.comparison import MoveComparison
-from plumbline.explain.words import capitalised, scored
+from plumbline.explain.words import capitalised, in_pawns, scored
 
 _COLUMNS = 80
 _REASONS_SHOWN, _PLIES_SHOWN = 7, 8
@@ -23,7 +23,7 @@ def _table(headings: Sequence[str], rows: Iterable[tuple[str, Sequence[int]]]) -
     numbers = (Column(Text(x), justify="right", min_width=6) for x in headings[1:])
     table = Table(Column(headings[0], ratio=1), *numbers, box=None, pad_edge=False, expand=True)
     for text, centipawns in rows:
-        cells = (f"{x / 100:+.2f}" if x else "" for x in centipawns)
+        cells = (in_pawns(x) if x else "" for x in centipawns)
         table.add_row(Text(capitalised(text)), *cells)
     print()
     Console(width=_COLUMNS, highlight=False).print(table)
@@ -37,7 +37,7 @@ def print_explanation(found: Assessment) -> None:
     if found.is_final:
         return
     searched = f" A search gives {scored(found.search)}." if found.search else ""
-    _say(f"Score {found.score / 100:+.2f}, in pawns for White.{searched}")
+    _say(f"Score {in_pawns(found.score)}, in pawns for White.{searched}")
     if all(reason.kind == REST for reason in found.reasons):
         _say("No fact stands out for either side.")
         return

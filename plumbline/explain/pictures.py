@@ -10,7 +10,7 @@ import chess
 import chess.svg
 
 from plumbline.explain import REST, Assessment, with_remainder
-from plumbline.explain.words import capitalised, side
+from plumbline.explain.words import capitalised, in_pawns, side
 
 _SQUARE, _BORDER, _LINE = 45, 15, 14
 _BOARD = 8 * _SQUARE + 2 * _BORDER
@@ -75,11 +75,11 @@ def _captions(found: Assessment) -> Iterator[tuple[str, str]]:
     sentences = [*(f"{x.text}." for x in found.tactics), found.remark]
     yield from ((line, "") for line in textwrap.wrap(" ".join(sentences), _LETTERS))
     if not found.is_final:
-        yield f"Score for White, with {side(found.board.turn)} to move", f"{found.score / 100:+.2f}"
+        yield f"Score for White, with {side(found.board.turn)} to move", in_pawns(found.score)
         named = [x for x in found.reasons if x.kind != REST]
         for reason in with_remainder(named[:_REASONS], found.score):
             first, *rest = textwrap.wrap(capitalised(reason.text), _LETTERS - _NUMBER_LETTERS)
-            yield f"• {first}", f"{reason.cp / 100:+.2f}"
+            yield f"• {first}", in_pawns(reason.cp)
             yield from ((line, "") for line in rest)
     yield _LEGEND, ""
 

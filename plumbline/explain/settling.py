@@ -12,7 +12,7 @@ from plumbline.explain.mates import mating_in
 from plumbline.explain.probes import Probes
 from plumbline.explain.tactics import Win
 from plumbline.explain.threats import Threat
-from plumbline.explain.words import side, spoken
+from plumbline.explain.words import in_pawns, side, spoken
 
 # Two scores disagree if they differ by more than `_LEAST_GAP` plus this share of the smaller one.
 _LEAST_GAP, _GAP_SHARE = 70, 0.25
@@ -103,10 +103,8 @@ def _disagreement(searched: int, static: int, draw: str | None) -> str:
     if draw:
         found = f"a draw by {draw}"
     else:
-        found = (
-            f"a win for {side(searched > 0)}" if is_proven(searched) else f"{searched / 100:+.2f}"
-        )
-    return f"A search finds {found}, where the static score is {static / 100:+.2f}."
+        found = f"a win for {side(searched > 0)}" if is_proven(searched) else in_pawns(searched)
+    return f"A search finds {found}, where the static score is {in_pawns(static)}."
 
 
 def _tactical(probes: Probes, play: Play, searched: int) -> tuple[int, list[str]]:

@@ -42,10 +42,15 @@ def spoken(board: chess.Board, moves: Sequence[chess.Move]) -> str:
     return dots + " ".join(board.san_and_push(move) for move in moves)
 
 
+def in_pawns(centipawns: int) -> str:
+    """Write a score with its sign, as in "+0.25"."""
+    return f"{centipawns / 100:+.2f}"
+
+
 def scored(line: Variation, turn: chess.Color = chess.WHITE) -> str:
     """Write White's score, as in "+0.25" or "#-3". The line's own score is for `turn`."""
     sign = 1 if turn == chess.WHITE else -1
-    return f"{sign * line.score / 100:+.2f}" if line.mate is None else f"#{sign * line.mate}"
+    return in_pawns(sign * line.score) if line.mate is None else f"#{sign * line.mate}"
 
 
 def score_as_json(line: Variation, turn: chess.Color = chess.WHITE) -> dict[str, int | None]:
