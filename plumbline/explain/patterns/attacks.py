@@ -1,5 +1,6 @@
 """Detect hanging and trapped pieces, forks, skewers, discovered attacks and mate threats."""
 
+import itertools
 from collections.abc import Iterator
 
 import chess
@@ -117,12 +118,15 @@ def discovery(capture: Capture) -> Iterator[Pattern]:
 
 
 def trap(capture: Capture) -> Iterator[Pattern]:
-    """The piece that is later captured is trapped: it has no safe move.
+    """A piece that is later captured is trapped: it has no safe move.
 
-    A piece on the capturing side's first two ranks counts as trapped even before it is attacked.
+    It may be the first piece that is captured on the square, or one that recaptures there. A piece
+    on the capturing side's first two ranks counts as trapped even before it is attacked.
     """
-    for ply in range(capture.first, capture.ply, 2):
-        board, victim = capture.play.boards[ply + 1], capture.victim_at(ply + 1)
+    play = capture.play
+    exchange = range(capture.ply, play.exchange_ends(capture.ply), 2)
+    for taken, ply in itertools.product(exchange, range(capture.first, capture.ply, 2)):
+        board, victim = play.boards[ply + 1], play.square_at(capture.square, taken, ply + 1)
         if victim is None or not has_no_escape(board, victim):
             continue
         if at_stake(board, victim) >= 2 or rank_for(capture.color, victim) <= 2:

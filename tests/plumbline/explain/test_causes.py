@@ -63,6 +63,8 @@ def test_an_error_is_named(engine, explainer, fen, san, kind, why):
         ("r5k1/1p3ppp/8/n7/8/8/1P3PPP/R1R3K1 w", "Rxa5 Re8 g3", "Rxa5, as taking back allows mate on the back rank"),
         ("6k1/3q1pp1/7p/5n2/n7/7B/5PPP/R5K1 w", "Bxf5 Qxf5 Rxa4 g6", "Bxf5 Qxf5 Rxa4, as the queen on d7 is overloaded"),
         ("5rk1/5ppp/2n5/8/8/8/1B3PPP/4Q1K1 w", "Qc3 f6 Qxc6 h6", "Qc3, which threatens mate"),
+        # The trapped knight is captured only after it has recaptured on d1.
+        ("rnbqk2r/ppp2ppp/4p3/8/2PP4/P1n2N2/4PPPP/R1BQKB1R w", "Qc2 e5 dxe5 Qd1+ Qxd1 Nxd1 Kxd1 Nc6", "Qc2, as the knight on c3 is trapped"),
         # The knight attacks king and rook, but the line does not use it.
         ("r3k3/pp3ppp/8/3N4/8/8/PP3PPP/4K3 w", "Nc7+ Kd7 Nd5 Kd6", None),
     ],
