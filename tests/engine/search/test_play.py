@@ -20,7 +20,7 @@ from tests.clients import PATIENCE, environment
 from tests.positions import KIWIPETE, game_positions, scattered
 from tests.tablebases import write_random_table
 
-BENCH_SIGNATURE = 643450
+BENCH_SIGNATURE = 758793
 
 
 def test_the_bench_signature_twice():
